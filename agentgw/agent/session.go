@@ -115,6 +115,8 @@ func (t *thread) ask(ctx context.Context) (*vakrav1.Message, error) {
 			return nil, outOfTime
 		case fault != nil && fault.Kind == model.ContextOverflow:
 			return nil, stop{vakrav1.Status_STATUS_CONTEXT_OVERFLOW, fault.Message}
+		case fault != nil && fault.Kind == model.OutputLimit:
+			return nil, stop{vakrav1.Status_STATUS_OUTPUT_LIMIT, fault.Message}
 		case fault != nil && fault.Kind == model.BadToolCall:
 			err = t.reject(fault.Message)
 		}

@@ -63,6 +63,8 @@ const (
 	Misconfigured
 	// Unavailable means that none will for now: a spent quota, a long outage.
 	Unavailable
+	// Filtered means that a content filter stopped the request or its reply, and would again.
+	Filtered
 
 	// The remaining kinds are the model's own doing, and count towards its score.
 
@@ -72,6 +74,8 @@ const (
 	BadToolCall
 	// OutOfTime means that a working server did not answer within the limit.
 	OutOfTime
+	// OutputLimit means that the reply was cut, although it had the room that the run gives.
+	OutputLimit
 )
 
 // Error is a call that gave no reply. Its text holds no key.

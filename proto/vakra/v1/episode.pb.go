@@ -33,6 +33,8 @@ const (
 	Status_STATUS_TIMEOUT          Status = 3
 	Status_STATUS_CONTEXT_OVERFLOW Status = 4
 	Status_STATUS_AGENT_ERROR      Status = 5
+	// A reply was cut, although it had the room that the run gives.
+	Status_STATUS_OUTPUT_LIMIT Status = 6
 )
 
 // Enum value maps for Status.
@@ -44,6 +46,7 @@ var (
 		3: "STATUS_TIMEOUT",
 		4: "STATUS_CONTEXT_OVERFLOW",
 		5: "STATUS_AGENT_ERROR",
+		6: "STATUS_OUTPUT_LIMIT",
 	}
 	Status_value = map[string]int32{
 		"STATUS_UNSPECIFIED":      0,
@@ -52,6 +55,7 @@ var (
 		"STATUS_TIMEOUT":          3,
 		"STATUS_CONTEXT_OVERFLOW": 4,
 		"STATUS_AGENT_ERROR":      5,
+		"STATUS_OUTPUT_LIMIT":     6,
 	}
 )
 
@@ -1577,14 +1581,15 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\x06result\x18\x02 \x01(\v2\x10.vakra.v1.ResultR\x06result\x12+\n" +
 	"\averdict\x18\x03 \x01(\v2\x11.vakra.v1.VerdictR\averdict\x12\x12\n" +
 	"\x04hole\x18\x04 \x01(\tR\x04hole\x12'\n" +
-	"\x06faults\x18\x05 \x03(\v2\x0f.vakra.v1.FaultR\x06faults*\x95\x01\n" +
+	"\x06faults\x18\x05 \x03(\v2\x0f.vakra.v1.FaultR\x06faults*\xae\x01\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSTATUS_ANSWERED\x10\x01\x12\x15\n" +
 	"\x11STATUS_STEP_LIMIT\x10\x02\x12\x12\n" +
 	"\x0eSTATUS_TIMEOUT\x10\x03\x12\x1b\n" +
 	"\x17STATUS_CONTEXT_OVERFLOW\x10\x04\x12\x16\n" +
-	"\x12STATUS_AGENT_ERROR\x10\x05*\x9c\x01\n" +
+	"\x12STATUS_AGENT_ERROR\x10\x05\x12\x17\n" +
+	"\x13STATUS_OUTPUT_LIMIT\x10\x06*\x9c\x01\n" +
 	"\vCallOutcome\x12\x1c\n" +
 	"\x18CALL_OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fCALL_OUTCOME_OK\x10\x01\x12\x1d\n" +
