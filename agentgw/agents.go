@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
+	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -37,24 +38,32 @@ func (g *Gateway) agent(claim *vakrav1.Claim) agent.Agent {
 func (g *Gateway) react(claim *vakrav1.Claim, spec *vakrav1.ReactAgent) agent.React {
 	react := agent.React{
 		Model: g.router.Model(claim, spec.GetModel()), Sampling: proto.CloneOf(spec.GetSampling()),
-		Timeout: spec.GetTimeout().AsDuration(), TopK: int(spec.GetTopKTools()),
+		Timeout: spec.GetTimeout().AsDuration(), TopK: topK(g.router.Catalog, spec),
 		SystemPrompt: spec.GetSystemPrompt(), RepairNames: spec.GetRepairToolNames(),
 	}
 	if react.Sampling != nil && react.Sampling.Seed != nil {
 		*react.Sampling.Seed += int64(claim.GetKey().GetEpoch() - 1) // or every epoch would be the first again
 	}
-	// A model that is unknown here is refused when it is called.
-	if limits, _, _ := g.router.Catalog.Terms(spec.GetModel()); limits.Tools > 0 && (react.TopK == 0 || limits.Tools < react.TopK) {
-		react.TopK = limits.Tools
-	}
 	if name := spec.GetToolEmbedder(); name != "" {
-		react.EmbedTools = func(ctx context.Context, texts []string) ([][]float32, error) { return g.embed(ctx, name, texts) }
+		react.EmbedTools = func(ctx context.Context, texts []string) ([][]float32, error) {
+			return g.embed(ctx, &vakrav1.EmbedRequest{Model: name, Texts: texts, Account: claim.GetAccount()})
+		}
 	}
 	return react
 }
 
-func (g *Gateway) embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
-	reply, err := g.service.Embed(ctx, &vakrav1.EmbedRequest{Model: name, Texts: texts})
+// topK is the most tools that an agent is offered, or zero for all.
+func topK(catalog *endpoints.Catalog, spec *vakrav1.ReactAgent) int {
+	k := int(spec.GetTopKTools())
+	// A model that is unknown here is refused when it is called.
+	if limits, _, _ := catalog.Terms(spec.GetModel()); limits.Tools > 0 && (k == 0 || limits.Tools < k) {
+		return limits.Tools
+	}
+	return k
+}
+
+func (g *Gateway) embed(ctx context.Context, req *vakrav1.EmbedRequest) ([][]float32, error) {
+	reply, err := g.service.Embed(ctx, req)
 	if err != nil {
 		fault := &model.Error{Kind: model.Passing, Message: cluster.Reason(err)}
 		if status.Code(err) == codes.FailedPrecondition {

@@ -20,7 +20,7 @@ const judgeTimeLimit = 5 * time.Minute
 
 // judgeModel returns a judge's model and settings, by default the leaderboard's.
 func judgeModel(spec *vakrav1.JudgeSpec) (name string, sampling *vakrav1.Sampling) {
-	return cmp.Or(spec.GetModel(), spec.GetName()), cmp.Or(spec.GetSampling(), &vakrav1.Sampling{Temperature: proto.Float64(0)})
+	return cmp.Or(spec.GetModel(), spec.GetName()), cmp.Or(spec.GetSampling(), &vakrav1.Sampling{Temperature: new(0.0), DefaultTemperature: true})
 }
 
 // panel puts one result's questions to a model judge. Readable replies are kept
@@ -57,7 +57,7 @@ func (p *panel) ask(ctx context.Context, prompt string, vote int, readable func(
 	call.Limit, call.Account, call.Episode = durationpb.New(judgeTimeLimit), p.account, p.episode
 	response, err := p.router.Cached(ctx, fmt.Sprintf("judge/%s/%d", digest, vote),
 		func() (*vakrav1.CompleteResponse, error) { return p.router.Complete(ctx, call, false) },
-		func(m *vakrav1.Message) bool { return readable(m.GetContent()) })
+		func(m *vakrav1.Message) bool { return readable(verdictText(m)) })
 	reply, err := calls.Unpack(name, response, err)
 	if err != nil {
 		return "", err
@@ -65,5 +65,13 @@ func (p *panel) ask(ctx context.Context, prompt string, vote int, readable func(
 	if calls.CountReplay(name, reply.Replayed); !reply.Replayed {
 		model.AddUsage(&p.usage, reply.Usage)
 	}
-	return reply.Message.GetContent(), nil
+	return verdictText(reply.Message), nil
+}
+
+// verdictText is empty for a reply that was cut, since its last word is not the judge's.
+func verdictText(m *vakrav1.Message) string {
+	if m.GetCut() != "" {
+		return ""
+	}
+	return model.WithoutThoughts(m.GetContent())
 }

@@ -3,11 +3,14 @@ package agentgw
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/agentgw/agent"
+	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/calls"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/score"
@@ -30,10 +33,7 @@ func (s service) Probe(ctx context.Context, req *vakrav1.ProbeRequest) (*vakrav1
 		name, sampling = judgeModel(subject.Judge)
 	}
 	reply, err := calls.AtOwner(ctx, s.router, name, use, req.GetForwarded(),
-		func() (*vakrav1.ProbeResponse, error) {
-			notReady, err := s.probeHere(ctx, req, name, sampling)
-			return &vakrav1.ProbeResponse{NotReady: notReady}, err
-		},
+		func() (*vakrav1.ProbeResponse, error) { return s.probeHere(ctx, req, name, sampling) },
 		func(owner vakrav1.GatewayServiceClient) (*vakrav1.ProbeResponse, error) {
 			forward := proto.CloneOf(req)
 			forward.Forwarded = true
@@ -44,24 +44,50 @@ func (s service) Probe(ctx context.Context, req *vakrav1.ProbeRequest) (*vakrav1
 	}
 	if embedder := req.GetAgent().GetToolEmbedder(); err == nil && embedder != "" && !req.GetForwarded() {
 		var second *vakrav1.ProbeResponse
-		second, err = s.Probe(ctx, &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Embedder{Embedder: embedder}})
+		second, err = s.Probe(ctx, &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Embedder{Embedder: embedder}, NeedsPrice: req.GetNeedsPrice()})
 		reply.NotReady = strings.Trim(reply.GetNotReady()+"; "+second.GetNotReady(), "; ")
+		reply.CostNanos += second.GetCostNanos()
 	}
 	return reply, err
 }
 
-func (s service) probeHere(ctx context.Context, req *vakrav1.ProbeRequest, name string, sampling *vakrav1.Sampling) (notReady string, err error) {
-	if req.GetEmbedder() != "" {
-		return s.embeddings.Probe(ctx, name)
-	}
+func (s service) probeHere(ctx context.Context, req *vakrav1.ProbeRequest, name string, sampling *vakrav1.Sampling) (*vakrav1.ProbeResponse, error) {
 	if req.GetNeedsPrice() {
 		if err := s.router.CheckPrice(name); err != nil {
-			return "", err
+			return nil, err
 		}
+	}
+	spent := &tab{}
+	if req.GetEmbedder() != "" {
+		notReady, err := s.embeddings.Probe(ctx, name, spent)
+		return &vakrav1.ProbeResponse{NotReady: notReady, CostNanos: spent.Load()}, err
 	}
 	endpoint, err := s.router.Broker.Endpoint(name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return endpoint.Probe(ctx, sampling, req.GetAgent() != nil)
+	trial := broker.Trial{Sampling: sampling, Meter: spent, Timeout: req.GetAgent().GetTimeout().AsDuration()}
+	if spec := req.GetAgent(); spec != nil {
+		trial.Prompt = largest(req.GetSamples(), topK(s.router.Catalog, spec), len(spec.GetSystemPrompt()))
+	}
+	found, err := endpoint.Probe(ctx, trial)
+	return &vakrav1.ProbeResponse{NotReady: found.NotReady, TemperatureRefused: found.TemperatureRefused, CostNanos: spent.Load()}, err
 }
+
+// largest returns the sample that makes the longest prompt for an agent, or nil.
+func largest(samples []*vakrav1.PromptSample, topK, systemBytes int) (most *vakrav1.PromptSample) {
+	size := func(s *vakrav1.PromptSample) int64 { return int64(proto.Size(s)) + s.GetTextBytes() }
+	for _, sample := range samples {
+		if offered := (&vakrav1.PromptSample{Tools: agent.Typical(sample.GetTools(), topK), TextBytes: sample.GetTextBytes() + int64(systemBytes)}); size(offered) > size(most) {
+			most = offered
+		}
+	}
+	return most
+}
+
+// tab is a [model.Meter] for a run that does not exist yet. The coordinator charges the sum.
+type tab struct{ atomic.Int64 }
+
+func (*tab) Limited() bool                                  { return false }
+func (*tab) Reserve(context.Context, int64) (string, error) { return "", nil }
+func (t *tab) Charge(_ string, cost int64)                  { t.Add(cost) }

@@ -37,7 +37,7 @@ func (s service) Embed(ctx context.Context, req *vakrav1.EmbedRequest) (*vakrav1
 	defer s.calling.Begin()()
 	reply, err := calls.AtOwner(ctx, s.router, req.GetModel(), endpoints.Embedding, req.GetForwarded(),
 		func() (*vakrav1.EmbedResponse, error) {
-			vectors, err := s.embeddings.Embed(ctx, req.GetModel(), req.GetTexts())
+			vectors, err := s.embeddings.Embed(ctx, req.GetModel(), s.router.Meter(req.GetModel(), req.GetAccount(), nil), req.GetTexts())
 			reply := &vakrav1.EmbedResponse{}
 			for _, values := range vectors {
 				reply.Vectors = append(reply.Vectors, &vakrav1.Vector{Values: values})
@@ -45,7 +45,7 @@ func (s service) Embed(ctx context.Context, req *vakrav1.EmbedRequest) (*vakrav1
 			return reply, err
 		},
 		func(owner vakrav1.GatewayServiceClient) (*vakrav1.EmbedResponse, error) {
-			return owner.Embed(ctx, &vakrav1.EmbedRequest{Model: req.GetModel(), Texts: req.GetTexts(), Forwarded: true})
+			return owner.Embed(ctx, &vakrav1.EmbedRequest{Model: req.GetModel(), Texts: req.GetTexts(), Account: req.GetAccount(), Forwarded: true})
 		})
 	return reply, s.callError(err)
 }

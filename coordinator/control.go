@@ -55,5 +55,5 @@ func (l *leader) retry(ctx context.Context, run string) (warnings []string, err 
 	}
 	spec := proto.CloneOf(now.spec)
 	spec.JudgeOnly = false
-	return l.submit(ctx, spec, true)
+	return l.submit(ctx, spec, nil, true)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/score"
@@ -23,6 +24,9 @@ type ledger struct {
 	byAgent  map[string]*vakrav1.Spend
 	total    int64
 	warnings []string
+
+	reservations map[string]reservation // by the id of the charge to come
+	reserved     int64
 }
 
 // add takes in a committed batch.
@@ -108,6 +112,13 @@ func (w workService) ChargeRun(ctx context.Context, req *vakrav1.ChargeRunReques
 	if !held {
 		return nil, errNoRun(run)
 	}
+	if req.ReserveNanos != nil && budget > 0 && !needless {
+		if j.ledger.reserve(req.GetId(), req.GetReserveNanos(), budget, time.Now()) {
+			return &vakrav1.ChargeRunResponse{}, nil
+		}
+		return &vakrav1.ChargeRunResponse{Refusal: j.ledger.refusal(budget), Wait: true}, nil
+	}
+	defer j.ledger.settle(req.GetId()) // once the charge counts in its place
 	if cost := req.GetCostNanos(); cost > 0 {
 		spend := &vakrav1.Spend{Agent: req.GetAccount().GetAgent(), AgentNanos: cost, Id: req.GetId()}
 		if req.GetAccount().GetJudge() {

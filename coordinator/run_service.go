@@ -73,7 +73,7 @@ func streamed[Req, Res any](r runService, req *Req, to grpc.ServerStreamingServe
 
 func (r runService) SubmitRun(ctx context.Context, req *vakrav1.SubmitRunRequest) (*vakrav1.SubmitRunResponse, error) {
 	return unary(ctx, r, req, vakrav1.RunServiceClient.SubmitRun, func(l *leader) (*vakrav1.SubmitRunResponse, error) {
-		warnings, err := l.submit(ctx, req.GetSpec(), false)
+		warnings, err := l.submit(ctx, req.GetSpec(), req.GetSamples(), false)
 		return &vakrav1.SubmitRunResponse{Warnings: warnings}, err
 	})
 }

@@ -63,7 +63,7 @@ func (w workService) BeginEpisode(_ context.Context, req *vakrav1.BeginEpisodeRe
 	reply := &vakrav1.BeginEpisodeResponse{
 		Key: c.Key, DomainDigest: c.Shard.GetDigest(), MaxSteps: c.Agent.GetMaxSteps(),
 		Now: spec.GetNow(), Embedder: spec.GetEmbedder(), RunId: spec.GetId(),
-		GivenSteps: c.GivenSteps, ToolFaults: c.Agent.GetToolFaults(),
+		GivenSteps: c.GivenSteps, ToolFaults: c.Agent.GetToolFaults(), Account: account(spec, c.Agent.GetName(), false),
 	}
 	switch kind := c.Agent.GetKind().(type) {
 	case *vakrav1.AgentSpec_Gold:

@@ -17,15 +17,20 @@ type embedder struct {
 	gateways *cluster.Peers
 }
 
+// accountKey finds who pays in a search's context. An index is shared by runs, so it
+// cannot hold an account itself.
+type accountKey struct{}
+
 // Embed implements [search.Embedder].
 func (e embedder) Embed(ctx context.Context, model string, texts []string) ([][]float32, error) {
 	patience, cancel := context.WithTimeout(ctx, gatewayWait)
 	defer cancel()
+	account, _ := ctx.Value(accountKey{}).(*vakrav1.Account)
 	var reply *vakrav1.EmbedResponse
 	err := cluster.Retry(patience, func() error {
 		conn, err := e.gateways.Any()
 		if err == nil {
-			reply, err = vakrav1.NewGatewayServiceClient(conn).Embed(ctx, &vakrav1.EmbedRequest{Model: model, Texts: texts})
+			reply, err = vakrav1.NewGatewayServiceClient(conn).Embed(ctx, &vakrav1.EmbedRequest{Model: model, Texts: texts, Account: account})
 		}
 		return err
 	})

@@ -49,6 +49,7 @@ func (e *Executor) play(stream vakrav1.ExecutorService_PlayServer) error {
 	if err != nil {
 		return err
 	}
+	ctx = context.WithValue(ctx, accountKey{}, assignment.GetAccount())
 	d, err := e.shelf.borrow(ctx, assignment.GetDomainDigest())
 	if status.Code(err) == codes.Unavailable {
 		return err

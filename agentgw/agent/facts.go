@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -60,5 +61,5 @@ func updateRecord(ctx context.Context, s *session, record string, calls []*vakra
 	}
 	recorder := s.thread("recorder", nil, []*vakrav1.Message{say(vakrav1.Role_ROLE_SYSTEM, recorderGuide), say(vakrav1.Role_ROLE_USER, news.String())})
 	reply, err := recorder.ask(ctx)
-	return cmp.Or(strings.TrimSpace(withoutThoughts(reply.GetContent())), record), err
+	return cmp.Or(strings.TrimSpace(model.WithoutThoughts(reply.GetContent())), record), err
 }

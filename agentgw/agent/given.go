@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -29,7 +30,7 @@ func (t *thread) recallDelegations() {
 }
 
 func (t *thread) recallCall(name, arguments, result string) (*vakrav1.ToolCall, *vakrav1.Message) {
-	call := &vakrav1.ToolCall{Name: name, Arguments: arguments, Id: fmt.Sprintf("call%05d", len(t.ids))}
+	call := &vakrav1.ToolCall{Name: name, Arguments: arguments, Id: model.CallID(len(t.ids))}
 	response := &vakrav1.Message{Role: vakrav1.Role_ROLE_TOOL, ToolCallId: call.GetId(), Content: result}
 	t.ids[call.GetId()] = true
 	t.add(&vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT, ToolCalls: []*vakrav1.ToolCall{call}})

@@ -93,7 +93,7 @@ func (t *thread) converse(ctx context.Context, act func([]*vakrav1.ToolCall) err
 			return "", err
 		}
 		if len(message.GetToolCalls()) == 0 {
-			return withoutThoughts(message.GetContent()), nil
+			return model.WithoutThoughts(message.GetContent()), nil
 		}
 		if err := act(message.GetToolCalls()); err != nil {
 			return "", err
@@ -109,14 +109,16 @@ func (t *thread) ask(ctx context.Context) (*vakrav1.Message, error) {
 		t.spent += took
 		fault, _ := errors.AsType[*model.Error](err)
 		switch {
+		case err == nil && reply.Message.GetCut() != "":
+			model.Record(t.ending, reply)
+			t.add(reply.Message)
+			return nil, stop{vakrav1.Status_STATUS_OUTPUT_LIMIT, reply.Message.GetCut()}
 		case err == nil:
 			return t.accept(reply), nil
 		case fault != nil && fault.Kind == model.OutOfTime:
 			return nil, outOfTime
 		case fault != nil && fault.Kind == model.ContextOverflow:
 			return nil, stop{vakrav1.Status_STATUS_CONTEXT_OVERFLOW, fault.Message}
-		case fault != nil && fault.Kind == model.OutputLimit:
-			return nil, stop{vakrav1.Status_STATUS_OUTPUT_LIMIT, fault.Message}
 		case fault != nil && fault.Kind == model.BadToolCall:
 			err = t.reject(fault.Message)
 		}
@@ -134,14 +136,13 @@ func (t *thread) accept(reply *model.Reply) *vakrav1.Message {
 	model.Record(t.ending, reply)
 	message := reply.Message
 	if len(message.GetToolCalls()) == 0 {
-		message.ToolCalls = callsInText(withoutThoughts(message.GetContent()), t.request.Tools)
+		message.ToolCalls = callsInText(model.WithoutThoughts(message.GetContent()), t.request.Tools)
 		message.CallsFromText = len(message.ToolCalls) > 0
 	}
 	for _, call := range message.GetToolCalls() {
-		// Some servers give no id, or the same one to every call. Nine letters and
-		// digits is the only form that Mistral's templates take.
+		// Some servers give no id, or the same one to every call.
 		for n := len(t.ids); call.GetId() == "" || t.ids[call.GetId()]; n++ {
-			call.Id = fmt.Sprintf("call%05d", n)
+			call.Id = model.CallID(n)
 		}
 		t.ids[call.GetId()] = true
 		if before, _, leaked := strings.Cut(call.GetName(), "<|"); leaked {
@@ -191,16 +192,4 @@ func (t *thread) reject(why string) error {
 	}
 	t.add(say(vakrav1.Role_ROLE_USER, "Your tool call was rejected. "+why))
 	return nil
-}
-
-// withoutThoughts drops the reasoning that a server without a reasoning parser
-// leaves before the reply. Some templates open the tag themselves, in the prompt.
-func withoutThoughts(content string) string {
-	if _, after, found := strings.Cut(content, "</think>"); found {
-		return strings.TrimSpace(after)
-	}
-	if strings.HasPrefix(strings.TrimSpace(content), "<think>") {
-		return "" // cut off while thinking: its guesses are neither an answer nor calls
-	}
-	return content
 }

@@ -82,3 +82,17 @@ func cosine(a, b []float32) float64 {
 	}
 	return ab / math.Sqrt(aa*bb)
 }
+
+// Typical returns a shortlist for no question in particular: the retrievers, and
+// others from all over the list.
+func Typical(list []*vakrav1.Tool, limit int) []*vakrav1.Tool {
+	if limit <= 0 || len(list) <= limit {
+		return list
+	}
+	others := slices.DeleteFunc(slices.Clone(list), (*vakrav1.Tool).GetRetriever)
+	kept := slices.DeleteFunc(slices.Clone(list), func(t *vakrav1.Tool) bool { return !t.GetRetriever() })
+	for i, n := 0, limit-len(kept); i < n; i++ {
+		kept = append(kept, others[i*len(others)/n])
+	}
+	return kept
+}

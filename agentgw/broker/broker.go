@@ -4,6 +4,9 @@
 // A call that fails is tried again with backoff. If that does not help, a probe
 // shows whether the fault is this request's or the server's. In an outage all
 // callers wait together, and the wait costs them no time or attempt.
+//
+// A reply counts only if the model had its whole prompt (window.go), room to answer
+// (reply.go) and its own time (queue.go).
 package broker
 
 import (

@@ -57,47 +57,51 @@ func (b *Broker) Embedder(name string) (*Embedder, error) {
 }
 
 // Probe is [Endpoint.Probe] for an embedding model.
-func (e *Embedder) Probe(ctx context.Context) (notReady string, err error) {
-	return e.endpoint.start(ctx, embedProbe(), false)
+func (e *Embedder) Probe(ctx context.Context, meter model.Meter) (notReady string, err error) {
+	e.endpoint.freshStart()
+	t, err := e.endpoint.once(ctx, embedCall(nil, meter, nil).probe(), greetingLimit)
+	return e.endpoint.greeted(ctx, t, err)
 }
 
 // embedCall embeds texts into vectors.
-func embedCall(texts []string, vectors *[][]float32) call {
-	size := throttle.Size{MaxOutput: 1}
+func embedCall(texts []string, meter model.Meter, vectors *[][]float32) call {
+	request := call{size: throttle.Size{MaxOutput: 1}, meter: meter, allowance: embedLimit}
 	for _, text := range texts {
-		size.Bytes += len(text)
+		request.size.Bytes += len(text)
 	}
-	return call{size: size, send: func(ctx context.Context, server model.Provider) (_ *vakrav1.Usage, err error) {
-		*vectors, err = server.(model.Embedder).Embed(ctx, texts) // reload has checked the type
-		return nil, err
-	}}
+	request.probe = func() call { return asProbe(embedCall([]string{Canary}, meter, new([][]float32))) }
+	request.send = func(ctx context.Context, server model.Provider) (usage *vakrav1.Usage, err error) {
+		if *vectors, usage, err = server.(model.Embedder).Embed(ctx, texts); err != nil {
+			return nil, err
+		}
+		return estimate(usage, request.size.Bytes, 0), nil
+	}
+	return request
 }
 
-func embedProbe() call { return embedCall([]string{Canary}, new([][]float32)) }
-
 // Embed returns a vector for each text. A text too long for the model gets the
-// vector of its beginning. Errors are as for [Endpoint.Complete].
-func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+// vector of its beginning. Errors are as for [Endpoint.Complete]. meter may be nil.
+func (e *Embedder) Embed(ctx context.Context, meter model.Meter, texts []string) ([][]float32, error) {
 	if err := e.slots.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer e.slots.Release(1)
-	return e.divide(ctx, texts)
+	return e.divide(ctx, meter, texts)
 }
 
 // divide halves a batch that is refused, since servers limit its count and its
 // size in many wordings, and none says reliably which text is too long.
-func (e *Embedder) divide(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors, err := e.send(ctx, texts, maxTextBytes)
+func (e *Embedder) divide(ctx context.Context, meter model.Meter, texts []string) ([][]float32, error) {
+	vectors, err := e.send(ctx, meter, texts, maxTextBytes)
 	switch {
 	case len(texts) == 1 && isKind(err, model.ContextOverflow):
-		return e.cut(ctx, texts[0], err)
-	case len(texts) > 1 && (isKind(err, model.ContextOverflow) || isKind(err, model.Rejected)):
-		first, err := e.divide(ctx, texts[:len(texts)/2])
+		return e.cut(ctx, meter, texts[0], err)
+	case len(texts) > 1 && isKind(err, model.ContextOverflow, model.Rejected):
+		first, err := e.divide(ctx, meter, texts[:len(texts)/2])
 		if err != nil {
 			return nil, err
 		}
-		second, err := e.divide(ctx, texts[len(texts)/2:])
+		second, err := e.divide(ctx, meter, texts[len(texts)/2:])
 		if err != nil {
 			return nil, err
 		}
@@ -107,11 +111,11 @@ func (e *Embedder) divide(ctx context.Context, texts []string) ([][]float32, err
 }
 
 // cut bisects for the longest beginning that the model takes. We do not have its tokenizer.
-func (e *Embedder) cut(ctx context.Context, text string, refusal error) ([][]float32, error) {
+func (e *Embedder) cut(ctx context.Context, meter model.Meter, text string, refusal error) ([][]float32, error) {
 	var best [][]float32
 	for fits, fails := 0, min(len(text), maxTextBytes); fails-fits > max(1, fits/cutPrecision); {
 		size := (fits + fails) / 2
-		switch vectors, err := e.send(ctx, []string{text}, size); {
+		switch vectors, err := e.send(ctx, meter, []string{text}, size); {
 		case err == nil:
 			best, fits = vectors, size
 		case isKind(err, model.ContextOverflow):
@@ -127,18 +131,18 @@ func (e *Embedder) cut(ctx context.Context, text string, refusal error) ([][]flo
 }
 
 // send embeds the first size bytes of each text.
-func (e *Embedder) send(ctx context.Context, texts []string, size int) (vectors [][]float32, err error) {
+func (e *Embedder) send(ctx context.Context, meter model.Meter, texts []string, size int) (vectors [][]float32, err error) {
 	sent := make([]string, len(texts))
 	for i, text := range texts {
 		if sent[i] = strings.ToValidUTF8(text[:min(len(text), size)], ""); strings.TrimSpace(sent[i]) == "" {
 			sent[i] = "." // servers refuse an empty text, and an agent may ask one
 		}
 	}
-	_, err = e.endpoint.persist(ctx, embedLimit, embedProbe(), embedCall(sent, &vectors))
+	_, err = e.endpoint.persist(ctx, embedLimit, embedCall(sent, meter, &vectors))
 	return vectors, err
 }
 
-func isKind(err error, kind model.Kind) bool {
+func isKind(err error, kinds ...model.Kind) bool {
 	fault, ok := errors.AsType[*model.Error](err)
-	return ok && fault.Kind == kind
+	return ok && slices.Contains(kinds, fault.Kind)
 }

@@ -44,13 +44,13 @@ func TestEmbeddingsAddressAndKey(t *testing.T) {
 				"OPENAI_BASE_URL": main.URL, "OPENAI_API_KEY": "main", "OLLAMA_HOST": own.URL,
 				"OPENAI_EMBEDDINGS_BASE_URL": tc.address, "OPENAI_EMBEDDINGS_API_KEY": tc.key,
 			})
-			_, err := e.Embed(t.Context(), []string{"owl"})
+			_, err := e.Embed(t.Context(), nil, []string{"owl"})
 			if got := tc.server.TakeEmbeds(); err != nil || len(got) != 1 || got[0].Header.Get("Authorization") != tc.authorization {
 				t.Errorf("the server got %+v, %v; want one request with %q", got, err, tc.authorization)
 			}
 			chat, err := e.endpoint.broker.Endpoint("openai/e")
 			if err == nil {
-				_, err = chat.Probe(t.Context(), nil, false)
+				_, err = chat.Probe(t.Context(), Trial{})
 			}
 			if got := main.Take(); err != nil || len(got) != 1 || got[0].Header.Get("Authorization") != "Bearer main" {
 				t.Errorf("chat sent %+v, %v; want the main settings", got, err)
@@ -70,7 +70,7 @@ func TestEmbedWaitsOutThrottlesAndOutages(t *testing.T) {
 		}
 		return fakemodel.Embeddings(req)
 	})
-	if got, err := e.Embed(t.Context(), []string{"owl"}); err != nil || !slices.Equal(got[0], fakemodel.Vector("owl")) {
+	if got, err := e.Embed(t.Context(), nil, []string{"owl"}); err != nil || !slices.Equal(got[0], fakemodel.Vector("owl")) {
 		t.Errorf("Embed = %v, %v; want the vector", got, err)
 	}
 }
@@ -88,7 +88,7 @@ func TestEmbedFitsWhatTheServerTakes(t *testing.T) {
 			return []float32{float32(utf8.RuneCountInString(text)), float32(strings.Count(text, "\uFFFD"))}
 		})
 	})
-	got, err := e.Embed(t.Context(), []string{"owl", strings.Repeat("鳥", maxTextBytes), "", "heron", strings.Repeat("x", window)})
+	got, err := e.Embed(t.Context(), nil, []string{"owl", strings.Repeat("鳥", maxTextBytes), "", "heron", strings.Repeat("x", window)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +103,7 @@ func TestEmbedFitsWhatTheServerTakes(t *testing.T) {
 func TestEmbedGivesUpOnAServerThatTakesNothing(t *testing.T) {
 	for status, want := range map[int]model.Kind{400: model.Rejected, 413: model.ContextOverflow, 401: model.Misconfigured} {
 		e := embedderOn(t, func(*fakemodel.EmbedRequest) fakemodel.Response { return fakemodel.Response{Status: status} })
-		if _, err := e.Embed(t.Context(), []string{"heron", "owl"}); kindOf(t, err) != want {
+		if _, err := e.Embed(t.Context(), nil, []string{"heron", "owl"}); kindOf(t, err) != want {
 			t.Errorf("on %d, Embed = %#v; want kind %d", status, err, want)
 		}
 	}

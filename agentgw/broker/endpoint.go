@@ -5,16 +5,15 @@ import (
 	"context"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 const (
@@ -37,12 +36,18 @@ type Endpoint struct {
 	use      endpoints.Purpose
 	watching singleflight.Group
 	line     line
-	freed    chan struct{} // tells the caller at the line's front of a try's end
+	// These tell the caller at the line's front, and a probe, of a try's end.
+	freed, freedForProbe chan struct{}
+	// hasSpoken says that a reply has had text.
+	hasSpoken atomic.Bool
+	// dearest is zero until a call has been billed.
+	dearest atomic.Int64
 
 	mu             sync.Mutex
 	settings       *endpoints.Model
 	replicas       []*replica
 	limits         *throttle.Controller
+	fittings       map[fitKey]fitting
 	answered       time.Time
 	throttledSince time.Time // zero once a call ends in any other way
 	givenUp        error     // holds until the next run's probe, new settings or givenUpUntil
@@ -52,7 +57,7 @@ type Endpoint struct {
 func newEndpoint(b *Broker, name string, use endpoints.Purpose) *Endpoint {
 	return &Endpoint{
 		broker: b, name: name, use: use,
-		freed: make(chan struct{}, 1), limits: throttle.New(b.cfg.Backoff),
+		freed: make(chan struct{}, 1), freedForProbe: make(chan struct{}, 1), limits: throttle.New(b.cfg.Backoff),
 	}
 }
 
@@ -72,57 +77,27 @@ func (e *Endpoint) reload() error {
 	}
 	replicas := make([]*replica, len(settings.Replicas))
 	for i, server := range settings.Replicas {
-		if _, embeds := server.(model.Embedder); e.use == endpoints.Embedding && !embeds {
-			return &model.Error{Kind: model.Misconfigured, Message: e.name + ": its provider has no embeddings; use an openai/ or ollama/ model"}
-		}
 		replicas[i] = &replica{server: server}
 	}
 	e.settings, e.replicas, e.givenUp, e.throttledSince = settings, replicas, nil, time.Time{}
+	e.fittings = map[fitKey]fitting{}
 	e.limits.Configure(settings.Limits)
 	return nil
 }
 
-// Complete returns the model's reply, and how long the model took over it. Only
-// that time counts against limit: waits and failed tries do not. An error is a
-// [*model.Error] that trying again here would not mend, unless ctx ended or the
-// request's Permit refused.
-func (e *Endpoint) Complete(ctx context.Context, req *model.Request, limit time.Duration) (*model.Reply, time.Duration, error) {
-	var reply *model.Reply
-	took, err := e.persist(ctx, limit, chatProbe(req.Sampling, len(req.Tools) > 0), chatCall(req, &reply))
-	return reply, took, err
-}
-
-func chatCall(req *model.Request, reply **model.Reply) call {
-	size := throttle.Size{MaxOutput: req.Sampling.GetMaxTokens()}
-	for _, message := range req.Messages {
-		size.Bytes += proto.Size(message)
-	}
-	for _, tool := range req.Tools {
-		size.Bytes += proto.Size(tool)
-	}
-	return call{run: req.Run, size: size, permit: req.Permit, send: func(ctx context.Context, server model.Provider) (*vakrav1.Usage, error) {
-		got, err := server.Complete(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		*reply = got
-		return got.Usage, nil
-	}}
-}
-
-// persist repeats request until it works or is past mending. probe is the
-// smallest request like it.
-func (e *Endpoint) persist(ctx context.Context, limit time.Duration, probe, request call) (time.Duration, error) {
-	var failures, moves, crowded, outages int
+// persist repeats request until it works or is past mending. It returns the last try,
+// if the error is that try's own.
+func (e *Endpoint) persist(ctx context.Context, limit time.Duration, request call) (*turn, error) {
+	var failures, moves, crowded, outages, strangers int
 	for {
 		t, err := e.try(ctx, request, nil, limit)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		var wait time.Duration
 		switch fault := t.fault; {
 		case fault == nil:
-			return t.took, nil
+			return t, nil
 		case fault.Kind == model.Throttled: // the gate does the waiting
 		case Halts(fault) && e.outdated(t):
 		case t.spare && moves < len(t.settings.Replicas)-1:
@@ -136,25 +111,45 @@ func (e *Endpoint) persist(ctx context.Context, limit time.Duration, probe, requ
 		case fault.Kind == model.Passing, fault.Kind == model.OutOfTime:
 			// A server that hangs looks like a slow model, and must not be scored as one.
 			// An outage that another caller saw counts too, even if it is over by now.
-			if err := e.awaitServer(ctx, probe, t.replica); err != nil {
-				return 0, err
-			}
-			if !e.wentDown(t) {
-				return t.took, e.explain(t.settings, fault.Kind, fault.Message)
-			}
-			request.wary = true
-			if failures, moves, outages = 0, 0, outages+1; outages == maxOutages+len(t.settings.Replicas)-1 {
-				return 0, e.explain(t.settings, model.Passing, "the server keeps going down: "+fault.Message)
+			busy, err := e.awaitServer(ctx, request, t.replica)
+			switch {
+			case err != nil:
+				return nil, err
+			case e.wentDown(t):
+				request.wary = true
+				if failures, moves, outages = 0, 0, outages+1; outages == maxOutages+len(t.settings.Replicas)-1 {
+					return nil, e.explain(t.settings, model.Passing, "the server keeps going down: "+fault.Message)
+				}
+			case fault.Kind == model.OutOfTime && e.queued(t, request):
+			case fault.Kind == model.OutOfTime && busy:
+				if strangers++; strangers > 1 {
+					return t, e.blameStrangers(ctx, t, request)
+				}
+			default:
+				return t, e.explain(t.settings, fault.Kind, fault.Message)
 			}
 		default:
-			return t.took, e.explain(t.settings, fault.Kind, fault.Message)
+			return t, e.explain(t.settings, fault.Kind, fault.Message)
 		}
 		if wait > 0 {
 			if err := cluster.Sleep(ctx, wait); err != nil {
-				return 0, err
+				return nil, err
 			}
 		}
 	}
+}
+
+// blameStrangers is the error of a call that has twice run out of time at a server that
+// was busy with none of our calls. It may only have gone on with the call itself.
+func (e *Endpoint) blameStrangers(ctx context.Context, t *turn, request call) error {
+	stillBusy, err := e.awaitServer(ctx, request, t.replica)
+	switch {
+	case err != nil:
+		return err
+	case stillBusy:
+		return e.explain(t.settings, model.Passing, t.fault.Message+", while its server was busy with other clients")
+	}
+	return e.explain(t.settings, model.OutOfTime, t.fault.Message)
 }
 
 // outdated reports whether the settings have changed since t began.

@@ -125,8 +125,8 @@ func TestModelGivenUpOnIsLeftAloneUntilTheNextRun(t *testing.T) {
 				t.Fatalf("Complete = %v after %d calls; want a halt after 1", err, len(s.called))
 			}
 		}
-		if notReady, err := e.Probe(t.Context(), nil, true); notReady != "" || err != nil {
-			t.Fatalf("Probe = %q, %v", notReady, err)
+		if found, err := e.Probe(t.Context(), Trial{}); found.NotReady != "" || err != nil {
+			t.Fatalf("Probe = %v, %v", found, err)
 		}
 		if _, _, err := e.Complete(t.Context(), &model.Request{}, limit); err != nil {
 			t.Errorf("Complete after a probe = %v", err)

@@ -10,6 +10,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -23,11 +24,15 @@ const (
 
 // call is any kind of request to a provider.
 type call struct {
-	run    string // empty for probes and embeddings, which take turns as one more run
-	size   throttle.Size
-	wary   bool                        // it was lost in an outage
-	permit func(context.Context) error // may be nil
-	send   func(context.Context, model.Provider) (*vakrav1.Usage, error)
+	run   string // empty for embeddings and rehearsals, which take turns as one more run
+	size  throttle.Size
+	wary  bool        // it was lost in an outage
+	meter model.Meter // may be nil
+	// These are as in [model.Request].
+	allowance, unsure time.Duration
+	// probe gives the smallest request like this one. It is nil if this is one.
+	probe func() call
+	send  func(context.Context, model.Provider) (*vakrav1.Usage, error)
 }
 
 // turn is one try's passage through the gate.
@@ -37,12 +42,17 @@ type turn struct {
 	replica  *replica
 	// failedProbes is the replica's count when the turn began.
 	failedProbes int
+	ticket       string // the meter's
+	flight       flight
 
-	fault   *model.Error
-	took    time.Duration
-	crowded bool // it met an overload while others were in flight
-	spare   bool // another replica is fit to take it
-	lively  bool // the model has just answered another call
+	fault *model.Error
+	// own is the time to charge for it, and unsure the part that a queue may have taken.
+	own, unsure time.Duration
+	refund      bool // the server is known to queue
+	waited      bool // it is a probe, and slower than on an idle server
+	crowded     bool // it met an overload while others were in flight
+	spare       bool // another replica is fit to take it
+	lively      bool // the model has just answered another call
 }
 
 // try waits its turn and makes one call, to the replica given if the model still
@@ -62,8 +72,8 @@ func (e *Endpoint) enter(ctx context.Context, request call, to *replica) (*turn,
 	if err != nil {
 		return nil, err
 	}
-	if request.permit != nil {
-		err = request.permit(ctx)
+	if request.meter != nil && request.probe != nil {
+		t.ticket, err = request.meter.Reserve(ctx, max(likelyCost(t.settings.Price, request), e.dearest.Load()))
 	}
 	for err == nil {
 		e.mu.Lock()
@@ -75,16 +85,24 @@ func (e *Endpoint) enter(ctx context.Context, request call, to *replica) (*turn,
 		err = cluster.Sleep(ctx, min(wait, recheck))
 	}
 	e.leave(t, throttle.Result{Outcome: throttle.Withdrawn})
+	if t.ticket != "" {
+		request.meter.Charge(t.ticket, 0)
+	}
 	return nil, err
 }
 
 // queue serves runs in turn. Only the caller at the front of the line asks the limits.
+// A probe passes the line, which may be waiting for what it finds.
 func (e *Endpoint) queue(ctx context.Context, request call, to *replica) (*turn, error) {
-	leave, err := e.line.join(ctx, request.run)
-	if err != nil {
-		return nil, err
+	freed := e.freedForProbe
+	if request.probe != nil {
+		leave, err := e.line.join(ctx, request.run)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+		freed = e.freed
 	}
-	defer leave()
 	for {
 		t, wait, err := e.admit(request, to)
 		if t != nil || err != nil {
@@ -92,7 +110,7 @@ func (e *Endpoint) queue(ctx context.Context, request call, to *replica) (*turn,
 		}
 		select {
 		case <-time.After(min(wait, recheck)):
-		case <-e.freed:
+		case <-freed:
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -109,12 +127,21 @@ func (e *Endpoint) admit(request call, to *replica) (*turn, time.Duration, error
 		return nil, 0, e.givenUp
 	}
 	now := time.Now()
+	if !slices.Contains(e.replicas, to) {
+		to = leastBusy(e.replicas, now, request.wary)
+	}
+	if request.probe != nil && to.full(now) {
+		if to.queue.rest <= 0 && to.watchers == 0 && to.queue.calls == to.queue.slots {
+			e.testQueue(to, request)
+		}
+		return nil, recheck, nil
+	}
+	if request.probe != nil && e.dearest.Load() == 0 && e.limits.InFlight() > 0 && request.meter != nil && request.meter.Limited() && likelyCost(e.settings.Price, request) > 0 {
+		return nil, recheck, nil // the first estimate may be far off
+	}
 	try, wait := e.limits.Admit(now, request.size)
 	if try == nil {
 		return nil, wait, nil
-	}
-	if !slices.Contains(e.replicas, to) {
-		to = leastBusy(e.replicas, now, request.wary)
 	}
 	to.busy, to.picked = to.busy+1, now
 	if to.failures > 0 {
@@ -125,30 +152,60 @@ func (e *Endpoint) admit(request call, to *replica) (*turn, time.Duration, error
 
 // send makes the call that t was admitted for.
 func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.Duration) error {
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	start := time.Now()
+	limited, stop := e.limited(ctx, t, request, limit)
+	defer stop()
+	e.wake()
 	usage, err := request.send(limited, t.replica.server)
-	t.took = time.Since(start)
-	if usage != nil {
-		t.settings.Price.Apply(usage)
+	took := e.land(t, request, err == nil)
+	result := throttle.Result{Input: usage.GetInputTokens(), Output: usage.GetOutputTokens()}
+	if err != nil {
+		var known bool
+		if t.fault, known = errors.AsType[*model.Error](err); !known || ctx.Err() != nil {
+			t.fault = &model.Error{Kind: model.OutOfTime, Message: fmt.Sprintf("no reply within %s", limit.Round(time.Millisecond))}
+		}
+		usage, result = billed(request, t.fault), throttle.Result{Outcome: throttle.Failed}
+		if t.fault.Kind == model.Throttled {
+			result = throttle.Result{Outcome: throttle.Refused, RetryAfter: t.fault.RetryAfter}
+		} else if t.fault.Overloaded && !t.fault.Loading {
+			result.Outcome = throttle.Overloaded
+		}
 	}
-	if e.count(limited, t.took, usage, err); err == nil {
-		e.leave(t, throttle.Result{Input: usage.GetInputTokens(), Output: usage.GetOutputTokens()})
+	if usage != nil {
+		if t.settings.Price.Apply(usage); !request.size.Probe {
+			e.noteCost(usage.GetCostNanos())
+		}
+	}
+	e.count(limited, took, usage, err)
+	e.leave(t, result)
+	if cost := usage.GetCostNanos(); request.meter != nil && (cost > 0 || t.ticket != "") {
+		request.meter.Charge(t.ticket, cost)
+	}
+	if err == nil {
 		return nil
 	}
-	var known bool
-	if t.fault, known = errors.AsType[*model.Error](err); !known || ctx.Err() != nil {
-		t.fault = &model.Error{Kind: model.OutOfTime, Message: fmt.Sprintf("no reply within %s", limit.Round(time.Millisecond))}
-	}
-	result := throttle.Result{Outcome: throttle.Failed}
-	if t.fault.Kind == model.Throttled {
-		result = throttle.Result{Outcome: throttle.Refused, RetryAfter: t.fault.RetryAfter}
-	} else if t.fault.Overloaded && !t.fault.Loading {
-		result.Outcome = throttle.Overloaded
-	}
-	e.leave(t, result)
 	return ctx.Err()
+}
+
+// land tells the replica's queue of a try's end, and returns how long it was in flight.
+func (e *Endpoint) land(t *turn, request call, answered bool) time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	q, now := &t.replica.queue, awake.Now()
+	if t.own, t.unsure = q.land(&t.flight, now, answered); answered && t.flight.probe {
+		t.waited = q.learn(t.flight, now-t.flight.sent, request.allowance)
+	}
+	t.refund = q.slots > 0
+	return now - t.flight.sent
+}
+
+// wake has waiting calls look at the limits again.
+func (e *Endpoint) wake() {
+	for _, freed := range [...]chan struct{}{e.freed, e.freedForProbe} {
+		select {
+		case freed <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // leave frees a turn's place, and records what came of it.
@@ -156,7 +213,9 @@ func (e *Endpoint) leave(t *turn, result throttle.Result) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	now, r := time.Now(), t.replica
-	r.busy--
+	if r.busy--; t.fault != nil && t.fault.Kind == model.OutOfTime && !t.flight.probe {
+		r.heldUntil = now.Add(recheck) // until its caller has asked for a probe
+	}
 	switch {
 	case serverFault(t.fault):
 		r.failures++
@@ -173,10 +232,7 @@ func (e *Endpoint) leave(t *turn, result throttle.Result) {
 	}
 	e.limits.Done(now, t.try, result)
 	t.crowded, t.lively = result.Outcome == throttle.Overloaded && e.limits.InFlight() > 0, now.Sub(e.answered) < time.Second
-	select {
-	case e.freed <- struct{}{}:
-	default:
-	}
+	e.wake()
 }
 
 // watchRefusals gives up on a model that only refuses. It returns the wait that all

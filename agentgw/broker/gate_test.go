@@ -28,7 +28,7 @@ func TestCallersGoInOrderAndWaitOffTheClock(t *testing.T) {
 		var group sync.WaitGroup
 		for i := range 10 {
 			group.Go(func() {
-				req := &model.Request{Permit: func(context.Context) error { order = append(order, i); return nil }}
+				req := &model.Request{Meter: permit(func() error { order = append(order, i); return nil })}
 				if _, took, err := e.Complete(t.Context(), req, 2*time.Second); err != nil || took != time.Second {
 					t.Errorf("Complete took %v, %v; want a second", took, err)
 				}
@@ -46,12 +46,12 @@ func TestPermitIsAskedAfterTheWaitAndEndsTheCall(t *testing.T) {
 		s := &script{calls: []step{refuses(model.Throttled, time.Minute), answers}}
 		e, _ := endpointOn(t, limited(s, endpoints.Limits{Concurrency: 1}))
 		begin, spent := time.Now(), error(&model.Error{Kind: model.Passing, Message: "no money"})
-		_, _, err := e.Complete(t.Context(), &model.Request{Permit: func(context.Context) error {
+		_, _, err := e.Complete(t.Context(), &model.Request{Meter: permit(func() error {
 			if time.Since(begin) >= time.Minute {
 				return spent
 			}
 			return nil
-		}}, limit)
+		})}, limit)
 		if !errors.Is(err, spent) || len(s.called) != 1 {
 			t.Errorf("Complete = %v after %d tries; want the permit's error after 1", err, len(s.called))
 		}
@@ -68,9 +68,9 @@ func TestRequestRateCountsProbesAndRetriesAndSurvivesSlowPermits(t *testing.T) {
 		var group sync.WaitGroup
 		for range 20 {
 			group.Go(func() {
-				_, probeErr := e.Probe(t.Context(), nil, false)
-				permit := func(context.Context) error { time.Sleep(rand.N(2 * time.Second)); return nil }
-				if _, _, err := e.Complete(t.Context(), &model.Request{Permit: permit}, limit); err != nil || probeErr != nil {
+				_, probeErr := e.Probe(t.Context(), Trial{})
+				slow := permit(func() error { time.Sleep(rand.N(2 * time.Second)); return nil })
+				if _, _, err := e.Complete(t.Context(), &model.Request{Meter: slow}, limit); err != nil || probeErr != nil {
 					t.Error(err, probeErr)
 				}
 			})
@@ -181,7 +181,7 @@ func TestRestedReplicaComesBack(t *testing.T) {
 
 func TestProbeAsksAnotherReplica(t *testing.T) {
 	e, _ := endpointOn(t, replicated(always(fails), always(step{})))
-	if notReady, err := e.Probe(t.Context(), &vakrav1.Sampling{}, true); notReady != "" || err != nil {
+	if found, err := e.Probe(t.Context(), Trial{}); found.NotReady != "" || err != nil {
 		t.Errorf("Probe = %q, %v; want ready", notReady, err)
 	}
 }

@@ -37,7 +37,7 @@ func TestRunsTakeTurns(t *testing.T) {
 						ctx = impatient
 					}
 					group.Go(func() {
-						req := &model.Request{Run: caller[:1], Permit: func(context.Context) error { went = append(went, caller); return nil }}
+						req := &model.Request{Run: caller[:1], Meter: permit(func() error { went = append(went, caller); return nil })}
 						if _, _, err := e.Complete(ctx, req, limit); (err != nil) != leaves {
 							t.Errorf("%s: %v", caller, err)
 						}

@@ -30,15 +30,16 @@ func Label(name string) string { return names.Label(name) }
 // count records one request, which was sent with ctx.
 func (e *Endpoint) count(ctx context.Context, took time.Duration, usage *vakrav1.Usage, err error) {
 	name, outcome := Label(e.name), model.Class(err)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		outcome = model.KindNames[model.OutOfTime]
 	} else if err != nil && ctx.Err() != nil {
 		outcome = model.Class(ctx.Err())
 	}
-	if requests.WithLabelValues(name, outcome).Inc(); err != nil {
+	if requests.WithLabelValues(name, outcome).Inc(); err == nil {
+		latency.WithLabelValues(name).Observe(took.Seconds())
+	} else if usage == nil {
 		return
 	}
-	latency.WithLabelValues(name).Observe(took.Seconds())
 	// A counter panics at a negative number, and these are the server's.
 	tokens.WithLabelValues(name, "input").Add(float64(max(0, usage.GetInputTokens())))
 	tokens.WithLabelValues(name, "output").Add(float64(max(0, usage.GetOutputTokens())))
@@ -52,7 +53,7 @@ func (b *Broker) Metrics() []prometheus.Collector {
 		b.gauge("vakra_model_requests_in_flight", "Requests that a model's server has not answered yet.",
 			func(e *Endpoint) float64 { return float64(e.limits.InFlight()) }),
 		b.gauge("vakra_model_concurrency_limit", "The most requests in flight, as configured or as the server has shown; +Inf if there is no limit.",
-			func(e *Endpoint) float64 { return math.Floor(e.limits.Concurrency()) }),
+			func(e *Endpoint) float64 { return min(math.Floor(e.limits.Concurrency()), slotsOf(e.replicas)) }),
 		b.gauge("vakra_model_paused", "1 if the model was given up on, and has not answered since.",
 			func(e *Endpoint) float64 {
 				return telemetry.Flag(e.givenUp != nil && e.answered.Before(e.givenUpUntil.Add(-pauseLasts)))

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 )
 
@@ -17,48 +19,68 @@ const (
 	loadingPatience = 15
 )
 
-// awaitServer returns nil once suspect, or failing that another replica, answers
-// a probe. Callers that ask together share the probes.
-func (e *Endpoint) awaitServer(ctx context.Context, probe call, suspect *replica) error {
-	select {
-	case outcome := <-e.watching.DoChan(fmt.Sprintf("%p", suspect), func() (any, error) { return nil, e.watch(probe, suspect) }):
-		return outcome.Err
-	case <-ctx.Done():
-		return ctx.Err()
+// awaitServer returns once suspect, or failing that another replica, answers a probe.
+// busy says that the probe was slow with none of our calls in its way. Callers that
+// ask together share the probes.
+func (e *Endpoint) awaitServer(ctx context.Context, request call, suspect *replica) (busy bool, err error) {
+	e.mu.Lock()
+	suspect.watchers, suspect.heldUntil = suspect.watchers+1, time.Time{}
+	e.mu.Unlock()
+	defer func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		suspect.watchers--
+		e.wake()
+	}()
+	if err := e.awaitTest(ctx, suspect); err != nil {
+		return false, err
 	}
+	select {
+	case outcome := <-e.watching.DoChan(fmt.Sprintf("%p", suspect), func() (any, error) { return e.watch(request.probe(), suspect) }):
+		return outcome.Val.(bool), outcome.Err
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+func (e *Endpoint) probeLimit(settings *endpoints.Model) time.Duration {
+	return min(outageProbeLimit, e.patience(settings))
 }
 
 // watch probes the replicas in turn until the model itself answers. A refusal for
 // the key or the rate comes from a front end, and does not show that the server
 // behind it works.
-func (e *Endpoint) watch(probe call, suspect *replica) error {
-	life, since := e.broker.life, time.Now()
+func (e *Endpoint) watch(probe call, suspect *replica) (busy bool, err error) {
+	life, since := e.broker.life, awake.Now()
 	settings, err := e.resolve()
 	if err != nil {
-		return err
+		return false, err
 	}
 	patience := e.patience(settings)
 	var failures, halts int
 	var loading bool
 	for to := suspect; ; {
-		t, err := e.try(life, probe, to, min(outageProbeLimit, patience))
+		t, err := e.try(life, probe, to, e.probeLimit(settings))
 		switch {
 		case err != nil:
-			return err
+			return false, err
 		case t.replica != to:
 			e.markDown(suspect) // new settings replaced it, so its calls are made again
-			return nil
+			return false, nil
 		case t.fault != nil && t.fault.Kind == model.Throttled:
 			continue
+		case t.fault != nil && t.fault.Kind == model.OutOfTime && t.flight.ahead > 0:
+			since = awake.Now() // one long call may hold the only slot
+			continue
 		case t.fault == nil, !serverFault(t.fault) && t.fault.Kind != model.OutOfTime:
-			return nil // it read the probe, whatever it made of it
+			return t.waited && t.flight.level == 1, nil // it read the probe, whatever it made of it
 		}
 		to = e.markDown(to)
 		replicas := len(t.settings.Replicas)
 		if !Halts(t.fault) {
 			halts = 0
 		} else if halts++; halts == replicas {
-			return e.explain(t.settings, t.fault.Kind, t.fault.Message)
+			return false, e.explain(t.settings, t.fault.Kind, t.fault.Message)
 		}
 		if failures++; failures == 1 {
 			e.broker.cfg.Log.Warn("a model's server is down", "model", e.name, "replicas", replicas, "error", t.fault.Message)
@@ -67,12 +89,12 @@ func (e *Endpoint) watch(probe call, suspect *replica) error {
 			continue
 		}
 		allowed := patienceWith(patience, loading)
-		left := allowed - time.Since(since)
+		left := allowed - awake.Since(since)
 		if left <= 0 {
-			return e.giveUp(t, allowed)
+			return false, e.giveUp(t, allowed)
 		}
 		if err := cluster.Sleep(life, min(e.backoff(failures/replicas), left)); err != nil {
-			return err
+			return false, err
 		}
 	}
 }
@@ -89,6 +111,7 @@ func (e *Endpoint) markDown(r *replica) *replica {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r.failedProbes++
+	r.queue.forget()
 	r.down, r.failures = true, r.failures+1
 	r.restUntil = time.Now().Add(e.backoff(r.failures))
 	if i := slices.Index(e.replicas, r); i >= 0 {

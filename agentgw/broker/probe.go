@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,76 +10,92 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// openingProbeLimit keeps one slow model from holding up a run's start.
-const openingProbeLimit = 20 * time.Second
+const (
+	// greetingLimit keeps one slow model from holding up a run's start.
+	greetingLimit = 20 * time.Second
+	// briefTokens is the least that the Responses API takes as a limit.
+	briefTokens = 16
+)
 
-// probeRequest is the smallest request with the settings that matter. It has a
-// tool, since a server without tool calling refuses only requests that have one.
-func probeRequest(sampling *vakrav1.Sampling, withTool bool) *model.Request {
-	req := &model.Request{
-		Sampling: sampling,
-		Messages: []*vakrav1.Message{{Role: vakrav1.Role_ROLE_USER, Content: "Reply with the word OK."}},
-	}
-	if withTool {
-		req.Tools = []*vakrav1.Tool{{Name: "do_nothing", Description: "Does nothing. Do not call it."}}
-	}
-	return req
+// brief is the request with a reply that costs next to nothing, unless its settings
+// say how long that may be.
+func brief(req *model.Request) *model.Request {
+	short := withSampling(req, func(s *vakrav1.Sampling) {
+		if !limitsReply(s) && s.GetReasoningBudget() == 0 {
+			s.MaxTokens = new(int64(briefTokens))
+		}
+	})
+	short.Run, short.Unsure = "", 0
+	return short
 }
 
-func chatProbe(sampling *vakrav1.Sampling, withTool bool) call {
-	probe := chatCall(probeRequest(sampling, withTool), new(*model.Reply))
-	probe.size.Probe = true
-	return probe
+// smallest is the least work that a server can be asked for with the request's settings.
+func smallest(req *model.Request) *model.Request {
+	small := brief(req)
+	small.Messages, small.Tools = []*vakrav1.Message{{Role: vakrav1.Role_ROLE_USER, Content: "Reply with the word OK."}}, nil
+	return small
 }
 
-// Probe tries the model once, before a run, and gives it a fresh start. An error
-// means that the run cannot work as set up. Otherwise notReady is empty, or says
-// why the model did not answer just now.
-func (e *Endpoint) Probe(ctx context.Context, sampling *vakrav1.Sampling, withTool bool) (notReady string, err error) {
-	return e.start(ctx, chatProbe(sampling, withTool), withTool)
+// asProbe makes a call one that tests the server: it passes the line, and its time tells of a queue.
+func asProbe(c call) call {
+	c.probe, c.size.Probe = nil, true
+	return c
 }
 
-// start is [Endpoint.Probe] for any kind of request. Only an agent's settings can be left unsent.
-func (e *Endpoint) start(ctx context.Context, probe call, forAgent bool) (notReady string, err error) {
-	e.mu.Lock()
-	e.givenUp, e.throttledSince = nil, time.Time{}
-	e.mu.Unlock()
-	t, err := e.probeAny(ctx, probe)
-	switch {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case isKind(err, model.Misconfigured):
-		return "", err
-	case isKind(err, model.Unavailable):
-		return err.Error(), nil
-	case err != nil:
-		return e.name + " was not probed, since its limits let no call through just now", nil
-	}
-	switch fault := t.fault; {
-	case fault == nil, fault.Kind == model.BadToolCall, fault.Kind == model.Throttled:
-		return "", nil
-	case fault.Kind == model.Passing, fault.Kind == model.OutOfTime:
-		patience := patienceWith(e.patience(t.settings), fault.Loading)
-		return fmt.Sprintf("%s is not ready (%s); it is waited for up to %s", e.name, fault.Message, patience), nil
-	case fault.Kind == model.Unavailable:
-		return e.explain(t.settings, fault.Kind, fault.Message).Message, nil
-	case fault.Kind != model.Misconfigured && forAgent && settingFix(fault.Message) != "":
-		return "", e.explain(t.settings, fault.Kind, fault.Message+"; "+settingFix(fault.Message))
-	}
-	return "", e.explain(t.settings, model.Misconfigured, t.fault.Message)
-}
-
-// probeAny sends probe to one replica after another, until one does not fail it.
-func (e *Endpoint) probeAny(ctx context.Context, probe call) (*turn, error) {
-	waiting, cancel := context.WithTimeout(ctx, openingProbeLimit)
+// once sends a request to one replica after another, until one does not fail it. It
+// waits for no outage.
+func (e *Endpoint) once(ctx context.Context, request call, limit time.Duration) (*turn, error) {
+	waiting, cancel := context.WithTimeout(ctx, greetingLimit)
 	defer cancel()
 	for asked := 1; ; asked++ {
-		t, err := e.enter(waiting, probe, nil)
+		t, err := e.enter(waiting, request, nil)
 		if err == nil {
-			err = e.send(ctx, t, probe, openingProbeLimit)
+			err = e.send(ctx, t, request, limit)
 		}
-		if err != nil || !t.spare || asked >= len(t.settings.Replicas) {
-			return t, err
+		switch {
+		case err != nil:
+			return nil, err
+		case t.fault == nil:
+			return t, nil
+		case !t.spare || asked >= len(t.settings.Replicas):
+			fault := *t.fault
+			fault.Message = e.explain(t.settings, fault.Kind, fault.Message).Message
+			return t, &fault
 		}
 	}
+}
+
+// freshStart lifts a pause, and forgets what servers that are idle had shown.
+func (e *Endpoint) freshStart() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.givenUp, e.throttledSince = nil, time.Time{}
+	for _, r := range e.replicas {
+		if r.busy == 0 {
+			r.queue.forget()
+			r.wholeBytes = 0
+		}
+	}
+}
+
+// greeted reads the outcome of a run's first request. An error means that the run cannot
+// work as set up. Otherwise notReady is empty, or says why there was no answer just now.
+func (e *Endpoint) greeted(ctx context.Context, t *turn, err error) (notReady string, _ error) {
+	fault, ofModel := errors.AsType[*model.Error](err)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return "", ctx.Err()
+	case !ofModel:
+		return e.name + " was not probed, since its limits let no call through just now", nil
+	case fault.Kind == model.Unavailable:
+		return fault.Message, nil
+	case t == nil:
+		return "", err
+	case fault.Kind == model.Passing, fault.Kind == model.OutOfTime:
+		patience := patienceWith(e.patience(t.settings), fault.Loading)
+		return fmt.Sprintf("%s is not ready (%s); it is waited for up to %s", e.name, t.fault.Message, patience), nil
+	case fault.Kind == model.Misconfigured, fault.Kind == model.Rejected && settingFix(fault.Message) == "":
+		return "", e.explain(t.settings, model.Misconfigured, t.fault.Message)
+	}
+	return "", refusal(err)
 }

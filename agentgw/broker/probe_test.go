@@ -36,13 +36,16 @@ func TestProbe(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			notReady, err := e.Probe(t.Context(), &vakrav1.Sampling{Temperature: proto.Float64(0)}, true)
+			found, err := e.Probe(t.Context(), Trial{Sampling: &vakrav1.Sampling{Temperature: proto.Float64(0)}, Timeout: limit})
+			notReady := found.NotReady
 			said := fmt.Sprint(notReady, err)
 			if (notReady == "") != (tc.notReady == "") || (err == nil) != (tc.stop == "") || !strings.Contains(said, tc.notReady+tc.stop) || strings.Contains(said, key) {
 				t.Errorf("Probe = %q, %v; want %q, %q and no key", notReady, err, tc.notReady, tc.stop)
 			}
-			if sent := server.Take(); len(sent) != 1 || !sent[0].IsProbe() || len(sent[0].Tools) != 1 || sent[0].Temperature == nil {
-				t.Errorf("sent %d requests; want one probe with a tool and the run's temperature", len(sent))
+			for _, sent := range server.Take() {
+				if !sent.IsProbe() || sent.Temperature == nil {
+					t.Errorf("sent %s; want a question of our own, with the run's temperature", sent.Body)
+				}
 			}
 		})
 	}

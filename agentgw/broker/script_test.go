@@ -54,7 +54,7 @@ func (s *script) Complete(ctx context.Context, req *model.Request) (*model.Reply
 	if next.fault != nil {
 		return nil, next.fault
 	}
-	return &model.Reply{Message: &vakrav1.Message{Content: "OK"}, Usage: &vakrav1.Usage{ModelCalls: 1, InputTokens: 100}, Warning: "odd"}, nil
+	return &model.Reply{Message: &vakrav1.Message{Content: "OK"}, Usage: &vakrav1.Usage{ModelCalls: 1, InputTokens: 100, OutputTokens: 1}, Warning: "odd"}, nil
 }
 
 func (s *script) endpoint(t *testing.T) *Endpoint {
@@ -110,3 +110,10 @@ func kindOf(t *testing.T, err error) model.Kind {
 	}
 	return replied
 }
+
+// permit is a meter that is only asked.
+type permit func() error
+
+func (permit) Limited() bool                                    { return false }
+func (p permit) Reserve(context.Context, int64) (string, error) { return "", p() }
+func (permit) Charge(string, int64)                             {}

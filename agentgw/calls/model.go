@@ -27,6 +27,8 @@ type Model struct {
 
 	mu       sync.Mutex
 	answered map[string]int // by request, so that asking twice samples twice
+	// These are as in [model.Request]. The first call has the whole of the episode's time.
+	allowance, unsure time.Duration
 }
 
 // Model returns the model with that name, for a claim.
@@ -46,9 +48,16 @@ func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Dur
 	m.mu.Lock()
 	m.answered[digest]++
 	call.ReplyKey = fmt.Sprintf("%s/%d", digest, m.answered[digest])
+	m.allowance = max(m.allowance, limit)
+	// The call takes the unsure time along, so that calls side by side are not both given it back.
+	unsure := m.unsure
+	call.Allowance, call.Unsure, m.unsure = durationpb.New(m.allowance), durationpb.New(unsure), 0
 	m.mu.Unlock()
 	call.Limit, call.Account, call.Episode = durationpb.New(limit), m.claim.GetAccount(), m.claim.GetKey()
 	response, err := m.router.Complete(ctx, call, false)
+	m.mu.Lock()
+	m.unsure += max(0, unsure+response.GetUnsure().AsDuration())
+	m.mu.Unlock()
 	reply, err := Unpack(m.name, response, err)
 	return reply, response.GetTook().AsDuration(), err
 }

@@ -66,7 +66,7 @@ func (c *Cache) Close() {
 }
 
 // Probe is [broker.Embedder.Probe]. It also has the weights identified afresh.
-func (c *Cache) Probe(ctx context.Context, name string) (notReady string, err error) {
+func (c *Cache) Probe(ctx context.Context, name string, meter model.Meter) (notReady string, err error) {
 	embedder, err := c.broker.Embedder(name)
 	if err != nil {
 		return "", err
@@ -74,22 +74,22 @@ func (c *Cache) Probe(ctx context.Context, name string) (notReady string, err er
 	c.mu.Lock()
 	delete(c.seen, name)
 	c.mu.Unlock()
-	return embedder.Probe(ctx)
+	return embedder.Probe(ctx, meter)
 }
 
 // Embed returns a vector for each text, all from the same weights. They may be
-// shared and must not be changed.
-func (c *Cache) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
+// shared and must not be changed. meter pays for the texts that nobody has asked for yet.
+func (c *Cache) Embed(ctx context.Context, name string, meter model.Meter, texts []string) ([][]float32, error) {
 	if !c.enter() {
 		return nil, ErrClosed
 	}
 	defer c.busy.Done()
 	for range maxChanges {
-		weights, err := c.weights(ctx, name)
+		weights, err := c.weights(ctx, name, meter)
 		if err != nil {
 			return nil, err
 		}
-		if vectors, err := c.gather(ctx, name, weights, texts); !errors.Is(err, errNewWeights) {
+		if vectors, err := c.gather(ctx, name, meter, weights, texts); !errors.Is(err, errNewWeights) {
 			return vectors, err
 		}
 	}
@@ -108,7 +108,7 @@ func (c *Cache) enter() bool {
 }
 
 // weights asks the model, unless it was seen lately.
-func (c *Cache) weights(ctx context.Context, name string) (vectorcache.Weights, error) {
+func (c *Cache) weights(ctx context.Context, name string, meter model.Meter) (vectorcache.Weights, error) {
 	c.mu.Lock()
 	if seen, ok := c.seen[name]; ok && time.Since(seen.at) < trustFor {
 		c.mu.Unlock()
@@ -119,7 +119,7 @@ func (c *Cache) weights(ctx context.Context, name string) (vectorcache.Weights, 
 		f := newFlight()
 		c.flights[key] = place{flight: f}
 		c.launch(f, []flightKey{key}, func() (err error) {
-			f.weights, _, err = c.ask(name, nil)
+			f.weights, _, err = c.ask(name, meter, nil)
 			return err
 		})
 	}
@@ -132,12 +132,12 @@ func (c *Cache) weights(ctx context.Context, name string) (vectorcache.Weights, 
 }
 
 // ask calls the model, and keeps the vectors under the weights that answered.
-func (c *Cache) ask(name string, texts []string) (weights vectorcache.Weights, vectors [][]float32, err error) {
+func (c *Cache) ask(name string, meter model.Meter, texts []string) (weights vectorcache.Weights, vectors [][]float32, err error) {
 	embedder, err := c.broker.Embedder(name)
 	if err != nil {
 		return weights, nil, err
 	}
-	if vectors, err = embedder.Embed(c.life, append([]string{broker.Canary}, texts...)); err != nil {
+	if vectors, err = embedder.Embed(c.life, meter, append([]string{broker.Canary}, texts...)); err != nil {
 		return weights, nil, err
 	}
 	if weights, err = c.store.Identify(name, vectors[0]); err != nil {

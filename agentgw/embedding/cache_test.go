@@ -38,7 +38,7 @@ func start(t *testing.T) (*Cache, *fakemodel.Server) {
 // expect checks that texts get their vectors under the given weights.
 func expect(t *testing.T, c *Cache, weights func(string) []float32, texts ...string) {
 	t.Helper()
-	got, err := c.Embed(t.Context(), name, texts)
+	got, err := c.Embed(t.Context(), name, nil, texts)
 	if err != nil || !slices.EqualFunc(got, texts, func(v []float32, text string) bool { return slices.Equal(v, weights(text)) }) {
 		t.Errorf("Embed(%q) gave other vectors, or %v", texts, err)
 	}
@@ -75,7 +75,7 @@ func TestNewWeightsAreNoticed(t *testing.T) {
 	for rule, next := range map[string]func(*Cache) []string{
 		"with the first unknown text": func(*Cache) []string { return []string{"owl", "wren"} },
 		"after a probe": func(c *Cache) []string {
-			_, _ = c.Probe(t.Context(), name)
+			_, _ = c.Probe(t.Context(), name, nil)
 			return []string{"owl"}
 		},
 		"after a while": func(c *Cache) []string {
@@ -103,7 +103,7 @@ func TestWeightsThatNeverSettleHalt(t *testing.T) {
 	for i := range 2 * batchSize {
 		texts = append(texts, fmt.Sprint(i))
 	}
-	if _, err := c.Embed(t.Context(), name, texts); !broker.Halts(err) {
+	if _, err := c.Embed(t.Context(), name, nil, texts); !broker.Halts(err) {
 		t.Errorf("Embed = %v; want a halt", err)
 	}
 }
@@ -112,7 +112,7 @@ func TestFailureIsNotKept(t *testing.T) {
 	c, server := start(t)
 	expect(t, c, fakemodel.Vector, "owl")
 	server.OnEmbed(func(*fakemodel.EmbedRequest) fakemodel.Response { return fakemodel.Response{Status: 400} })
-	if _, err := c.Embed(t.Context(), name, []string{"wren"}); err == nil {
+	if _, err := c.Embed(t.Context(), name, nil, []string{"wren"}); err == nil {
 		t.Error("a refused text got a vector")
 	}
 	server.OnEmbed(fakemodel.Embeddings)
@@ -130,7 +130,7 @@ func TestCallOutlivesTheRequestThatBeganIt(t *testing.T) {
 		}
 		return fakemodel.Embeddings(req)
 	})
-	if _, err := c.Embed(ctx, name, []string{"owl"}); !errors.Is(err, context.Canceled) {
+	if _, err := c.Embed(ctx, name, nil, []string{"owl"}); !errors.Is(err, context.Canceled) {
 		t.Errorf("Embed = %v; want it cancelled", err)
 	}
 	close(release)
@@ -147,7 +147,7 @@ func TestCloseEndsCallsInProgress(t *testing.T) {
 		return fakemodel.Embeddings(req)
 	})
 	for range 2 {
-		if _, err := c.Embed(t.Context(), name, []string{"owl"}); !errors.Is(err, ErrClosed) {
+		if _, err := c.Embed(t.Context(), name, nil, []string{"owl"}); !errors.Is(err, ErrClosed) {
 			t.Errorf("Embed = %v; want %v", err, ErrClosed)
 		}
 	}

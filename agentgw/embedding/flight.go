@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/broker"
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/storage/vectorcache"
 )
 
@@ -61,13 +62,13 @@ func (c *Cache) launch(f *flight, keys []flightKey, run func() error) {
 }
 
 // gather finds each text in the store or on a flight.
-func (c *Cache) gather(ctx context.Context, name string, weights vectorcache.Weights, texts []string) ([][]float32, error) {
+func (c *Cache) gather(ctx context.Context, name string, meter model.Meter, weights vectorcache.Weights, texts []string) ([][]float32, error) {
 	vectors, err := c.store.Get(weights, texts)
 	if err != nil {
 		return nil, err
 	}
 	missing, positions := lacking(texts, vectors)
-	for i, p := range c.board(name, weights, missing) {
+	for i, p := range c.board(name, meter, weights, missing) {
 		if err := p.flight.wait(ctx); err != nil {
 			return nil, err
 		}
@@ -77,7 +78,7 @@ func (c *Cache) gather(ctx context.Context, name string, weights vectorcache.Wei
 }
 
 // board gives each text a place, on a new flight unless it is on one.
-func (c *Cache) board(name string, weights vectorcache.Weights, texts []string) []place {
+func (c *Cache) board(name string, meter model.Meter, weights vectorcache.Weights, texts []string) []place {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	places := make([]place, len(texts))
@@ -100,7 +101,7 @@ func (c *Cache) board(name string, weights vectorcache.Weights, texts []string) 
 		}
 		f := c.flights[keys[0]].flight
 		c.launch(f, keys, func() (err error) {
-			f.vectors, err = c.fetch(name, weights, batch)
+			f.vectors, err = c.fetch(name, meter, weights, batch)
 			return err
 		})
 	}
@@ -108,7 +109,7 @@ func (c *Cache) board(name string, weights vectorcache.Weights, texts []string) 
 }
 
 // fetch looks in the store again, since a flight may have ended after the first look.
-func (c *Cache) fetch(name string, weights vectorcache.Weights, texts []string) ([][]float32, error) {
+func (c *Cache) fetch(name string, meter model.Meter, weights vectorcache.Weights, texts []string) ([][]float32, error) {
 	vectors, err := c.store.Get(weights, texts)
 	if err != nil {
 		return nil, err
@@ -117,7 +118,7 @@ func (c *Cache) fetch(name string, weights vectorcache.Weights, texts []string) 
 	if len(missing) == 0 {
 		return vectors, nil
 	}
-	answered, computed, err := c.ask(name, missing)
+	answered, computed, err := c.ask(name, meter, missing)
 	if err != nil {
 		return nil, err
 	}

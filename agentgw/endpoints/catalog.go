@@ -37,6 +37,7 @@ type Catalog struct {
 	text   []byte // of the file, as last read
 	config config
 	models map[modelKey]*Model
+	tokens map[string]*token // by command, so that models share one
 }
 
 type modelKey struct {
@@ -49,7 +50,7 @@ func Open(source Source) (*Catalog, error) {
 	if source.Getenv == nil {
 		source.Getenv = os.Getenv
 	}
-	c := &Catalog{source: source, models: map[modelKey]*Model{}, http: &http.Client{
+	c := &Catalog{source: source, models: map[modelKey]*Model{}, tokens: map[string]*token{}, http: &http.Client{
 		// A redirect would carry headers that hold keys to wherever it points.
 		CheckRedirect: func(req *http.Request, via []*http.Request) error {
 			if req.URL.Host != via[0].URL.Host || len(via) > 5 {

@@ -34,6 +34,8 @@ type settings struct {
 	Format string `yaml:"format"`
 	URL    urls   `yaml:"url"`
 	KeyEnv string `yaml:"key_env"`
+	// KeyCommand prints a short-lived token.
+	KeyCommand command `yaml:"key_command"`
 	// HeadersEnv names, for each further header, the variable with its value.
 	HeadersEnv map[string]string `yaml:"headers_env"`
 	Limits     struct {
@@ -143,6 +145,9 @@ func (s settings) check() error {
 			return s.At.Errorf("key_env and headers_env take the name of a variable in capitals, such as LAB_KEY, and never the secret itself")
 		}
 	}
+	if s.KeyEnv != "" && len(s.KeyCommand) > 0 {
+		return s.At.Errorf("key_env and key_command both give the key; keep one")
+	}
 	numbers := []float64{float64(s.Limits.Concurrency), s.Limits.RequestsPerMinute, s.Limits.TokensPerMinute, float64(s.Limits.Tools), float64(s.Patience)}
 	if price := s.price(); price != nil {
 		numbers = append(numbers, price.Input, price.Output, price.CachedInput, price.CacheWrite)
@@ -162,7 +167,10 @@ func (s settings) over(base settings) settings {
 	if s.HeadersEnv == nil {
 		s.HeadersEnv = base.HeadersEnv
 	}
-	s.ID, s.Format, s.KeyEnv = cmp.Or(s.ID, base.ID), cmp.Or(s.Format, base.Format), cmp.Or(s.KeyEnv, base.KeyEnv)
+	if s.KeyEnv == "" && len(s.KeyCommand) == 0 {
+		s.KeyEnv, s.KeyCommand = base.KeyEnv, base.KeyCommand
+	}
+	s.ID, s.Format = cmp.Or(s.ID, base.ID), cmp.Or(s.Format, base.Format)
 	s.Price, s.Patience = cmp.Or(s.Price, base.Price), cmp.Or(s.Patience, base.Patience)
 	s.Limits.Concurrency = cmp.Or(s.Limits.Concurrency, base.Limits.Concurrency)
 	s.Limits.RequestsPerMinute = cmp.Or(s.Limits.RequestsPerMinute, base.Limits.RequestsPerMinute)

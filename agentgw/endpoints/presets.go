@@ -2,17 +2,21 @@ package endpoints
 
 import (
 	"maps"
+	"net/url"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // The wire formats.
 const (
 	chatFormat      = "chat"
 	responsesFormat = "responses"
+	ollamaFormat    = "ollama"
 	messagesFormat  = "messages"
 )
 
-var formats = []string{chatFormat, responsesFormat, messagesFormat}
+var formats = []string{chatFormat, responsesFormat, messagesFormat, ollamaFormat}
 
 // preset is a provider that works with no config, from its usual variables.
 type preset struct {
@@ -41,9 +45,18 @@ var presets = map[string]preset{
 	"gemini":     {url: "https://generativelanguage.googleapis.com/v1beta/openai", keyEnv: "GEMINI_API_KEY", needsKey: true},
 	"groq":       {url: "https://api.groq.com/openai/v1", keyEnv: "GROQ_API_KEY", needsKey: true, maxTokensField: "max_completion_tokens"},
 	"openrouter": {url: "https://openrouter.ai/api/v1", keyEnv: "OPENROUTER_API_KEY", needsKey: true},
-	"ollama":     {url: "http://127.0.0.1:" + ollamaPort, urlEnv: ollamaVariable, path: "/v1"},
+	"ollama":     {format: ollamaFormat, url: "http://127.0.0.1:" + ollamaPort, urlEnv: ollamaVariable, path: "/v1"},
 	"vllm":       {url: "http://127.0.0.1:8000", urlEnv: "VLLM_BASE_URL", path: "/v1", keyEnv: "VLLM_API_KEY"},
 	"litellm":    {url: "http://127.0.0.1:4000", urlEnv: "LITELLM_BASE_URL", keyEnv: "LITELLM_API_KEY"},
 }
 
 func presetNames() []string { return slices.Sorted(maps.Keys(presets)) }
+
+// ownHosts are OpenAI's and Azure's, as openai-python and Microsoft's docs have them.
+var ownHosts = regexp.MustCompile(`(?i)(^|\.)(api\.openai\.com|(openai|services\.ai|cognitiveservices)\.azure\.(com|us|cn)|api\.cognitive\.microsoft\.com)$`)
+
+// hasResponses reports whether an address is known to have the Responses API beside
+// Chat Completions. Azure's addresses of one deployment do not, nor its dated ones.
+func hasResponses(base *url.URL) bool {
+	return ownHosts.MatchString(base.Hostname()) && strings.HasSuffix(base.Path, "/v1") && !base.Query().Has("api-version")
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/anthropic"
+	"github.com/vakra-cluster/vakra/agentgw/model/ollama"
 	"github.com/vakra-cluster/vakra/agentgw/model/openai"
 	"github.com/vakra-cluster/vakra/internal/nearest"
 )
@@ -72,7 +73,7 @@ func (c *Catalog) build(cfg config, name string, use Purpose) (*Model, error) {
 	if use == Embedding && p.urlEnv == "OPENAI_BASE_URL" && len(s.URL) == 0 {
 		const ownAddress, ownKey = "OPENAI_EMBEDDINGS_BASE_URL", "OPENAI_EMBEDDINGS_API_KEY"
 		if c.env(ownAddress) != "" {
-			p.urlEnv, p.keyEnv, s.KeyEnv = ownAddress, ownKey, "" // the main key is for the main address alone
+			p.urlEnv, p.keyEnv, s.KeyEnv, s.KeyCommand = ownAddress, ownKey, "", nil // the main key is for the main address alone
 		} else if c.env(ownKey) != "" {
 			p.keyEnv = ownKey
 		}
@@ -80,6 +81,9 @@ func (c *Catalog) build(cfg config, name string, use Purpose) (*Model, error) {
 	bases, source, err := c.addresses(p, s, rest)
 	if err != nil {
 		return nil, err
+	}
+	if len(s.KeyCommand) > 0 {
+		p.keyEnv, p.needsKey, p.keyHeader = "", false, "" // Azure takes a token as a bearer's
 	}
 	keyEnv := cmp.Or(s.KeyEnv, p.keyEnv)
 	key, err := c.secret(keyEnv, s.KeyEnv != "" || p.needsKey && source == "")
@@ -97,26 +101,49 @@ func (c *Catalog) build(cfg config, name string, use Purpose) (*Model, error) {
 		}
 		header.Set(name, value)
 	}
-	if source != "" && p.keyHeader == "" {
+	if source != "" && p.urlEnv != presets["azure"].urlEnv {
 		p.maxTokensField = "" // a server that imitates the provider knows the older name
 	}
+	if len(s.KeyCommand) > 0 {
+		keyEnv = "key_command"
+	}
 	m := &Model{Hint: hint(p, source, keyEnv, rest, use), Limits: Limits(s.Limits), Price: s.price(), Patience: s.Patience}
-	id := strings.ReplaceAll(cmp.Or(s.ID, nameMark), nameMark, rest)
+	id, format := strings.ReplaceAll(cmp.Or(s.ID, nameMark), nameMark, rest), cmp.Or(s.Format, p.format)
+	if format == messagesFormat && use == Embedding {
+		return nil, errors.New("its provider has no embeddings; use an openai/ or ollama/ model")
+	}
 	for _, base := range bases {
-		client := &openai.Client{HTTP: c.http, BaseURL: base, Key: key, Model: id, Header: header, KeyHeader: p.keyHeader, MaxTokensField: p.maxTokensField}
-		m.Replicas = append(m.Replicas, provider(cmp.Or(s.Format, p.format), client, use))
+		withKey := func(key string) model.Provider {
+			return provider(format, use, &openai.Client{
+				HTTP: c.http, BaseURL: new(*base), Key: key, Model: id, Header: header, KeyHeader: p.keyHeader, MaxTokensField: p.maxTokensField,
+				Gemini: p.url == presets["gemini"].url,
+			})
+		}
+		if len(s.KeyCommand) > 0 {
+			m.Replicas = append(m.Replicas, &keyed{token: c.token(s.KeyCommand), build: withKey})
+		} else {
+			m.Replicas = append(m.Replicas, withKey(key))
+		}
 	}
 	return m, nil
 }
 
 // provider is the one place that knows the wire formats.
-func provider(format string, client *openai.Client, use Purpose) model.Provider {
+func provider(format string, use Purpose, client *openai.Client) model.Provider {
+	if ownHosts.MatchString(client.BaseURL.Hostname()) {
+		client.MaxTokensField = "max_completion_tokens"
+	}
 	switch {
+	case use == Embedding:
 	case format == messagesFormat:
 		client.BaseURL.Path = strings.TrimSuffix(client.BaseURL.Path, "/v1")
 		return &anthropic.Client{HTTP: client.HTTP, BaseURL: client.BaseURL, Key: client.Key, Model: client.Model, Header: client.Header}
-	case format == responsesFormat && use == Chat:
-		return &openai.Responses{Client: client}
+	case format == responsesFormat:
+		return openai.Responses{Client: client}
+	case format == ollamaFormat:
+		return ollama.New(client)
+	case format == "" && hasResponses(client.BaseURL):
+		return openai.Either{Client: client}
 	}
 	return client
 }

@@ -10,6 +10,7 @@ var KindNames = map[Kind]string{
 	Passing:         "passing",
 	Throttled:       "throttled",
 	Rejected:        "rejected",
+	Mangled:         "mangled",
 	Misconfigured:   "misconfigured",
 	Unavailable:     "unavailable",
 	Filtered:        "filtered",

@@ -4,6 +4,7 @@ package model
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -23,7 +24,7 @@ type Embedder interface {
 	// Embed returns a vector for each text, all of one length, in a single try.
 	// Errors are as for Complete; [ContextOverflow] means that a text, or all of
 	// them together, is too long.
-	Embed(ctx context.Context, texts []string) ([][]float32, error)
+	Embed(ctx context.Context, texts []string) ([][]float32, *vakrav1.Usage, error)
 }
 
 // Request is one call.
@@ -33,20 +34,73 @@ type Request struct {
 	Messages []*vakrav1.Message
 	Tools    []*vakrav1.Tool
 	Sampling *vakrav1.Sampling
-	// Permit, if set, is asked before each try, once the try has waited its turn.
-	// Its error ends the call. Providers ignore it.
-	Permit func(context.Context) error
+
+	// Providers ignore the rest.
+
+	// Meter, if set, is who pays.
+	Meter Meter
+	// Allowance is the episode's whole time, and Unsure the part of what it has spent
+	// that a server's queue may have taken.
+	Allowance, Unsure time.Duration
+}
+
+// ReplyRoom is the tokens that a reply gets before it counts as too long, unless the
+// user or the model allows fewer.
+const ReplyRoom = 8192
+
+// Repetition is a message's Cut if the server ended it because the model looped.
+const Repetition = "repetition"
+
+// CallID is an id for a call that has none. Nine letters and digits is the only form
+// that Mistral's templates take.
+func CallID(n int) string { return fmt.Sprintf("call%05d", n) }
+
+// Bytes is about the size of the prompt as a model reads it.
+func (r *Request) Bytes() (n int) {
+	for _, tool := range r.Tools {
+		n += len(tool.GetName()) + len(tool.GetDescription()) + len(tool.GetInputSchema())
+	}
+	for _, m := range r.Messages {
+		n += Bytes(m)
+	}
+	return n
+}
+
+// Bytes is the size of what a message says.
+func Bytes(m *vakrav1.Message) int {
+	n := len(m.GetContent())
+	for _, call := range m.GetToolCalls() {
+		n += len(call.GetName()) + len(call.GetArguments())
+	}
+	return n
+}
+
+// Meter counts money, in billionths of a US dollar.
+type Meter interface {
+	// Limited reports whether there is a budget to keep.
+	Limited() bool
+	// Reserve is asked before each try, once the try has waited its turn. Its error
+	// ends the call; a ticket that comes with it is charged nothing.
+	Reserve(ctx context.Context, likely int64) (ticket string, err error)
+	// Charge follows each try, whatever came of it. A request that the gateway makes
+	// to test the server has no ticket.
+	Charge(ticket string, cost int64)
 }
 
 // Reply is the model's message, and what it cost.
 type Reply struct {
+	// Message has Cut set if the reply ended at a limit on its length.
 	Message *vakrav1.Message
 	Usage   *vakrav1.Usage
-	// Warning says what the server seems to do wrong, in words that are the same
-	// for every call, so that it can be shown once.
+	// Thoughts is the reasoning that the server gave apart from the text.
+	Thoughts string
+	// Warning says how a call had to differ from the run's settings, or what its
+	// figures lack. Its words are the same for every call, so that it can be shown once.
 	Warning string
 	// Replayed says that an earlier attempt paid for the reply.
 	Replayed bool
+	// Unsure is what the call adds to the request's Unsure.
+	Unsure time.Duration
 }
 
 // Kind sorts errors by what should happen next.
@@ -59,6 +113,9 @@ const (
 	Throttled
 	// Rejected means that the server will not take this request as it is.
 	Rejected
+	// Mangled means that the server did not give the model its whole prompt, or did
+	// not read its reply.
+	Mangled
 	// Misconfigured means that no request will work: a bad key or model name.
 	Misconfigured
 	// Unavailable means that none will for now: a spent quota, a long outage.
@@ -87,6 +144,10 @@ type Error struct {
 	// Overloaded marks a [Passing] fault that came from too much load, and Loading
 	// one from a server that says it is still starting.
 	Overloaded, Loading bool
+	// KeyRefused says that a fresh token might be taken.
+	KeyRefused bool
+	// Usage is what the server counted for a reply that cannot be used.
+	Usage *vakrav1.Usage
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -42,5 +42,6 @@ func addUsage(total, more *vakrav1.Usage, times int64) {
 	total.CacheWriteTokens += times * more.GetCacheWriteTokens()
 	total.ReasoningTokens += times * more.GetReasoningTokens()
 	total.CostNanos += times * more.GetCostNanos()
+	total.EstimatedCalls += times * more.GetEstimatedCalls()
 	total.UnpricedCalls += times * more.GetUnpricedCalls()
 }

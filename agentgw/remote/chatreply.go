@@ -30,7 +30,7 @@ func serveChat(e visit, w http.ResponseWriter, r *http.Request) error {
 	envelope := func(kind string, usage any, choices ...object) object {
 		return object{"id": id, "object": kind, "created": created, "model": req.call.GetModel(), "usage": usage, "choices": append([]object{}, choices...)}
 	}
-	message, usage, reason := chatMessage(reply.GetMessage(), req.stream), chatUsage(reply.GetUsage()), finishReason(req.call, reply)
+	message, usage, reason := chatMessage(reply.GetMessage(), req.stream), chatUsage(reply.GetUsage()), finishReason(reply.GetMessage())
 	if !req.stream {
 		writeJSON(w, http.StatusOK, envelope("chat.completion", usage, object{"index": 0, "message": message, "finish_reason": reason}))
 		return nil
@@ -53,13 +53,12 @@ func serveChat(e visit, w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// finishReason is inferred, since a reply does not carry the provider's own.
-func finishReason(req *vakrav1.CallModelRequest, reply *vakrav1.CallModelResponse) string {
-	switch most := req.GetSampling().GetMaxTokens(); {
-	case len(reply.GetMessage().GetToolCalls()) > 0:
-		return "tool_calls"
-	case most > 0 && reply.GetUsage().GetOutputTokens() >= most:
+func finishReason(reply *vakrav1.Message) string {
+	switch {
+	case reply.GetCut() != "":
 		return "length"
+	case len(reply.GetToolCalls()) > 0:
+		return "tool_calls"
 	}
 	return "stop"
 }

@@ -32,14 +32,18 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 	if asked.GetEpochs() < old.GetEpochs() {
 		changes = append(changes, fmt.Sprintf("epochs was %d and is now %d, but can only grow", old.GetEpochs(), asked.GetEpochs()))
 	}
-	if was, is := old.GetJudge(), asked.GetJudge(); was.GetName() == is.GetName() && is.GetName() != score.RulesName && !proto.Equal(was, is) {
+	if was, is := old.GetJudge(), asked.GetJudge(); was.GetName() == is.GetName() && is.GetName() != score.RulesName && !sameJudge(was, is) {
 		changes = append(changes, "the judge's prompts or settings have changed")
 	}
 	added := slices.Clone(asked.GetAgents())
 	for _, was := range old.GetAgents() {
 		i := slices.IndexFunc(added, func(a *vakrav1.AgentSpec) bool { return a.GetName() == was.GetName() })
 		if i >= 0 {
-			for _, change := range fieldChanges(was.ProtoReflect(), added[i].ProtoReflect()) {
+			is := proto.CloneOf(added[i])
+			if react := is.GetReact(); react != nil {
+				react.Sampling = Comparable(was.GetReact().GetSampling(), react.GetSampling())
+			}
+			for _, change := range fieldChanges(was.ProtoReflect(), is.ProtoReflect()) {
 				changes = append(changes, "agent "+was.GetName()+": "+change)
 			}
 			added = slices.Delete(added, i, i+1)

@@ -62,11 +62,17 @@ func (s *Summary) describeSpend() string {
 		text += " of a budget of " + usd.Format(*s.Budget)
 	}
 	var judging float64
+	var estimated int64
 	for _, agent := range s.Agents {
+		usage := agent.Overall.Usage
 		judging += orZero(agent.JudgeSpent)
+		estimated += usage.Agent.EstimatedCalls + usage.Faults.EstimatedCalls + usage.Judge.EstimatedCalls
 	}
 	if judging > 0 {
 		text += ", including " + usd.Format(judging) + " on judging"
+	}
+	if estimated > 0 {
+		text += fmt.Sprintf(". That is an estimate, since the server counted no tokens for %s", plural(int(estimated), "call"))
 	}
 	if s.UnpricedCalls > 0 {
 		text += fmt.Sprintf(". That leaves out %s with no price", plural(int(s.UnpricedCalls), "call"))
@@ -80,6 +86,8 @@ func costCell(u Usage) string {
 		return "no price"
 	case u.ModelCalls == 0 && u.CostNanos == 0:
 		return "-"
+	case u.EstimatedCalls > 0:
+		return "~" + usd.FormatNanos(u.CostNanos)
 	}
 	return usd.FormatNanos(u.CostNanos)
 }

@@ -78,13 +78,15 @@ type ToolFaults struct {
 
 // Sampling is what was sent with each model call. What was unsent is left out.
 type Sampling struct {
-	Temperature     *float64        `json:"temperature,omitempty"`
-	Seed            *int64          `json:"seed,omitempty"`
-	TopP            *float64        `json:"top_p,omitempty"`
-	MaxTokens       *int64          `json:"max_tokens,omitempty"`
-	ReasoningEffort string          `json:"reasoning_effort,omitempty"`
-	ReasoningBudget *int64          `json:"reasoning_budget,omitempty"`
-	ExtraBody       json.RawMessage `json:"extra_body,omitempty"`
+	Temperature *float64 `json:"temperature,omitempty"`
+	// TemperatureRefused says that the default was left unsent, since the model refused it.
+	TemperatureRefused bool            `json:"temperature_refused,omitempty"`
+	Seed               *int64          `json:"seed,omitempty"`
+	TopP               *float64        `json:"top_p,omitempty"`
+	MaxTokens          *int64          `json:"max_tokens,omitempty"`
+	ReasoningEffort    string          `json:"reasoning_effort,omitempty"`
+	ReasoningBudget    *int64          `json:"reasoning_budget,omitempty"`
+	ExtraBody          json.RawMessage `json:"extra_body,omitempty"`
 }
 
 // JudgeManifest names the judge.
@@ -172,6 +174,7 @@ func samplingOf(s *vakrav1.Sampling) Sampling {
 	sampling := Sampling{
 		Temperature: s.Temperature, Seed: s.Seed, TopP: s.TopP, MaxTokens: s.MaxTokens,
 		ReasoningEffort: s.GetReasoningEffort(), ReasoningBudget: s.ReasoningBudget,
+		TemperatureRefused: s.GetDefaultTemperature() && s.Temperature == nil,
 	}
 	if body := s.GetExtraBody(); body != "" {
 		sampling.ExtraBody = objectOrText(body)

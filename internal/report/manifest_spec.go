@@ -44,6 +44,9 @@ func (s *Sampling) Spec() *vakrav1.Sampling {
 		Temperature: s.Temperature, Seed: s.Seed, TopP: s.TopP, MaxTokens: s.MaxTokens,
 		ReasoningEffort: s.ReasoningEffort, ReasoningBudget: s.ReasoningBudget,
 	}
+	if s.TemperatureRefused {
+		spec.Temperature, spec.DefaultTemperature = new(0.0), true // as it was asked for
+	}
 	// It is spelled as a sweep file's is, since a judge is named after the text.
 	if body, err := pyjson.Parse(string(s.ExtraBody)); err == nil {
 		spec.ExtraBody = pyjson.Dumps(body)

@@ -25,6 +25,8 @@ type MessageCall struct {
 	Name        string          `json:"name"`
 	Arguments   json.RawMessage `json:"arguments"`
 	WrittenName string          `json:"written_name,omitempty"`
+	// WrittenArguments is set if they came encoded twice, and were decoded.
+	WrittenArguments string `json:"written_arguments,omitempty"`
 }
 
 // messagesOf restores the transcript, whose tool messages are stored as
@@ -52,7 +54,7 @@ func messagesOf(result *vakrav1.Result) []Message {
 		}
 		for _, c := range stored.GetToolCalls() {
 			m.ToolCalls = append(m.ToolCalls, MessageCall{
-				ID: c.GetId(), Name: c.GetName(), Arguments: objectOrText(c.GetArguments()), WrittenName: c.GetWrittenName(),
+				ID: c.GetId(), Name: c.GetName(), Arguments: objectOrText(c.GetArguments()), WrittenName: c.GetWrittenName(), WrittenArguments: c.GetWrittenArguments(),
 			})
 		}
 		messages = append(messages, m)

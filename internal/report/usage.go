@@ -27,6 +27,8 @@ type Usage struct {
 	CacheWriteTokens  int64 `json:"cache_write_tokens"`
 	ReasoningTokens   int64 `json:"reasoning_tokens"`
 	UnpricedCalls     int64 `json:"unpriced_calls"`
+	// EstimatedCalls are those whose tokens were estimated from sizes.
+	EstimatedCalls int64 `json:"estimated_calls,omitempty"`
 	// CostNanos covers the priced calls. Read back from JSON, it is 0 if any was unpriced.
 	CostNanos int64 `json:"-"`
 }
@@ -83,7 +85,7 @@ func usageOf(u *vakrav1.Usage) Usage {
 	return Usage{
 		ModelCalls: u.GetModelCalls(), InputTokens: u.GetInputTokens(), OutputTokens: u.GetOutputTokens(),
 		CachedInputTokens: u.GetCachedInputTokens(), CacheWriteTokens: u.GetCacheWriteTokens(), ReasoningTokens: u.GetReasoningTokens(),
-		UnpricedCalls: u.GetUnpricedCalls(), CostNanos: u.GetCostNanos(),
+		UnpricedCalls: u.GetUnpricedCalls(), EstimatedCalls: u.GetEstimatedCalls(), CostNanos: u.GetCostNanos(),
 	}
 }
 
@@ -96,9 +98,9 @@ func (u *Usage) combine(other Usage, with func(own, other int64) int64) {
 	}
 }
 
-func (u *Usage) fields() [8]*int64 {
+func (u *Usage) fields() [9]*int64 {
 	return [...]*int64{
-		&u.ModelCalls, &u.InputTokens, &u.OutputTokens, &u.CachedInputTokens, &u.CacheWriteTokens, &u.ReasoningTokens, &u.UnpricedCalls, &u.CostNanos,
+		&u.ModelCalls, &u.InputTokens, &u.OutputTokens, &u.CachedInputTokens, &u.CacheWriteTokens, &u.ReasoningTokens, &u.UnpricedCalls, &u.EstimatedCalls, &u.CostNanos,
 	}
 }
 

@@ -86,9 +86,9 @@ func (c *client) push(ctx context.Context, sources *chunk.Sources) error {
 	})
 }
 
-func (c *client) submit(ctx context.Context, spec *vakrav1.RunSpec) error {
+func (c *client) submit(ctx context.Context, spec *vakrav1.RunSpec, samples []*vakrav1.PromptSample) error {
 	return c.ask(ctx, "try the models and take the run", func() error {
-		reply, err := c.runs.SubmitRun(ctx, &vakrav1.SubmitRunRequest{Spec: spec})
+		reply, err := c.runs.SubmitRun(ctx, &vakrav1.SubmitRunRequest{Spec: spec, Samples: samples})
 		for _, warning := range reply.GetWarnings() {
 			c.display.Warn(warning)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
@@ -101,7 +102,7 @@ func (o *Options) readJudge(f yamlfile.Field, flags *pflag.FlagSet) error {
 	if err := o.setFlag(flags.Lookup("judge"), yamlfile.Field{Pos: model.Pos, Key: "model", Value: model}); err != nil {
 		return err
 	}
-	chosen, sampling := o.Judge == strings.TrimSpace(model.Text), leaderboardSampling()
+	chosen, sampling := o.Judge == strings.TrimSpace(model.Text), runspec.DefaultSampling()
 	for _, field := range fields {
 		var err error
 		switch isSampling := slices.Contains(samplingKeys, keyOf(field)); {

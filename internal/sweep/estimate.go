@@ -31,6 +31,7 @@ func tokensIn(texts ...string) int64 {
 
 // offer is the size of what a task gives a model besides its question.
 type offer struct {
+	list                        []*vakrav1.Tool
 	tools, retrievers           int64
 	toolTokens, retrieverTokens int64
 	tableTokens                 int64

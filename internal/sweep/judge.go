@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -16,9 +17,6 @@ import (
 const mostVotes = 15
 
 var errRulesVote = errors.New("--judge-votes needs a model as --judge; the rules always give the same verdict")
-
-// leaderboardSampling is what a judge with no sampling of its own is sent.
-func leaderboardSampling() *vakrav1.Sampling { return &vakrav1.Sampling{Temperature: proto.Float64(0)} }
 
 func (o *Options) checkJudge() error {
 	if o.JudgeVotes < 1 || o.JudgeVotes > mostVotes || o.JudgeVotes%2 == 0 {
@@ -43,7 +41,7 @@ func newJudge(model string, votes int, sampling *vakrav1.Sampling) *vakrav1.Judg
 	if votes > 1 {
 		judge.Votes, traits = int32(votes), append(traits, fmt.Sprintf("best of %d", votes))
 	}
-	if sampling != nil && !proto.Equal(sampling, leaderboardSampling()) {
+	if sampling != nil && !proto.Equal(sampling, runspec.DefaultSampling()) {
 		judge.Sampling, traits = sampling, append(traits, samplingTraits(sampling)...)
 	}
 	if len(traits) > 0 {
@@ -54,7 +52,7 @@ func newJudge(model string, votes int, sampling *vakrav1.Sampling) *vakrav1.Judg
 
 func samplingTraits(s *vakrav1.Sampling) []string {
 	var traits []string
-	if s.Temperature == nil {
+	if s.Temperature == nil && !s.GetDefaultTemperature() {
 		traits = append(traits, "no temperature")
 	}
 	for _, setting := range []struct {

@@ -45,8 +45,8 @@ func measureOffer(ctx context.Context, box *toolbox.Box, task *suite.Task) (offe
 	if err != nil && !errors.Is(err, replay.ErrNoTable) {
 		return offer{}, err
 	}
-	o := offer{tableTokens: tokensIn(table.GetResponse())}
-	for _, tool := range session.Specs() {
+	o := offer{list: session.Specs(), tableTokens: tokensIn(table.GetResponse())}
+	for _, tool := range o.list {
 		size := tokensIn(toolFrame, tool.GetName(), tool.GetDescription(), tool.GetInputSchema())
 		if tool.GetRetriever() {
 			o.retrievers, o.retrieverTokens = o.retrievers+1, o.retrieverTokens+size

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/bundle"
@@ -19,6 +20,7 @@ import (
 type plan struct {
 	spec    *vakrav1.RunSpec
 	sources chunk.Sources
+	samples []*vakrav1.PromptSample
 
 	// These are by name, so that what domains share is cut once.
 	databases, collections map[string]*vakrav1.File
@@ -83,15 +85,19 @@ func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) 
 	for _, warning := range p.warnings(o, domains) {
 		display.Warn(warning)
 	}
-	if o.repair != nil {
-		return o.repair.complete(p.spec, w)
-	}
-	if predictions == nil {
+	switch {
+	case o.repair != nil:
+		err = o.repair.complete(p.spec, w)
+	case predictions == nil:
 		p.spec.Agents, err = o.agents(runspec.HasGold(p.spec))
-		return err
+	default:
+		var agent *vakrav1.PredictionsAgent
+		agent, err = predictions.pack(&p.sources, domains, display.Warn)
+		p.spec.Agents = []*vakrav1.AgentSpec{{Name: o.predictionsName(), Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}
 	}
-	agent, err := predictions.pack(&p.sources, domains, display.Warn)
-	p.spec.Agents = []*vakrav1.AgentSpec{{Name: o.predictionsName(), Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}
+	if slices.ContainsFunc(p.spec.GetAgents(), func(a *vakrav1.AgentSpec) bool { return a.GetReact() != nil }) {
+		p.samples = samplePrompts(ctx, src, domains, o.TopKTools)
+	}
 	return err
 }
 

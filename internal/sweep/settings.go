@@ -29,7 +29,7 @@ type settings struct {
 
 func (o *Options) baseSettings() *settings {
 	return &settings{designs: o.Designs, maxSteps: int32(o.MaxSteps), react: &vakrav1.ReactAgent{
-		Sampling: &vakrav1.Sampling{Temperature: o.Temperature, Seed: o.Seed},
+		Sampling: &vakrav1.Sampling{Temperature: o.Temperature, DefaultTemperature: o.Temperature != nil && !o.config.given("temperature"), Seed: o.Seed},
 		Timeout:  durationpb.New(o.Timeout), TopKTools: int32(o.TopKTools), ToolEmbedder: o.ToolEmbedder,
 	}}
 }
@@ -98,7 +98,7 @@ func setSampling(s *vakrav1.Sampling, f yamlfile.Field) error {
 	const mostTokens = 1 << 31
 	switch keyOf(f) {
 	case "temperature":
-		if f.Value.Text == "none" { // as the flag has it
+		if s.DefaultTemperature = false; f.Value.Text == "none" { // as the flag has it
 			s.Temperature = nil
 			return nil
 		}

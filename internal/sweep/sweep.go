@@ -36,6 +36,7 @@ const (
 type sweep struct {
 	options *Options
 	spec    *vakrav1.RunSpec
+	samples []*vakrav1.PromptSample
 	folder  *folder
 	// origin is nil for a command that reads no suite.
 	origin  *origin
@@ -82,7 +83,7 @@ func (s *sweep) run(ctx context.Context) error {
 		}
 		s.folder.close()
 	}()
-	s.spec, s.origin, p.spec.Name = p.spec, new(o.origin()), s.folder.run.Name
+	s.spec, s.samples, s.origin, p.spec.Name = p.spec, p.samples, new(o.origin()), s.folder.run.Name
 	if err := runspec.Check(s.spec); err != nil {
 		return err
 	}
@@ -143,7 +144,7 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 	if unknown != nil && (ctx.Err() != nil || errors.Is(unknown, errNoAnswer)) {
 		return unknown
 	}
-	err := c.submit(ctx, s.spec)
+	err := c.submit(ctx, s.spec, s.samples)
 	if s.started = !isRefusal(err); err == nil {
 		if s.origin != nil {
 			s.folder.writeOrigin(ctx, *s.origin)

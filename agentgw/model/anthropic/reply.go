@@ -9,35 +9,26 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// decodeReply reads a 200 response. An error is [wire.ErrNoMessage], or a
-// [*model.Error] if the provider says why the message is not whole.
+// decodeReply reads a 200 response, as [wire.Server.Complete] wants it.
 func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
 	var response wire.Object
 	if json.Unmarshal(body, &response) != nil {
 		return nil, wire.ErrNoMessage
 	}
-	reason := wire.Text(response["stop_reason"])
-	switch reason {
-	case "refusal":
-		return nil, &model.Error{Kind: model.Rejected, Message: "the provider's content filter stopped the reply (refusal)"}
-	case "model_context_window_exceeded":
-		return nil, &model.Error{Kind: model.ContextOverflow, Message: "the reply reached the end of the context window"}
-	case "pause_turn":
-		return nil, &model.Error{Kind: model.Rejected, Message: "the provider paused the turn to run tools of its own (pause_turn)"}
-	}
+	reply := &model.Reply{Message: &vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT}, Usage: decodeUsage(response["usage"])}
+	message, reason := reply.Message, wire.Text(response["stop_reason"])
 	var blocks []wire.Object
 	// A model may end its turn with nothing to say, but then it gives a reason.
-	if json.Unmarshal(response["content"], &blocks) != nil || len(blocks) == 0 && (reason == "" || reason == "tool_use") {
-		return nil, wire.ErrNoMessage
+	if (json.Unmarshal(response["content"], &blocks) != nil || len(blocks) == 0) && reason == "" {
+		return reply, wire.ErrNoMessage
 	}
-	message := &vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT, Content: textOf(blocks)}
+	message.Content = textOf(blocks)
 	opaque := false
 	for i, block := range blocks {
 		switch kindOf(block) {
 		case "text", "":
 		case "tool_use":
-			name, _ := model.RealName(wire.Text(block["name"]), req.Tools)
-			call := &vakrav1.ToolCall{Id: wire.Text(block["id"]), Name: name, Arguments: wire.Arguments(block["input"])}
+			call := wire.Call(wire.Text(block["id"]), wire.Text(block["name"]), block["input"], req.Tools)
 			if reason == "max_tokens" && i == len(blocks)-1 {
 				// The server closes the input of a call that was cut off. It must not run as if whole.
 				call.Arguments = strings.TrimSuffix(call.Arguments, "}")
@@ -45,13 +36,13 @@ func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
 			message.ToolCalls = append(message.ToolCalls, call)
 			blocks[i] = wire.Object{"type": block["type"]}
 		default:
-			opaque = true
+			opaque, reply.Thoughts = true, reply.Thoughts+wire.Text(block["thinking"])
 		}
 	}
 	if opaque {
 		message.ProviderData = wire.SaveLayout(wire.MessagesLayout, blocks)
 	}
-	return wire.Reply(req, message, decodeUsage(response["usage"])), nil
+	return wire.Finish(reply, reason, "")
 }
 
 func decodeUsage(raw json.RawMessage) *vakrav1.Usage {

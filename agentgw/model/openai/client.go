@@ -9,6 +9,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
+	"sync/atomic"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
@@ -30,15 +32,27 @@ type Client struct {
 	// MaxTokensField is the server's name for the limit on a reply. Empty means
 	// max_tokens; OpenAI wants max_completion_tokens.
 	MaxTokensField string
+	// Gemini says that the model is one, whatever its name.
+	Gemini bool
+
+	// These are set once a model has refused the name max_tokens, as OpenAI's do
+	// behind a proxy, and to include reasoning, as those do that have none.
+	newerName, noReasoning atomic.Bool
 }
 
 // Complete implements [model.Provider].
 func (c *Client) Complete(ctx context.Context, req *model.Request) (*model.Reply, error) {
+	newerName := c.newerName.Load()
 	body, err := c.encodeRequest(req)
 	if err != nil {
 		return nil, err
 	}
-	return c.server().Complete(ctx, "chat/completions", body, func(body []byte) (*model.Reply, error) { return decodeReply(body, req) })
+	reply, err := c.server().Complete(ctx, "chat/completions", body, func(body []byte) (*model.Reply, error) { return decodeReply(body, req) })
+	if !newerName && err != nil && strings.Contains(err.Error(), "Use 'max_completion_tokens' instead") {
+		c.newerName.Store(true)
+		return c.Complete(ctx, req)
+	}
+	return reply, err
 }
 
 func (c *Client) server() wire.Server {

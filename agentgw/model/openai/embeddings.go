@@ -15,35 +15,41 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// tooLongWords are what embedding servers say besides [wire.SaysOverflow]. llama.cpp
+// tooLongWords are what embedding servers say besides the wordings of chat servers. llama.cpp
 // sends the first with a 500.
 var tooLongWords = regexp.MustCompile(`(?i)too large to process|too big compared to KV|must have less than \d+|maximum input length|max_tokens_per_request`)
 
 // Embed implements [model.Embedder].
-func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, *vakrav1.Usage, error) {
 	body, _ := wire.Body{"model": c.Model, "input": texts, "encoding_format": "float"}.Encode("") // strings always encode
 	response, err := c.server().Post(ctx, "embeddings", body)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	var usage *vakrav1.Usage
 	if response.Status == http.StatusOK {
+		var counted struct{ Usage json.RawMessage }
+		_ = json.Unmarshal(response.Body, &counted) // vectors are good without their counts
+		usage = decodeUsage(counted.Usage)
 		var vectors [][]float32
 		if vectors, err = decodeVectors(response.Body, len(texts)); err == nil {
-			return vectors, nil
+			return vectors, usage, nil
 		}
 	}
 	fault := c.server().Refused(response, err)
+	fault.Usage = usage
 	switch {
 	case response.Status == http.StatusNotImplemented:
 		fault.Kind = model.Misconfigured // a chat server, started without embeddings
-	case tooLongWords.Match(response.Body), fault.Kind == model.Passing && wire.SaysOverflow(response.Body):
+	case tooLongWords.Match(response.Body), fault.Kind == model.Passing && wire.Refusal(string(response.Body)) == model.ContextOverflow:
 		fault.Kind = model.ContextOverflow
 	case fault.Kind == model.BadToolCall:
 		fault.Kind = model.Rejected // the body quotes a text
 	}
-	return nil, fault
+	return nil, nil, fault
 }
 
 type embeddingItem struct {

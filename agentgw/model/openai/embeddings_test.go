@@ -72,7 +72,7 @@ func TestEmbedErrors(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := fakemodel.Start(t, nil)
 			server.OnEmbed(func(*fakemodel.EmbedRequest) fakemodel.Response { return tc.response })
-			_, err := clientAt(t, server.URL).Embed(t.Context(), []string{"owl"})
+			_, _, err := clientAt(t, server.URL).Embed(t.Context(), []string{"owl"})
 			if fault, ok := errors.AsType[*model.Error](err); !ok || fault.Kind != tc.want || strings.Contains(fault.Message, testKey) {
 				t.Errorf("Embed = %#v; want kind %d, without the key", err, tc.want)
 			}

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
@@ -8,52 +9,68 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// decodeReply reads a 200 response. An error is wire.ErrNoMessage, or a [*model.Error]
-// if the provider says why it withheld the message.
-func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
-	var response struct {
-		Choices []struct {
-			Message      wire.Object     `json:"message"`
-			FinishReason json.RawMessage `json:"finish_reason"`
-		} `json:"choices"`
-		Usage json.RawMessage `json:"usage"`
-	}
-	if json.Unmarshal(body, &response) != nil || len(response.Choices) == 0 {
-		return nil, wire.ErrNoMessage
-	}
-	fields, reason := response.Choices[0].Message, wire.Text(response.Choices[0].FinishReason)
-	switch {
-	case wire.SaysBadCall(reason): // Gemini's way, with an empty message
-		return nil, &model.Error{Kind: model.BadToolCall, Message: "the provider could not read the call (MALFORMED_FUNCTION_CALL)"}
-	case reason == "content_filter":
-		return nil, filtered()
-	case len(fields) == 0, reason == "error", reason == "abort": // how routers and vLLM say that a generation broke off
-		return nil, wire.ErrNoMessage
-	}
-	message := &vakrav1.Message{
-		Role:         vakrav1.Role_ROLE_ASSISTANT,
-		Content:      wire.Content(fields["content"]),
-		ProviderData: wire.Opaque(fields, "role", "content", "tool_calls", "function_call", "refusal", "annotations", "audio"),
-	}
-	if message.Content == "" {
-		message.Content = wire.Content(fields["refusal"])
-	}
-	var calls []wire.Object
-	if raw := fields["tool_calls"]; raw != nil && json.Unmarshal(raw, &calls) != nil {
-		return nil, wire.ErrNoMessage
-	}
-	for _, call := range calls {
-		var function wire.Object
-		_ = json.Unmarshal(call["function"], &function) // a call without one names no tool, and is told so
-		name, _ := model.RealName(wire.Text(function["name"]), req.Tools)
-		message.ToolCalls = append(message.ToolCalls, &vakrav1.ToolCall{
-			Id: wire.Text(call["id"]), Name: name, Arguments: wire.Arguments(function["arguments"]),
-			ProviderData: wire.Opaque(call, "id", "type", "function", "index"),
-		})
-	}
-	return wire.Reply(req, message, decodeUsage(response.Usage)), nil
+type choice struct {
+	Message      wire.Object     `json:"message"`
+	FinishReason json.RawMessage `json:"finish_reason"`
+	// Routers add the provider's own reason: OpenRouter here, and LiteLLM below.
+	NativeReason json.RawMessage `json:"native_finish_reason"`
+	Specific     json.RawMessage `json:"provider_specific_fields"`
 }
 
-func filtered() error {
-	return &model.Error{Kind: model.Rejected, Message: "the provider's content filter stopped the reply"}
+// decodeReply reads a 200 response, as [wire.Server.Complete] wants it.
+func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
+	var response struct {
+		Choices []choice        `json:"choices"`
+		Usage   json.RawMessage `json:"usage"`
+	}
+	err := json.Unmarshal(body, &response)
+	reply := &model.Reply{Message: &vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT}, Usage: decodeUsage(response.Usage)}
+	if err != nil || len(response.Choices) == 0 {
+		return reply, wire.ErrNoMessage
+	}
+	// Only one reply is ever asked for, so several choices are its parts. Some proxies
+	// make one of each of the provider's blocks.
+	found := false
+	for _, part := range response.Choices {
+		if err := addPart(reply, part.Message, req.Tools); err != nil {
+			return reply, err
+		}
+		found = found || len(part.Message) > 0
+	}
+	for _, part := range response.Choices {
+		var specific wire.Object
+		_ = json.Unmarshal(part.Specific, &specific) // it is seldom there
+		native := cmp.Or(wire.Text(part.NativeReason), wire.Text(specific["native_finish_reason"]))
+		if _, err := wire.Finish(reply, wire.Text(part.FinishReason), native); err != nil {
+			return nil, err
+		}
+	}
+	if !found {
+		return reply, wire.ErrNoMessage
+	}
+	return reply, nil
+}
+
+func addPart(reply *model.Reply, fields wire.Object, tools []*vakrav1.Tool) error {
+	message := reply.Message
+	if text := cmp.Or(wire.Content(fields["content"]), wire.Content(fields["refusal"])); text != message.GetContent() {
+		message.Content += text
+	}
+	message.ProviderData = cmp.Or(message.GetProviderData(), wire.Opaque(fields, "role", "content", "tool_calls", "function_call", "refusal", "annotations", "audio"))
+	reply.Thoughts += cmp.Or(wire.Text(fields["reasoning_content"]), wire.Text(fields["reasoning"]))
+	var calls []wire.Object
+	if raw := fields["tool_calls"]; raw != nil && json.Unmarshal(raw, &calls) != nil {
+		return wire.ErrNoMessage
+	}
+	if older := fields["function_call"]; len(calls) == 0 && wire.Text(older) != "" {
+		calls = []wire.Object{{"function": older}} // the format's first way to write a call
+	}
+	for _, written := range calls {
+		var function wire.Object
+		_ = json.Unmarshal(written["function"], &function) // a call without one names no tool, and is told so
+		call := wire.Call(wire.Text(written["id"]), wire.Text(function["name"]), function["arguments"], tools)
+		call.ProviderData = wire.Opaque(written, "id", "type", "function", "index")
+		message.ToolCalls = append(message.ToolCalls, call)
+	}
+	return nil
 }

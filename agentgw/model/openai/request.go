@@ -3,60 +3,47 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-type wireTool struct {
-	Type     string `json:"type"`
-	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description"`
-		Parameters  json.RawMessage `json:"parameters"`
-	} `json:"function"`
-}
-
-var chatTools = wire.NewToolFormat(func(tool *vakrav1.Tool) any {
-	t := wireTool{Type: "function"}
-	t.Function.Name, t.Function.Description, t.Function.Parameters = model.Alias(tool.GetName()), tool.GetDescription(), model.Parameters(tool.GetInputSchema())
-	return t
-})
-
-var roles = map[vakrav1.Role]string{
-	vakrav1.Role_ROLE_SYSTEM:    "system",
-	vakrav1.Role_ROLE_USER:      "user",
-	vakrav1.Role_ROLE_ASSISTANT: "assistant",
-	vakrav1.Role_ROLE_TOOL:      "tool",
-}
-
 func (c *Client) encodeRequest(req *model.Request) (*wire.Payload, error) {
 	s := cmp.Or(req.Sampling, &vakrav1.Sampling{})
 	if s.ReasoningBudget != nil {
 		return nil, wire.NoPlace("Chat Completions", "reasoning_budget", "use reasoning_effort, or the server's own field in extra_body")
 	}
+	gemini := strings.Contains(strings.ToLower(c.Model), "gemini") || c.Gemini
 	messages := make([]map[string]any, len(req.Messages))
 	for i, m := range req.Messages {
-		messages[i] = encodeMessage(m)
+		messages[i] = encodeMessage(m, gemini)
 	}
 	body := wire.Body{"model": c.Model, "messages": messages}
 	if len(req.Tools) > 0 {
-		body["tools"] = wire.Tools{Format: chatTools, List: req.Tools}
+		body["tools"] = wire.Tools{Format: wire.ChatTools, List: req.Tools}
 	}
 	wire.Set(body, "temperature", s.Temperature)
 	wire.Set(body, "top_p", s.TopP)
 	wire.Set(body, "seed", s.Seed)
-	wire.Set(body, cmp.Or(c.MaxTokensField, "max_tokens"), s.MaxTokens)
+	if c.newerName.Load() {
+		wire.Set(body, "max_completion_tokens", s.MaxTokens)
+	} else {
+		wire.Set(body, cmp.Or(c.MaxTokensField, "max_tokens"), s.MaxTokens)
+	}
 	if effort := s.GetReasoningEffort(); effort != "" {
 		body["reasoning_effort"] = effort
 	}
 	return body.Encode(s.GetExtraBody(), "messages")
 }
 
-func encodeMessage(m *vakrav1.Message) map[string]any {
+// unsigned is what Gemini takes in place of the signature of a call that it did not make.
+var unsigned = json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
+
+func encodeMessage(m *vakrav1.Message, gemini bool) map[string]any {
 	fields := providerFields(m.GetProviderData())
-	fields["role"], fields["content"] = roles[m.GetRole()], m.GetContent()
+	fields["role"], fields["content"] = wire.Roles[m.GetRole()], m.GetContent()
 	if m.GetRole() == vakrav1.Role_ROLE_TOOL {
 		fields["tool_call_id"] = m.GetToolCallId()
 	}
@@ -65,6 +52,9 @@ func encodeMessage(m *vakrav1.Message) map[string]any {
 		sent := providerFields(call.GetProviderData())
 		sent["id"], sent["type"] = call.GetId(), "function"
 		sent["function"] = map[string]string{"name": model.Alias(call.GetName()), "arguments": wire.PastArguments(call)}
+		if gemini && calls == nil && call.GetProviderData() == "" && !strings.Contains(m.GetProviderData(), "signature") && !strings.Contains(m.GetProviderData(), "reasoning_details") {
+			sent["extra_content"] = unsigned // only a message's first call is signed
+		}
 		calls = append(calls, sent)
 	}
 	if calls != nil {

@@ -12,7 +12,7 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// Responses is a [model.Provider] by the Responses API, and a [model.Embedder].
+// Responses is a [model.Provider] by the Responses API.
 // It leaves no state on the server: reasoning comes back encrypted, and goes with
 // the next request. The client's MaxTokensField plays no part.
 type Responses struct {
@@ -21,16 +21,17 @@ type Responses struct {
 
 // Complete implements [model.Provider].
 func (r Responses) Complete(ctx context.Context, req *model.Request) (*model.Reply, error) {
+	plain := r.Client.noReasoning.Load()
 	body, err := r.encodeRequest(req)
 	if err != nil {
 		return nil, err
 	}
-	return r.Client.server().Complete(ctx, "responses", body, func(body []byte) (*model.Reply, error) { return decodeResponse(body, req) })
-}
-
-// Embed implements [model.Embedder].
-func (r Responses) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	return r.Client.Embed(ctx, texts)
+	reply, err := r.Client.server().Complete(ctx, "responses", body, func(body []byte) (*model.Reply, error) { return decodeResponse(body, req) })
+	if !plain && err != nil && strings.Contains(err.Error(), "Encrypted content is not supported") {
+		r.Client.noReasoning.Store(true)
+		return r.Complete(ctx, req)
+	}
+	return reply, err
 }
 
 var responsesTools = wire.NewToolFormat(func(tool *vakrav1.Tool) any {
@@ -59,10 +60,13 @@ func (r Responses) encodeRequest(req *model.Request) (*wire.Payload, error) {
 		case vakrav1.Role_ROLE_TOOL:
 			input = append(input, wire.Body{"type": "function_call_output", "call_id": m.GetToolCallId(), "output": m.GetContent()})
 		default:
-			input = append(input, wire.Body{"type": "message", "role": roles[m.GetRole()], "content": m.GetContent()})
+			input = append(input, wire.Body{"type": "message", "role": wire.Roles[m.GetRole()], "content": m.GetContent()})
 		}
 	}
-	body := wire.Body{"model": r.Client.Model, "input": input, "store": false, "include": []string{"reasoning.encrypted_content"}}
+	body := wire.Body{"model": r.Client.Model, "input": input, "store": false}
+	if !r.Client.noReasoning.Load() {
+		body["include"] = []string{"reasoning.encrypted_content"}
+	}
 	if len(req.Tools) > 0 {
 		body["tools"] = wire.Tools{Format: responsesTools, List: req.Tools}
 	}
@@ -83,12 +87,8 @@ func pastOutput(m *vakrav1.Message) []wire.Object {
 	if m.GetCallsFromText() && !slices.ContainsFunc(layout, isReasoning) {
 		text = "" // the call would stand there twice
 	}
-	var written strings.Builder
-	for _, item := range layout {
-		written.WriteString(itemText(item))
-	}
 	var items []wire.Object
-	if written.String() != text {
+	if textOf(layout) != text {
 		// The message is not as the server wrote it, so its items no longer apply.
 		layout = nil
 		if text != "" {

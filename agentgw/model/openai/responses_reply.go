@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"strings"
@@ -19,32 +20,29 @@ func decodeResponse(body []byte, req *model.Request) (*model.Reply, error) {
 	}
 	_ = json.Unmarshal(response["incomplete_details"], &incomplete) // both are null in a good reply
 	_ = json.Unmarshal(response["error"], &failure)
+	reply := &model.Reply{Usage: decodeUsage(response["usage"])}
 	status, code := wire.Text(response["status"]), wire.Text(failure["code"])
 	why := wire.Text(failure["message"]) + " (" + code + ")"
-	switch {
-	case wire.Text(incomplete["reason"]) == "content_filter":
-		return nil, filtered()
-	case code == "context_length_exceeded":
-		return nil, &model.Error{Kind: model.ContextOverflow, Message: why}
-	case code == "insufficient_quota":
-		return nil, &model.Error{Kind: model.Unavailable, Message: why}
+	switch kind := wire.Refusal(why); {
 	case code == "data_residency_mismatch":
 		return nil, &model.Error{Kind: model.Misconfigured, Message: why}
-	case code == "invalid_prompt", strings.Contains(code, "_policy"):
-		return nil, &model.Error{Kind: model.Rejected, Message: why}
-	case wire.SaysBadCall(code):
-		return nil, &model.Error{Kind: model.BadToolCall, Message: why}
-	case code != "", status != "" && status != "completed" && status != "incomplete",
-		json.Unmarshal(response["output"], &output) != nil, len(output) == 0 && status != "incomplete":
-		return nil, wire.ErrNoMessage
+	case code != "" && kind != model.Rejected, code == "invalid_prompt":
+		return nil, &model.Error{Kind: kind, Message: why, Usage: reply.Usage}
+	case code != "", json.Unmarshal(response["output"], &output) != nil, len(output) == 0 && status != "incomplete":
+		return reply, wire.ErrNoMessage
 	}
-	return wire.Reply(req, decodeOutput(output, req.Tools), decodeUsage(response["usage"])), nil
+	reply.Message = decodeOutput(output, req.Tools)
+	for _, item := range output {
+		if isReasoning(item) {
+			reply.Thoughts += wire.Content(item["content"])
+		}
+	}
+	return wire.Finish(reply, cmp.Or(wire.Text(incomplete["reason"]), status), "")
 }
 
 func decodeOutput(output []wire.Object, tools []*vakrav1.Tool) *vakrav1.Message {
 	message := &vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT}
 	var layout []wire.Object
-	var text strings.Builder
 	orphans := false
 	for _, item := range output {
 		// Some servers write nulls that they refuse to read.
@@ -55,8 +53,7 @@ func decodeOutput(output []wire.Object, tools []*vakrav1.Tool) *vakrav1.Message 
 		case "":
 			continue
 		case "function_call":
-			name, _ := model.RealName(wire.Text(item["name"]), tools)
-			message.ToolCalls = append(message.ToolCalls, &vakrav1.ToolCall{Id: wire.Text(item["call_id"]), Name: name, Arguments: wire.Arguments(item["arguments"])})
+			message.ToolCalls = append(message.ToolCalls, wire.Call(wire.Text(item["call_id"]), wire.Text(item["name"]), item["arguments"], tools))
 			maps.DeleteFunc(item, func(key string, value json.RawMessage) bool {
 				return key == "call_id" || key == "name" || key == "arguments" || string(value) == "null"
 			})
@@ -66,7 +63,6 @@ func decodeOutput(output []wire.Object, tools []*vakrav1.Tool) *vakrav1.Message 
 				continue
 			}
 		}
-		text.WriteString(itemText(item))
 		layout = append(layout, item)
 	}
 	for _, item := range layout {
@@ -74,8 +70,21 @@ func decodeOutput(output []wire.Object, tools []*vakrav1.Tool) *vakrav1.Message 
 			delete(item, "id") // by which the server would miss the reasoning
 		}
 	}
-	message.Content, message.ProviderData = text.String(), wire.SaveLayout(wire.ResponsesLayout, layout)
+	message.Content, message.ProviderData = textOf(layout), wire.SaveLayout(wire.ResponsesLayout, layout)
 	return message
+}
+
+// textOf leaves out a model's commentary on its work, if it also said something else.
+func textOf(items []wire.Object) string {
+	var answer, commentary strings.Builder
+	for _, item := range items {
+		if wire.Text(item["phase"]) == "commentary" {
+			commentary.WriteString(itemText(item))
+		} else {
+			answer.WriteString(itemText(item))
+		}
+	}
+	return cmp.Or(answer.String(), commentary.String())
 }
 
 // itemText returns what an item says to the user, which may be a refusal.

@@ -39,8 +39,11 @@ func decodeUsage(raw json.RawMessage) *vakrav1.Usage {
 		ReasoningTokens:   wire.Count(max(u.CompletionDetails.Reasoning, u.OutputDetails.Reasoning)),
 	}
 	unlisted := func() int64 { return wire.Count(u.Total) - usage.InputTokens - usage.OutputTokens }
-	if cached := usage.CachedInputTokens + usage.CacheWriteTokens; cached > usage.InputTokens || cached == unlisted() {
-		usage.InputTokens += cached // the server left them out
+	// A token may be both read from a cache and written to one, so only a single count
+	// above the prompt's, or the total, shows that the server left them out of it.
+	read, written := usage.CachedInputTokens, usage.CacheWriteTokens
+	if max(read, written) > usage.InputTokens || read+written == unlisted() {
+		usage.InputTokens += read + written
 	}
 	// Gemini's thinking is billed as output, and shows only in the total.
 	if thought := unlisted(); thought > 0 && usage.InputTokens > 0 {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -16,6 +15,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/calls"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/embedded"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -76,11 +76,9 @@ func (m *Model) Probe(ctx context.Context) error {
 	return nil
 }
 
-var thinking = regexp.MustCompile(`(?s)^.*</think>`)
-
-// Rewrite returns "" if the model refuses the text.
+// Rewrite returns "" if the model refuses the text, or does not finish it.
 func (m *Model) Rewrite(ctx context.Context, instructions, text string) (string, error) {
-	req := &vakrav1.CompleteRequest{Model: m.Model, Sampling: &vakrav1.Sampling{Temperature: new(0.0)}, Limit: durationpb.New(callLimit), Messages: []*vakrav1.Message{
+	req := &vakrav1.CompleteRequest{Model: m.Model, Sampling: runspec.DefaultSampling(), Limit: durationpb.New(callLimit), Messages: []*vakrav1.Message{
 		{Role: vakrav1.Role_ROLE_SYSTEM, Content: instructions}, {Role: vakrav1.Role_ROLE_USER, Content: text},
 	}}
 	key, err := calls.Digest(fmt.Sprint("writer ", m.Seed), req)
@@ -90,10 +88,10 @@ func (m *Model) Rewrite(ctx context.Context, instructions, text string) (string,
 	req.ReplyKey = key
 	response, err := m.gateway.Complete(ctx, req)
 	reply, err := calls.Unpack(m.Model, response, err)
-	if fault, ok := errors.AsType[*model.Error](err); ok && (fault.Kind == model.Rejected || fault.Kind == model.ContextOverflow) {
+	if fault, ok := errors.AsType[*model.Error](err); ok && (fault.Kind == model.Rejected || fault.Kind == model.ContextOverflow || fault.Kind == model.Filtered) {
 		return "", nil
-	} else if err != nil {
+	} else if err != nil || reply.Message.GetCut() != "" {
 		return "", err
 	}
-	return thinking.ReplaceAllString(reply.Message.GetContent(), ""), nil
+	return model.WithoutThoughts(reply.Message.GetContent()), nil
 }

@@ -75,8 +75,10 @@ func (Loss) EnumDescriptor() ([]byte, []int) {
 }
 
 type SubmitRunRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Spec          *RunSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Spec  *RunSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
+	// The run's largest opening prompts. Without any, models are probed with a small one.
+	Samples       []*PromptSample `protobuf:"bytes,2,rep,name=samples,proto3" json:"samples,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -114,6 +116,13 @@ func (*SubmitRunRequest) Descriptor() ([]byte, []int) {
 func (x *SubmitRunRequest) GetSpec() *RunSpec {
 	if x != nil {
 		return x.Spec
+	}
+	return nil
+}
+
+func (x *SubmitRunRequest) GetSamples() []*PromptSample {
+	if x != nil {
+		return x.Samples
 	}
 	return nil
 }
@@ -1605,8 +1614,10 @@ type BeginEpisodeResponse struct {
 	// To be quoted with the result.
 	RunId string `protobuf:"bytes,8,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// In a repair, how many of gold's first steps the agent is given.
-	GivenSteps    int32       `protobuf:"varint,9,opt,name=given_steps,json=givenSteps,proto3" json:"given_steps,omitempty"`
-	ToolFaults    *ToolFaults `protobuf:"bytes,10,opt,name=tool_faults,json=toolFaults,proto3" json:"tool_faults,omitempty"`
+	GivenSteps int32       `protobuf:"varint,9,opt,name=given_steps,json=givenSteps,proto3" json:"given_steps,omitempty"`
+	ToolFaults *ToolFaults `protobuf:"bytes,10,opt,name=tool_faults,json=toolFaults,proto3" json:"tool_faults,omitempty"`
+	// Who pays for the embedder.
+	Account       *Account `protobuf:"bytes,11,opt,name=account,proto3" json:"account,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1718,6 +1729,13 @@ func (x *BeginEpisodeResponse) GetGivenSteps() int32 {
 func (x *BeginEpisodeResponse) GetToolFaults() *ToolFaults {
 	if x != nil {
 		return x.ToolFaults
+	}
+	return nil
+}
+
+func (x *BeginEpisodeResponse) GetAccount() *Account {
+	if x != nil {
+		return x.Account
 	}
 	return nil
 }
@@ -1979,7 +1997,10 @@ type ChargeRunRequest struct {
 	// A charge that is sent again under the same id counts once.
 	Id string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
 	// The episode that the next call is for.
-	Episode       *EpisodeKey `protobuf:"bytes,4,opt,name=episode,proto3" json:"episode,omitempty"`
+	Episode *EpisodeKey `protobuf:"bytes,4,opt,name=episode,proto3" json:"episode,omitempty"`
+	// If set, the call about to be made is reckoned at this much until a charge under
+	// the same id settles it.
+	ReserveNanos  *int64 `protobuf:"varint,5,opt,name=reserve_nanos,json=reserveNanos,proto3,oneof" json:"reserve_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2042,12 +2063,21 @@ func (x *ChargeRunRequest) GetEpisode() *EpisodeKey {
 	return nil
 }
 
+func (x *ChargeRunRequest) GetReserveNanos() int64 {
+	if x != nil && x.ReserveNanos != nil {
+		return *x.ReserveNanos
+	}
+	return 0
+}
+
 type ChargeRunResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Why no further call may be made, if none may.
 	Refusal string `protobuf:"bytes,1,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	// The episode has its result, or for a judge its verdict, or its run was cancelled.
-	Needless      bool `protobuf:"varint,2,opt,name=needless,proto3" json:"needless,omitempty"`
+	Needless bool `protobuf:"varint,2,opt,name=needless,proto3" json:"needless,omitempty"`
+	// The calls in flight may spend the rest of the budget: ask again shortly.
+	Wait          bool `protobuf:"varint,3,opt,name=wait,proto3" json:"wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2096,13 +2126,21 @@ func (x *ChargeRunResponse) GetNeedless() bool {
 	return false
 }
 
+func (x *ChargeRunResponse) GetWait() bool {
+	if x != nil {
+		return x.Wait
+	}
+	return false
+}
+
 var File_vakra_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"\x1avakra/v1/coordinator.proto\x12\bvakra.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\x1a\x14vakra/v1/suite.proto\"9\n" +
+	"\x1avakra/v1/coordinator.proto\x12\bvakra.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\x1a\x14vakra/v1/suite.proto\"k\n" +
 	"\x10SubmitRunRequest\x12%\n" +
-	"\x04spec\x18\x01 \x01(\v2\x11.vakra.v1.RunSpecR\x04spec\"/\n" +
+	"\x04spec\x18\x01 \x01(\v2\x11.vakra.v1.RunSpecR\x04spec\x120\n" +
+	"\asamples\x18\x02 \x03(\v2\x16.vakra.v1.PromptSampleR\asamples\"/\n" +
 	"\x11SubmitRunResponse\x12\x1a\n" +
 	"\bwarnings\x18\x01 \x03(\tR\bwarnings\"#\n" +
 	"\x0fWatchRunRequest\x12\x10\n" +
@@ -2181,7 +2219,7 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\vlast_chance\x18\x06 \x01(\bR\n" +
 	"lastChance\"+\n" +
 	"\x13BeginEpisodeRequest\x12\x14\n" +
-	"\x05claim\x18\x01 \x01(\tR\x05claim\"\xa2\x03\n" +
+	"\x05claim\x18\x01 \x01(\tR\x05claim\"\xcf\x03\n" +
 	"\x14BeginEpisodeResponse\x12&\n" +
 	"\x03key\x18\x01 \x01(\v2\x14.vakra.v1.EpisodeKeyR\x03key\x12#\n" +
 	"\rdomain_digest\x18\x02 \x01(\tR\fdomainDigest\x12,\n" +
@@ -2195,7 +2233,8 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"givenSteps\x125\n" +
 	"\vtool_faults\x18\n" +
 	" \x01(\v2\x14.vakra.v1.ToolFaultsR\n" +
-	"toolFaultsB\b\n" +
+	"toolFaults\x12+\n" +
+	"\aaccount\x18\v \x01(\v2\x11.vakra.v1.AccountR\aaccountB\b\n" +
 	"\x06script\"\x84\x01\n" +
 	"\x13CommitResultRequest\x12(\n" +
 	"\x06result\x18\x01 \x01(\v2\x10.vakra.v1.ResultR\x06result\x12\x15\n" +
@@ -2212,16 +2251,19 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"agent_left\x18\x04 \x01(\bR\tagentLeft\x12\"\n" +
 	"\x04loss\x18\x05 \x01(\x0e2\x0e.vakra.v1.LossR\x04loss\x12\x15\n" +
 	"\x06run_id\x18\x06 \x01(\tR\x05runId\"\x16\n" +
-	"\x14ReleaseClaimResponse\"\x9e\x01\n" +
+	"\x14ReleaseClaimResponse\"\xda\x01\n" +
 	"\x10ChargeRunRequest\x12+\n" +
 	"\aaccount\x18\x01 \x01(\v2\x11.vakra.v1.AccountR\aaccount\x12\x1d\n" +
 	"\n" +
 	"cost_nanos\x18\x02 \x01(\x03R\tcostNanos\x12\x0e\n" +
 	"\x02id\x18\x03 \x01(\tR\x02id\x12.\n" +
-	"\aepisode\x18\x04 \x01(\v2\x14.vakra.v1.EpisodeKeyR\aepisode\"I\n" +
+	"\aepisode\x18\x04 \x01(\v2\x14.vakra.v1.EpisodeKeyR\aepisode\x12(\n" +
+	"\rreserve_nanos\x18\x05 \x01(\x03H\x00R\freserveNanos\x88\x01\x01B\x10\n" +
+	"\x0e_reserve_nanos\"]\n" +
 	"\x11ChargeRunResponse\x12\x18\n" +
 	"\arefusal\x18\x01 \x01(\tR\arefusal\x12\x1a\n" +
-	"\bneedless\x18\x02 \x01(\bR\bneedless*B\n" +
+	"\bneedless\x18\x02 \x01(\bR\bneedless\x12\x12\n" +
+	"\x04wait\x18\x03 \x01(\bR\x04wait*B\n" +
 	"\x04Loss\x12\x14\n" +
 	"\x10LOSS_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eLOSS_BYSTANDER\x10\x01\x12\x10\n" +
@@ -2305,90 +2347,93 @@ var file_vakra_v1_coordinator_proto_goTypes = []any{
 	(*ChargeRunRequest)(nil),          // 37: vakra.v1.ChargeRunRequest
 	(*ChargeRunResponse)(nil),         // 38: vakra.v1.ChargeRunResponse
 	(*RunSpec)(nil),                   // 39: vakra.v1.RunSpec
-	(*RunStatus)(nil),                 // 40: vakra.v1.RunStatus
-	(*timestamppb.Timestamp)(nil),     // 41: google.protobuf.Timestamp
-	(*EpisodeRecord)(nil),             // 42: vakra.v1.EpisodeRecord
-	(*ToolList)(nil),                  // 43: vakra.v1.ToolList
-	(*Chunk)(nil),                     // 44: vakra.v1.Chunk
-	(*EpisodeKey)(nil),                // 45: vakra.v1.EpisodeKey
-	(*AgentSpec)(nil),                 // 46: vakra.v1.AgentSpec
-	(*Account)(nil),                   // 47: vakra.v1.Account
-	(*GoldAgent)(nil),                 // 48: vakra.v1.GoldAgent
-	(*File)(nil),                      // 49: vakra.v1.File
-	(*ToolFaults)(nil),                // 50: vakra.v1.ToolFaults
-	(*Result)(nil),                    // 51: vakra.v1.Result
-	(*Fault)(nil),                     // 52: vakra.v1.Fault
+	(*PromptSample)(nil),              // 40: vakra.v1.PromptSample
+	(*RunStatus)(nil),                 // 41: vakra.v1.RunStatus
+	(*timestamppb.Timestamp)(nil),     // 42: google.protobuf.Timestamp
+	(*EpisodeRecord)(nil),             // 43: vakra.v1.EpisodeRecord
+	(*ToolList)(nil),                  // 44: vakra.v1.ToolList
+	(*Chunk)(nil),                     // 45: vakra.v1.Chunk
+	(*EpisodeKey)(nil),                // 46: vakra.v1.EpisodeKey
+	(*AgentSpec)(nil),                 // 47: vakra.v1.AgentSpec
+	(*Account)(nil),                   // 48: vakra.v1.Account
+	(*GoldAgent)(nil),                 // 49: vakra.v1.GoldAgent
+	(*File)(nil),                      // 50: vakra.v1.File
+	(*ToolFaults)(nil),                // 51: vakra.v1.ToolFaults
+	(*Result)(nil),                    // 52: vakra.v1.Result
+	(*Fault)(nil),                     // 53: vakra.v1.Fault
 }
 var file_vakra_v1_coordinator_proto_depIdxs = []int32{
 	39, // 0: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
-	40, // 1: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
-	39, // 2: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
-	40, // 3: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
-	19, // 4: vakra.v1.ListRunsResponse.runs:type_name -> vakra.v1.RunListing
-	41, // 5: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
-	40, // 6: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
-	39, // 7: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
-	42, // 8: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
-	40, // 9: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
-	43, // 10: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
-	44, // 11: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
-	44, // 12: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
-	30, // 13: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
-	45, // 14: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
-	46, // 15: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
-	47, // 16: vakra.v1.Claim.account:type_name -> vakra.v1.Account
-	45, // 17: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
-	41, // 18: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
-	48, // 19: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
-	49, // 20: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
-	50, // 21: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
-	51, // 22: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
-	44, // 23: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
-	52, // 24: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
-	0,  // 25: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
-	47, // 26: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
-	45, // 27: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
-	1,  // 28: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
-	3,  // 29: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
-	5,  // 30: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
-	7,  // 31: vakra.v1.RunService.ResumeRun:input_type -> vakra.v1.ResumeRunRequest
-	9,  // 32: vakra.v1.RunService.CancelRun:input_type -> vakra.v1.CancelRunRequest
-	11, // 33: vakra.v1.RunService.RetryRun:input_type -> vakra.v1.RetryRunRequest
-	13, // 34: vakra.v1.RunService.DeleteRun:input_type -> vakra.v1.DeleteRunRequest
-	15, // 35: vakra.v1.RunService.GetRun:input_type -> vakra.v1.GetRunRequest
-	17, // 36: vakra.v1.RunService.ListRuns:input_type -> vakra.v1.ListRunsRequest
-	20, // 37: vakra.v1.RunService.ExportRun:input_type -> vakra.v1.ExportRunRequest
-	22, // 38: vakra.v1.ChunkService.FindMissingChunks:input_type -> vakra.v1.FindMissingChunksRequest
-	24, // 39: vakra.v1.ChunkService.PushChunks:input_type -> vakra.v1.PushChunksRequest
-	26, // 40: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
-	28, // 41: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
-	31, // 42: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
-	33, // 43: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
-	35, // 44: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
-	37, // 45: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
-	2,  // 46: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
-	4,  // 47: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
-	6,  // 48: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
-	8,  // 49: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
-	10, // 50: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
-	12, // 51: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
-	14, // 52: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
-	16, // 53: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
-	18, // 54: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
-	21, // 55: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
-	23, // 56: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
-	25, // 57: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
-	27, // 58: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
-	29, // 59: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
-	32, // 60: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
-	34, // 61: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
-	36, // 62: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
-	38, // 63: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
-	46, // [46:64] is the sub-list for method output_type
-	28, // [28:46] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	40, // 1: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
+	41, // 2: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
+	39, // 3: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
+	41, // 4: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
+	19, // 5: vakra.v1.ListRunsResponse.runs:type_name -> vakra.v1.RunListing
+	42, // 6: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
+	41, // 7: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
+	39, // 8: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
+	43, // 9: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
+	41, // 10: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
+	44, // 11: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
+	45, // 12: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
+	45, // 13: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
+	30, // 14: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
+	46, // 15: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
+	47, // 16: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
+	48, // 17: vakra.v1.Claim.account:type_name -> vakra.v1.Account
+	46, // 18: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
+	42, // 19: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
+	49, // 20: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
+	50, // 21: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
+	51, // 22: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
+	48, // 23: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
+	52, // 24: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
+	45, // 25: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
+	53, // 26: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
+	0,  // 27: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
+	48, // 28: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
+	46, // 29: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
+	1,  // 30: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
+	3,  // 31: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
+	5,  // 32: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
+	7,  // 33: vakra.v1.RunService.ResumeRun:input_type -> vakra.v1.ResumeRunRequest
+	9,  // 34: vakra.v1.RunService.CancelRun:input_type -> vakra.v1.CancelRunRequest
+	11, // 35: vakra.v1.RunService.RetryRun:input_type -> vakra.v1.RetryRunRequest
+	13, // 36: vakra.v1.RunService.DeleteRun:input_type -> vakra.v1.DeleteRunRequest
+	15, // 37: vakra.v1.RunService.GetRun:input_type -> vakra.v1.GetRunRequest
+	17, // 38: vakra.v1.RunService.ListRuns:input_type -> vakra.v1.ListRunsRequest
+	20, // 39: vakra.v1.RunService.ExportRun:input_type -> vakra.v1.ExportRunRequest
+	22, // 40: vakra.v1.ChunkService.FindMissingChunks:input_type -> vakra.v1.FindMissingChunksRequest
+	24, // 41: vakra.v1.ChunkService.PushChunks:input_type -> vakra.v1.PushChunksRequest
+	26, // 42: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
+	28, // 43: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
+	31, // 44: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
+	33, // 45: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
+	35, // 46: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
+	37, // 47: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
+	2,  // 48: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
+	4,  // 49: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
+	6,  // 50: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
+	8,  // 51: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
+	10, // 52: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
+	12, // 53: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
+	14, // 54: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
+	16, // 55: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
+	18, // 56: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
+	21, // 57: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
+	23, // 58: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
+	25, // 59: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
+	27, // 60: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
+	29, // 61: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
+	32, // 62: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
+	34, // 63: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
+	36, // 64: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
+	38, // 65: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
+	48, // [48:66] is the sub-list for method output_type
+	30, // [30:48] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_coordinator_proto_init() }
@@ -2408,6 +2453,7 @@ func file_vakra_v1_coordinator_proto_init() {
 		(*BeginEpisodeResponse_Gold)(nil),
 		(*BeginEpisodeResponse_Predictions)(nil),
 	}
+	file_vakra_v1_coordinator_proto_msgTypes[36].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

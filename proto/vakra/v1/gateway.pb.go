@@ -33,7 +33,9 @@ type ProbeRequest struct {
 	// The run has a budget, so a model without a price is refused.
 	NeedsPrice bool `protobuf:"varint,4,opt,name=needs_price,json=needsPrice,proto3" json:"needs_price,omitempty"`
 	// The sender takes this gateway for the model's owner.
-	Forwarded     bool `protobuf:"varint,5,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
+	Forwarded bool `protobuf:"varint,5,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
+	// An agent is tried on the one that is largest after its shortlist.
+	Samples       []*PromptSample `protobuf:"bytes,6,rep,name=samples,proto3" json:"samples,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -116,6 +118,13 @@ func (x *ProbeRequest) GetForwarded() bool {
 	return false
 }
 
+func (x *ProbeRequest) GetSamples() []*PromptSample {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
 type isProbeRequest_Subject interface {
 	isProbeRequest_Subject()
 }
@@ -141,7 +150,11 @@ func (*ProbeRequest_Embedder) isProbeRequest_Subject() {}
 type ProbeResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set if the model did not answer but may yet.
-	NotReady      string `protobuf:"bytes,1,opt,name=not_ready,json=notReady,proto3" json:"not_ready,omitempty"`
+	NotReady string `protobuf:"bytes,1,opt,name=not_ready,json=notReady,proto3" json:"not_ready,omitempty"`
+	// The model refuses our default temperature, and was probed without it.
+	TemperatureRefused bool `protobuf:"varint,2,opt,name=temperature_refused,json=temperatureRefused,proto3" json:"temperature_refused,omitempty"`
+	// What the probe cost, in billionths of a US dollar.
+	CostNanos     int64 `protobuf:"varint,3,opt,name=cost_nanos,json=costNanos,proto3" json:"cost_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -183,6 +196,20 @@ func (x *ProbeResponse) GetNotReady() string {
 	return ""
 }
 
+func (x *ProbeResponse) GetTemperatureRefused() bool {
+	if x != nil {
+		return x.TemperatureRefused
+	}
+	return false
+}
+
+func (x *ProbeResponse) GetCostNanos() int64 {
+	if x != nil {
+		return x.CostNanos
+	}
+	return 0
+}
+
 type CompleteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// PROVIDER/NAME.
@@ -197,7 +224,11 @@ type CompleteRequest struct {
 	// that is already there is replayed.
 	ReplyKey string `protobuf:"bytes,7,opt,name=reply_key,json=replyKey,proto3" json:"reply_key,omitempty"`
 	// If set, the call is not made once this episode needs it no more.
-	Episode       *EpisodeKey `protobuf:"bytes,8,opt,name=episode,proto3" json:"episode,omitempty"`
+	Episode *EpisodeKey `protobuf:"bytes,8,opt,name=episode,proto3" json:"episode,omitempty"`
+	// The part of the episode's time so far that a server's queue may have taken.
+	Unsure *durationpb.Duration `protobuf:"bytes,9,opt,name=unsure,proto3" json:"unsure,omitempty"`
+	// The episode's whole time, of which limit is what is left.
+	Allowance     *durationpb.Duration `protobuf:"bytes,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -288,6 +319,20 @@ func (x *CompleteRequest) GetEpisode() *EpisodeKey {
 	return nil
 }
 
+func (x *CompleteRequest) GetUnsure() *durationpb.Duration {
+	if x != nil {
+		return x.Unsure
+	}
+	return nil
+}
+
+func (x *CompleteRequest) GetAllowance() *durationpb.Duration {
+	if x != nil {
+		return x.Allowance
+	}
+	return nil
+}
+
 type CompleteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Outcome:
@@ -296,9 +341,12 @@ type CompleteResponse struct {
 	//	*CompleteResponse_Error
 	Outcome isCompleteResponse_Outcome `protobuf_oneof:"outcome"`
 	// The model's own time, which for a replayed reply is that of the first call.
-	Took          *durationpb.Duration `protobuf:"bytes,3,opt,name=took,proto3" json:"took,omitempty"`
-	Replayed      bool                 `protobuf:"varint,4,opt,name=replayed,proto3" json:"replayed,omitempty"`
-	Warning       string               `protobuf:"bytes,5,opt,name=warning,proto3" json:"warning,omitempty"`
+	Took     *durationpb.Duration `protobuf:"bytes,3,opt,name=took,proto3" json:"took,omitempty"`
+	Replayed bool                 `protobuf:"varint,4,opt,name=replayed,proto3" json:"replayed,omitempty"`
+	Warning  string               `protobuf:"bytes,5,opt,name=warning,proto3" json:"warning,omitempty"`
+	// What this call adds to the episode's unsure time. Like took, it is negative if
+	// the episode is given back time that it had lost in a queue.
+	Unsure        *durationpb.Duration `protobuf:"bytes,6,opt,name=unsure,proto3" json:"unsure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,6 +427,13 @@ func (x *CompleteResponse) GetWarning() string {
 	return ""
 }
 
+func (x *CompleteResponse) GetUnsure() *durationpb.Duration {
+	if x != nil {
+		return x.Unsure
+	}
+	return nil
+}
+
 type isCompleteResponse_Outcome interface {
 	isCompleteResponse_Outcome()
 }
@@ -456,7 +511,9 @@ type EmbedRequest struct {
 	Model string   `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	Texts []string `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty"`
 	// The sender takes this gateway for the model's owner.
-	Forwarded     bool `protobuf:"varint,3,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
+	Forwarded bool `protobuf:"varint,3,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
+	// Who pays for the texts that have no vector yet.
+	Account       *Account `protobuf:"bytes,4,opt,name=account,proto3" json:"account,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -510,6 +567,13 @@ func (x *EmbedRequest) GetForwarded() bool {
 		return x.Forwarded
 	}
 	return false
+}
+
+func (x *EmbedRequest) GetAccount() *Account {
+	if x != nil {
+		return x.Account
+	}
+	return nil
 }
 
 type EmbedResponse struct {
@@ -710,17 +774,21 @@ var File_vakra_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\x16vakra/v1/gateway.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\"\xd1\x01\n" +
+	"\x16vakra/v1/gateway.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\"\x83\x02\n" +
 	"\fProbeRequest\x12,\n" +
 	"\x05agent\x18\x01 \x01(\v2\x14.vakra.v1.ReactAgentH\x00R\x05agent\x12+\n" +
 	"\x05judge\x18\x02 \x01(\v2\x13.vakra.v1.JudgeSpecH\x00R\x05judge\x12\x1c\n" +
 	"\bembedder\x18\x03 \x01(\tH\x00R\bembedder\x12\x1f\n" +
 	"\vneeds_price\x18\x04 \x01(\bR\n" +
 	"needsPrice\x12\x1c\n" +
-	"\tforwarded\x18\x05 \x01(\bR\tforwardedB\t\n" +
-	"\asubject\",\n" +
+	"\tforwarded\x18\x05 \x01(\bR\tforwarded\x120\n" +
+	"\asamples\x18\x06 \x03(\v2\x16.vakra.v1.PromptSampleR\asamplesB\t\n" +
+	"\asubject\"|\n" +
 	"\rProbeResponse\x12\x1b\n" +
-	"\tnot_ready\x18\x01 \x01(\tR\bnotReady\"\xd7\x02\n" +
+	"\tnot_ready\x18\x01 \x01(\tR\bnotReady\x12/\n" +
+	"\x13temperature_refused\x18\x02 \x01(\bR\x12temperatureRefused\x12\x1d\n" +
+	"\n" +
+	"cost_nanos\x18\x03 \x01(\x03R\tcostNanos\"\xc3\x03\n" +
 	"\x0fCompleteRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12-\n" +
 	"\bmessages\x18\x02 \x03(\v2\x11.vakra.v1.MessageR\bmessages\x12$\n" +
@@ -729,22 +797,27 @@ const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\x05limit\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x05limit\x12+\n" +
 	"\aaccount\x18\x06 \x01(\v2\x11.vakra.v1.AccountR\aaccount\x12\x1b\n" +
 	"\treply_key\x18\a \x01(\tR\breplyKey\x12.\n" +
-	"\aepisode\x18\b \x01(\v2\x14.vakra.v1.EpisodeKeyR\aepisode\"\xdb\x01\n" +
+	"\aepisode\x18\b \x01(\v2\x14.vakra.v1.EpisodeKeyR\aepisode\x121\n" +
+	"\x06unsure\x18\t \x01(\v2\x19.google.protobuf.DurationR\x06unsure\x127\n" +
+	"\tallowance\x18\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\tallowance\"\x8e\x02\n" +
 	"\x10CompleteResponse\x12)\n" +
 	"\x05reply\x18\x01 \x01(\v2\x11.vakra.v1.MessageH\x00R\x05reply\x12,\n" +
 	"\x05error\x18\x02 \x01(\v2\x14.vakra.v1.ModelErrorH\x00R\x05error\x12-\n" +
 	"\x04took\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12\x1a\n" +
 	"\breplayed\x18\x04 \x01(\bR\breplayed\x12\x18\n" +
-	"\awarning\x18\x05 \x01(\tR\awarningB\t\n" +
+	"\awarning\x18\x05 \x01(\tR\awarning\x121\n" +
+	"\x06unsure\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x06unsureB\t\n" +
 	"\aoutcome\":\n" +
 	"\n" +
 	"ModelError\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"X\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\x85\x01\n" +
 	"\fEmbedRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x14\n" +
 	"\x05texts\x18\x02 \x03(\tR\x05texts\x12\x1c\n" +
-	"\tforwarded\x18\x03 \x01(\bR\tforwarded\";\n" +
+	"\tforwarded\x18\x03 \x01(\bR\tforwarded\x12+\n" +
+	"\aaccount\x18\x04 \x01(\v2\x11.vakra.v1.AccountR\aaccount\";\n" +
 	"\rEmbedResponse\x12*\n" +
 	"\avectors\x18\x01 \x03(\v2\x10.vakra.v1.VectorR\avectors\" \n" +
 	"\x06Vector\x12\x16\n" +
@@ -787,45 +860,51 @@ var file_vakra_v1_gateway_proto_goTypes = []any{
 	(*JudgeResponse)(nil),       // 9: vakra.v1.JudgeResponse
 	(*ReactAgent)(nil),          // 10: vakra.v1.ReactAgent
 	(*JudgeSpec)(nil),           // 11: vakra.v1.JudgeSpec
-	(*Message)(nil),             // 12: vakra.v1.Message
-	(*Tool)(nil),                // 13: vakra.v1.Tool
-	(*Sampling)(nil),            // 14: vakra.v1.Sampling
-	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
-	(*Account)(nil),             // 16: vakra.v1.Account
-	(*EpisodeKey)(nil),          // 17: vakra.v1.EpisodeKey
-	(*Result)(nil),              // 18: vakra.v1.Result
-	(*Verdict)(nil),             // 19: vakra.v1.Verdict
+	(*PromptSample)(nil),        // 12: vakra.v1.PromptSample
+	(*Message)(nil),             // 13: vakra.v1.Message
+	(*Tool)(nil),                // 14: vakra.v1.Tool
+	(*Sampling)(nil),            // 15: vakra.v1.Sampling
+	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
+	(*Account)(nil),             // 17: vakra.v1.Account
+	(*EpisodeKey)(nil),          // 18: vakra.v1.EpisodeKey
+	(*Result)(nil),              // 19: vakra.v1.Result
+	(*Verdict)(nil),             // 20: vakra.v1.Verdict
 }
 var file_vakra_v1_gateway_proto_depIdxs = []int32{
 	10, // 0: vakra.v1.ProbeRequest.agent:type_name -> vakra.v1.ReactAgent
 	11, // 1: vakra.v1.ProbeRequest.judge:type_name -> vakra.v1.JudgeSpec
-	12, // 2: vakra.v1.CompleteRequest.messages:type_name -> vakra.v1.Message
-	13, // 3: vakra.v1.CompleteRequest.tools:type_name -> vakra.v1.Tool
-	14, // 4: vakra.v1.CompleteRequest.sampling:type_name -> vakra.v1.Sampling
-	15, // 5: vakra.v1.CompleteRequest.limit:type_name -> google.protobuf.Duration
-	16, // 6: vakra.v1.CompleteRequest.account:type_name -> vakra.v1.Account
-	17, // 7: vakra.v1.CompleteRequest.episode:type_name -> vakra.v1.EpisodeKey
-	12, // 8: vakra.v1.CompleteResponse.reply:type_name -> vakra.v1.Message
-	4,  // 9: vakra.v1.CompleteResponse.error:type_name -> vakra.v1.ModelError
-	15, // 10: vakra.v1.CompleteResponse.took:type_name -> google.protobuf.Duration
-	7,  // 11: vakra.v1.EmbedResponse.vectors:type_name -> vakra.v1.Vector
-	11, // 12: vakra.v1.JudgeRequest.judge:type_name -> vakra.v1.JudgeSpec
-	18, // 13: vakra.v1.JudgeRequest.result:type_name -> vakra.v1.Result
-	16, // 14: vakra.v1.JudgeRequest.account:type_name -> vakra.v1.Account
-	19, // 15: vakra.v1.JudgeResponse.verdict:type_name -> vakra.v1.Verdict
-	0,  // 16: vakra.v1.GatewayService.Probe:input_type -> vakra.v1.ProbeRequest
-	8,  // 17: vakra.v1.GatewayService.Judge:input_type -> vakra.v1.JudgeRequest
-	5,  // 18: vakra.v1.GatewayService.Embed:input_type -> vakra.v1.EmbedRequest
-	2,  // 19: vakra.v1.GatewayService.Complete:input_type -> vakra.v1.CompleteRequest
-	1,  // 20: vakra.v1.GatewayService.Probe:output_type -> vakra.v1.ProbeResponse
-	9,  // 21: vakra.v1.GatewayService.Judge:output_type -> vakra.v1.JudgeResponse
-	6,  // 22: vakra.v1.GatewayService.Embed:output_type -> vakra.v1.EmbedResponse
-	3,  // 23: vakra.v1.GatewayService.Complete:output_type -> vakra.v1.CompleteResponse
-	20, // [20:24] is the sub-list for method output_type
-	16, // [16:20] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	12, // 2: vakra.v1.ProbeRequest.samples:type_name -> vakra.v1.PromptSample
+	13, // 3: vakra.v1.CompleteRequest.messages:type_name -> vakra.v1.Message
+	14, // 4: vakra.v1.CompleteRequest.tools:type_name -> vakra.v1.Tool
+	15, // 5: vakra.v1.CompleteRequest.sampling:type_name -> vakra.v1.Sampling
+	16, // 6: vakra.v1.CompleteRequest.limit:type_name -> google.protobuf.Duration
+	17, // 7: vakra.v1.CompleteRequest.account:type_name -> vakra.v1.Account
+	18, // 8: vakra.v1.CompleteRequest.episode:type_name -> vakra.v1.EpisodeKey
+	16, // 9: vakra.v1.CompleteRequest.unsure:type_name -> google.protobuf.Duration
+	16, // 10: vakra.v1.CompleteRequest.allowance:type_name -> google.protobuf.Duration
+	13, // 11: vakra.v1.CompleteResponse.reply:type_name -> vakra.v1.Message
+	4,  // 12: vakra.v1.CompleteResponse.error:type_name -> vakra.v1.ModelError
+	16, // 13: vakra.v1.CompleteResponse.took:type_name -> google.protobuf.Duration
+	16, // 14: vakra.v1.CompleteResponse.unsure:type_name -> google.protobuf.Duration
+	17, // 15: vakra.v1.EmbedRequest.account:type_name -> vakra.v1.Account
+	7,  // 16: vakra.v1.EmbedResponse.vectors:type_name -> vakra.v1.Vector
+	11, // 17: vakra.v1.JudgeRequest.judge:type_name -> vakra.v1.JudgeSpec
+	19, // 18: vakra.v1.JudgeRequest.result:type_name -> vakra.v1.Result
+	17, // 19: vakra.v1.JudgeRequest.account:type_name -> vakra.v1.Account
+	20, // 20: vakra.v1.JudgeResponse.verdict:type_name -> vakra.v1.Verdict
+	0,  // 21: vakra.v1.GatewayService.Probe:input_type -> vakra.v1.ProbeRequest
+	8,  // 22: vakra.v1.GatewayService.Judge:input_type -> vakra.v1.JudgeRequest
+	5,  // 23: vakra.v1.GatewayService.Embed:input_type -> vakra.v1.EmbedRequest
+	2,  // 24: vakra.v1.GatewayService.Complete:input_type -> vakra.v1.CompleteRequest
+	1,  // 25: vakra.v1.GatewayService.Probe:output_type -> vakra.v1.ProbeResponse
+	9,  // 26: vakra.v1.GatewayService.Judge:output_type -> vakra.v1.JudgeResponse
+	6,  // 27: vakra.v1.GatewayService.Embed:output_type -> vakra.v1.EmbedResponse
+	3,  // 28: vakra.v1.GatewayService.Complete:output_type -> vakra.v1.CompleteResponse
+	25, // [25:29] is the sub-list for method output_type
+	21, // [21:25] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_gateway_proto_init() }

@@ -205,9 +205,11 @@ type ToolCall struct {
 	// A JSON object of provider fields that must go back unchanged with the call.
 	ProviderData string `protobuf:"bytes,4,opt,name=provider_data,json=providerData,proto3" json:"provider_data,omitempty"`
 	// Set if the name was repaired, on request: the name as the model wrote it.
-	WrittenName   string `protobuf:"bytes,5,opt,name=written_name,json=writtenName,proto3" json:"written_name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	WrittenName string `protobuf:"bytes,5,opt,name=written_name,json=writtenName,proto3" json:"written_name,omitempty"`
+	// Set if the arguments came encoded twice: the text as the server sent it.
+	WrittenArguments string `protobuf:"bytes,6,opt,name=written_arguments,json=writtenArguments,proto3" json:"written_arguments,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ToolCall) Reset() {
@@ -275,6 +277,13 @@ func (x *ToolCall) GetWrittenName() string {
 	return ""
 }
 
+func (x *ToolCall) GetWrittenArguments() string {
+	if x != nil {
+		return x.WrittenArguments
+	}
+	return ""
+}
+
 // Message is one entry of a conversation with a model, in no provider's format.
 type Message struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -294,7 +303,9 @@ type Message struct {
 	// For a model's reply, what that call used and cost.
 	Usage *Usage `protobuf:"bytes,8,opt,name=usage,proto3" json:"usage,omitempty"`
 	// Whose conversation this is, if an agent has several: "planner", "worker 1".
-	Thread        string `protobuf:"bytes,9,opt,name=thread,proto3" json:"thread,omitempty"`
+	Thread string `protobuf:"bytes,9,opt,name=thread,proto3" json:"thread,omitempty"`
+	// Set if the reply was cut although it had the room that the run gives: at which limit.
+	Cut           string `protobuf:"bytes,10,opt,name=cut,proto3" json:"cut,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,6 +403,13 @@ func (x *Message) GetThread() string {
 	return ""
 }
 
+func (x *Message) GetCut() string {
+	if x != nil {
+		return x.Cut
+	}
+	return ""
+}
+
 // Sampling holds the settings sent with a model call. Unset ones are not sent.
 type Sampling struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -405,9 +423,12 @@ type Sampling struct {
 	// Tokens to think with, where the format takes a number.
 	ReasoningBudget *int64 `protobuf:"varint,6,opt,name=reasoning_budget,json=reasoningBudget,proto3,oneof" json:"reasoning_budget,omitempty"`
 	// A JSON object of further fields for the request's body.
-	ExtraBody     string `protobuf:"bytes,7,opt,name=extra_body,json=extraBody,proto3" json:"extra_body,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ExtraBody string `protobuf:"bytes,7,opt,name=extra_body,json=extraBody,proto3" json:"extra_body,omitempty"`
+	// The temperature is our default, and so is left unsent if the model refuses it.
+	// Set without a temperature, it records that the model did.
+	DefaultTemperature bool `protobuf:"varint,8,opt,name=default_temperature,json=defaultTemperature,proto3" json:"default_temperature,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Sampling) Reset() {
@@ -487,6 +508,13 @@ func (x *Sampling) GetExtraBody() string {
 		return x.ExtraBody
 	}
 	return ""
+}
+
+func (x *Sampling) GetDefaultTemperature() bool {
+	if x != nil {
+		return x.DefaultTemperature
+	}
+	return false
 }
 
 // Account is the run that a model call is charged to.
@@ -585,8 +613,10 @@ type Usage struct {
 	CostNanos int64 `protobuf:"varint,7,opt,name=cost_nanos,json=costNanos,proto3" json:"cost_nanos,omitempty"`
 	// Calls whose cost is not in cost_nanos, for want of a price.
 	UnpricedCalls int64 `protobuf:"varint,8,opt,name=unpriced_calls,json=unpricedCalls,proto3" json:"unpriced_calls,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Calls whose tokens were estimated from sizes, since the server gave no counts.
+	EstimatedCalls int64 `protobuf:"varint,9,opt,name=estimated_calls,json=estimatedCalls,proto3" json:"estimated_calls,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
@@ -675,6 +705,68 @@ func (x *Usage) GetUnpricedCalls() int64 {
 	return 0
 }
 
+func (x *Usage) GetEstimatedCalls() int64 {
+	if x != nil {
+		return x.EstimatedCalls
+	}
+	return 0
+}
+
+// PromptSample is the size of a task's opening prompt, without its question.
+type PromptSample struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All of the task's tools, before any shortlist.
+	Tools []*Tool `protobuf:"bytes,1,rep,name=tools,proto3" json:"tools,omitempty"`
+	// The length of its instructions, history and question.
+	TextBytes     int64 `protobuf:"varint,2,opt,name=text_bytes,json=textBytes,proto3" json:"text_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PromptSample) Reset() {
+	*x = PromptSample{}
+	mi := &file_vakra_v1_model_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PromptSample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PromptSample) ProtoMessage() {}
+
+func (x *PromptSample) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_model_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PromptSample.ProtoReflect.Descriptor instead.
+func (*PromptSample) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_model_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *PromptSample) GetTools() []*Tool {
+	if x != nil {
+		return x.Tools
+	}
+	return nil
+}
+
+func (x *PromptSample) GetTextBytes() int64 {
+	if x != nil {
+		return x.TextBytes
+	}
+	return 0
+}
+
 var File_vakra_v1_model_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_model_proto_rawDesc = "" +
@@ -686,13 +778,14 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\finput_schema\x18\x03 \x01(\tR\vinputSchema\x12\x1c\n" +
 	"\tretriever\x18\x04 \x01(\bR\tretriever\"0\n" +
 	"\bToolList\x12$\n" +
-	"\x05tools\x18\x01 \x03(\v2\x0e.vakra.v1.ToolR\x05tools\"\x94\x01\n" +
+	"\x05tools\x18\x01 \x03(\v2\x0e.vakra.v1.ToolR\x05tools\"\xc1\x01\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\tR\targuments\x12\x0e\n" +
 	"\x02id\x18\x03 \x01(\tR\x02id\x12#\n" +
 	"\rprovider_data\x18\x04 \x01(\tR\fproviderData\x12!\n" +
-	"\fwritten_name\x18\x05 \x01(\tR\vwrittenName\"\xec\x02\n" +
+	"\fwritten_name\x18\x05 \x01(\tR\vwrittenName\x12+\n" +
+	"\x11written_arguments\x18\x06 \x01(\tR\x10writtenArguments\"\xfe\x02\n" +
 	"\aMessage\x12\"\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x0e.vakra.v1.RoleR\x04role\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\x121\n" +
@@ -704,8 +797,10 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x10response_of_call\x18\x06 \x01(\x05H\x00R\x0eresponseOfCall\x88\x01\x01\x12&\n" +
 	"\x0fcalls_from_text\x18\a \x01(\bR\rcallsFromText\x12%\n" +
 	"\x05usage\x18\b \x01(\v2\x0f.vakra.v1.UsageR\x05usage\x12\x16\n" +
-	"\x06thread\x18\t \x01(\tR\x06threadB\x13\n" +
-	"\x11_response_of_call\"\xc9\x02\n" +
+	"\x06thread\x18\t \x01(\tR\x06thread\x12\x10\n" +
+	"\x03cut\x18\n" +
+	" \x01(\tR\x03cutB\x13\n" +
+	"\x11_response_of_call\"\xfa\x02\n" +
 	"\bSampling\x12%\n" +
 	"\vtemperature\x18\x01 \x01(\x01H\x00R\vtemperature\x88\x01\x01\x12\x17\n" +
 	"\x04seed\x18\x02 \x01(\x03H\x01R\x04seed\x88\x01\x01\x12\x18\n" +
@@ -715,7 +810,8 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x10reasoning_effort\x18\x05 \x01(\tR\x0freasoningEffort\x12.\n" +
 	"\x10reasoning_budget\x18\x06 \x01(\x03H\x04R\x0freasoningBudget\x88\x01\x01\x12\x1d\n" +
 	"\n" +
-	"extra_body\x18\a \x01(\tR\textraBodyB\x0e\n" +
+	"extra_body\x18\a \x01(\tR\textraBody\x12/\n" +
+	"\x13default_temperature\x18\b \x01(\bR\x12defaultTemperatureB\x0e\n" +
 	"\f_temperatureB\a\n" +
 	"\x05_seedB\b\n" +
 	"\x06_top_pB\r\n" +
@@ -726,7 +822,7 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12\x14\n" +
 	"\x05agent\x18\x03 \x01(\tR\x05agent\x12\x14\n" +
 	"\x05judge\x18\x04 \x01(\bR\x05judge\x12\x1a\n" +
-	"\bbudgeted\x18\x05 \x01(\bR\bbudgeted\"\xbf\x02\n" +
+	"\bbudgeted\x18\x05 \x01(\bR\bbudgeted\"\xe8\x02\n" +
 	"\x05Usage\x12\x1f\n" +
 	"\vmodel_calls\x18\x01 \x01(\x03R\n" +
 	"modelCalls\x12!\n" +
@@ -737,7 +833,12 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x10reasoning_tokens\x18\x06 \x01(\x03R\x0freasoningTokens\x12\x1d\n" +
 	"\n" +
 	"cost_nanos\x18\a \x01(\x03R\tcostNanos\x12%\n" +
-	"\x0eunpriced_calls\x18\b \x01(\x03R\runpricedCalls*_\n" +
+	"\x0eunpriced_calls\x18\b \x01(\x03R\runpricedCalls\x12'\n" +
+	"\x0festimated_calls\x18\t \x01(\x03R\x0eestimatedCalls\"S\n" +
+	"\fPromptSample\x12$\n" +
+	"\x05tools\x18\x01 \x03(\v2\x0e.vakra.v1.ToolR\x05tools\x12\x1d\n" +
+	"\n" +
+	"text_bytes\x18\x02 \x01(\x03R\ttextBytes*_\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vROLE_SYSTEM\x10\x01\x12\r\n" +
@@ -758,27 +859,29 @@ func file_vakra_v1_model_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_model_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_vakra_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_vakra_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_vakra_v1_model_proto_goTypes = []any{
-	(Role)(0),        // 0: vakra.v1.Role
-	(*Tool)(nil),     // 1: vakra.v1.Tool
-	(*ToolList)(nil), // 2: vakra.v1.ToolList
-	(*ToolCall)(nil), // 3: vakra.v1.ToolCall
-	(*Message)(nil),  // 4: vakra.v1.Message
-	(*Sampling)(nil), // 5: vakra.v1.Sampling
-	(*Account)(nil),  // 6: vakra.v1.Account
-	(*Usage)(nil),    // 7: vakra.v1.Usage
+	(Role)(0),            // 0: vakra.v1.Role
+	(*Tool)(nil),         // 1: vakra.v1.Tool
+	(*ToolList)(nil),     // 2: vakra.v1.ToolList
+	(*ToolCall)(nil),     // 3: vakra.v1.ToolCall
+	(*Message)(nil),      // 4: vakra.v1.Message
+	(*Sampling)(nil),     // 5: vakra.v1.Sampling
+	(*Account)(nil),      // 6: vakra.v1.Account
+	(*Usage)(nil),        // 7: vakra.v1.Usage
+	(*PromptSample)(nil), // 8: vakra.v1.PromptSample
 }
 var file_vakra_v1_model_proto_depIdxs = []int32{
 	1, // 0: vakra.v1.ToolList.tools:type_name -> vakra.v1.Tool
 	0, // 1: vakra.v1.Message.role:type_name -> vakra.v1.Role
 	3, // 2: vakra.v1.Message.tool_calls:type_name -> vakra.v1.ToolCall
 	7, // 3: vakra.v1.Message.usage:type_name -> vakra.v1.Usage
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	1, // 4: vakra.v1.PromptSample.tools:type_name -> vakra.v1.Tool
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_model_proto_init() }
@@ -794,7 +897,7 @@ func file_vakra_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_model_proto_rawDesc), len(file_vakra_v1_model_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -12,33 +12,11 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/model"
 )
 
-// Servers agree on few codes, so these match the words of their messages.
-var (
-	overflowWords = regexp.MustCompile(`(?i)context[ _](length|window|size)|exceed context limit|maximum (model|sequence|prompt|allowed input) length|` +
-		`(prompt|input)( \(\d+ tokens\))? is too long|too many (input )?tokens|input token count.{0,40}exceeds|model token limit|` +
-		`reduce the length of the (messages|prompt)|string_above_max_length|max_(completion_)?tokens.{0,60}(got|is|of) -\d`)
-	moneyWords = regexp.MustCompile(`(?i)insufficient_quota|billing_hard_limit|insufficient (credits|balance)|credit balance is|key limit exceeded|` +
-		`billing_error|spend_limit_reached|reached your specified (\w+ )?API usage limits`)
-	// A 400 may quote a tool such as get_daily_sales, so these count only in a 429.
-	dailyWords   = regexp.MustCompile(`(?i)per[ _-]?day|daily`)
-	badKeyWords  = regexp.MustCompile(`(?i)api[ _]key (is )?(not valid|invalid|expired)|(invalid|incorrect)[ _]api[ _]key`)
-	badCallWords = regexp.MustCompile(`(?i)tool_use_failed|output_parse_failed|(error parsing|failed to parse) tool call|` +
-		`XML syntax error|expected element type|malformed_function_call`)
-	// One request is larger than the account's whole rate, so no wait lets it through.
-	aboveRateWords = regexp.MustCompile(`(?is)request too large.*per min`)
-	// Gemini sends no Retry-After header.
-	retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
-	// OpenRouter has already sent its 200 when the provider behind it refuses.
-	innerThrottle = regexp.MustCompile(`"code":\s*429\b|"rate_limit_(error|exceeded)"`)
-	busyWords     = regexp.MustCompile(`(?i)overload|capacity|high demand|\bbusy\b|too many (\w+ )?requests|no slots? available|queue is full|slow[ _]down`)
-	loadingWords  = regexp.MustCompile(`(?i)loading (the )?model|(is|still|currently) (loading|starting|initiali[sz]ing)|being loaded|(warming|starting) up|model (is )?not (yet )?ready`)
-)
+// Gemini sends no Retry-After header.
+var retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
 
-// SaysOverflow reports whether an error's words are those of too long an input.
-func SaysOverflow(body []byte) bool { return overflowWords.Match(body) }
-
-// SaysBadCall reports whether a reason blames the model's tool call.
-func SaysBadCall(reason string) bool { return badCallWords.MatchString(reason) }
+// Refusal sorts an error's words as if they had come with a 400.
+func Refusal(words string) model.Kind { return classify(http.StatusBadRequest, words) }
 
 // strain tells why a server has a passing fault, if it says.
 func strain(code int, body string) (overloaded, loading bool) {
@@ -55,34 +33,40 @@ func strain(code int, body string) (overloaded, loading bool) {
 
 // classify sorts a response that holds no reply.
 func classify(code int, body string) model.Kind {
-	switch {
-	case code == http.StatusOK && innerThrottle.MatchString(body):
-		return classify(http.StatusTooManyRequests, body)
-	case code == http.StatusOK:
-		return model.Passing
-	case code == http.StatusUnauthorized, code == http.StatusNotFound, code == http.StatusMethodNotAllowed,
-		code/100 == 3, code == http.StatusForbidden && strings.Contains(body, `"permission_error"`):
+	if code == http.StatusOK {
+		if inner := innerStatus.FindStringSubmatch(body); inner != nil {
+			code, _ = strconv.Atoi(inner[1])
+		} else if innerLimit.MatchString(body) {
+			code = http.StatusTooManyRequests
+		} else {
+			return model.Passing
+		}
+	}
+	if code == http.StatusUnauthorized || code == http.StatusNotFound || code == http.StatusMethodNotAllowed ||
+		code/100 == 3 || code == http.StatusForbidden && strings.Contains(body, `"permission_error"`) {
 		return model.Misconfigured
-	case badCallWords.MatchString(body):
-		// This comes before other words, since the body quotes whatever the model wrote.
-		return model.BadToolCall
-	case strings.Contains(body, "exceed_context_size_error"):
-		// llama.cpp has sent this as a 500. Its other 500, "Context size has been
-		// exceeded", can come of a cache that requests share, so that one passes.
-		return model.ContextOverflow
+	}
+	if kind, known := sorted(anyStatus, body); known {
+		return kind
+	}
+	switch {
 	case code >= 500, code == http.StatusRequestTimeout, code == http.StatusConflict:
 		return model.Passing
 	case code == http.StatusPaymentRequired, moneyWords.MatchString(body), code == http.StatusTooManyRequests && dailyWords.MatchString(body):
 		return model.Unavailable
-	case aboveRateWords.MatchString(body):
+	case aboveRateWords.MatchString(body) && strings.Contains(body, "(OTPM)"):
 		return model.Rejected
+	case aboveRateWords.MatchString(body):
+		return model.ContextOverflow
 	case code == http.StatusTooManyRequests:
 		return model.Throttled
 	case badKeyWords.MatchString(body):
 		return model.Misconfigured
-	case strings.Contains(body, "rate_limit_exceeded"):
-		return model.Rejected // the account's limit, which says nothing of the model's window
-	case code == http.StatusRequestEntityTooLarge, overflowWords.MatchString(body):
+	}
+	if kind, known := sorted(refusals, body); known {
+		return kind
+	}
+	if code == http.StatusRequestEntityTooLarge {
 		return model.ContextOverflow
 	}
 	return model.Rejected

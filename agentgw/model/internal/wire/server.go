@@ -33,22 +33,27 @@ type Server struct {
 }
 
 // Complete posts a request and reads the reply with decode, whose error is a
-// [*model.Error] or [ErrNoMessage].
+// [*model.Error] or [ErrNoMessage]. With the latter, a reply may give the usage.
 func (s Server) Complete(ctx context.Context, path string, body *Payload, decode func([]byte) (*model.Reply, error)) (*model.Reply, error) {
 	response, err := s.Post(ctx, path, body)
 	if err != nil {
 		return nil, err
 	}
-	if response.Status == http.StatusOK {
-		reply, err := decode(response.Body)
-		if fault, ok := errors.AsType[*model.Error](err); ok {
-			fault.Message = oneLine(s.redact(fault.Message))
-		}
-		if !errors.Is(err, ErrNoMessage) {
-			return reply, err
-		}
+	if response.Status != http.StatusOK {
+		return nil, s.Refused(response, nil)
 	}
-	return nil, s.Refused(response, ErrNoMessage)
+	reply, err := decode(response.Body)
+	if fault, ok := errors.AsType[*model.Error](err); ok {
+		fault.Message = oneLine(s.redact(fault.Message))
+	}
+	if !errors.Is(err, ErrNoMessage) {
+		return reply, err
+	}
+	fault := s.Refused(response, ErrNoMessage)
+	if reply != nil && reply.Usage.GetInputTokens()+reply.Usage.GetOutputTokens() > 0 {
+		fault.Usage = reply.Usage
+	}
+	return nil, fault
 }
 
 // Response is a whole HTTP response.
@@ -67,29 +72,42 @@ func (s Server) Post(ctx context.Context, path string, payload *Payload) (*Respo
 	post.Body, _ = payload.open() // which cannot fail the first time
 	post.GetBody, post.ContentLength = payload.open, payload.size
 	post.Header.Set("Content-Type", "application/json")
+	return s.do(post)
+}
+
+// Get returns a response of any status.
+func (s Server) Get(ctx context.Context, path string) (*Response, error) {
+	get, err := http.NewRequestWithContext(ctx, http.MethodGet, s.BaseURL.JoinPath(path).String(), nil)
+	if err != nil {
+		return nil, s.lost(err)
+	}
+	return s.do(get)
+}
+
+func (s Server) do(request *http.Request) (*Response, error) {
 	switch {
 	case s.Key == "":
 	case s.KeyHeader == "":
-		post.Header.Set("Authorization", "Bearer "+s.Key)
+		request.Header.Set("Authorization", "Bearer "+s.Key)
 	default:
-		post.Header.Set(s.KeyHeader, s.Key)
+		request.Header.Set(s.KeyHeader, s.Key)
 	}
 	for _, header := range []http.Header{s.Fixed, s.Header} {
 		for name, values := range header {
-			post.Header[http.CanonicalHeaderKey(name)] = values
+			request.Header[http.CanonicalHeaderKey(name)] = values
 		}
 	}
-	post.Host = cmp.Or(post.Header.Get("Host"), post.Host) // net/http ignores the header
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host) // net/http ignores the header
 	client := *cmp.Or(s.HTTP, http.DefaultClient)
 	client.CheckRedirect = stayOnServer
-	response, err := client.Do(post)
+	response, err := client.Do(request)
 	var body []byte
 	if err == nil {
 		defer response.Body.Close()
 		body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
 	}
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), s.lost(err))
+		return nil, cmp.Or(request.Context().Err(), s.lost(err))
 	}
 	return &Response{Status: response.StatusCode, Header: response.Header, Body: body}, nil
 }
@@ -119,9 +137,13 @@ func (s Server) Refused(response *Response, flaw error) *model.Error {
 		Message:    what + ": " + oneLine(s.redact(describe(body))),
 		RetryAfter: retryAfter(response.Header, body),
 	}
-	if fault.Kind == model.Passing {
+	switch {
+	case fault.Kind == model.Passing:
 		fault.Overloaded, fault.Loading = strain(code, body)
+	case fault.Kind == model.ContextOverflow && aboveRateWords.MatchString(body):
+		fault.Message = "the request is larger than the account's limit on tokens per minute: " + fault.Message
 	}
+	fault.KeyRefused = code == http.StatusUnauthorized || fault.Kind == model.Misconfigured && badKeyWords.MatchString(body)
 	return fault
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -11,9 +12,47 @@ import (
 // and refuse the whole request if a model once wrote them badly. The tool's reply
 // says what was wrong.
 func PastArguments(call *vakrav1.ToolCall) string {
-	arguments := call.GetArguments()
-	if !strings.HasPrefix(strings.TrimSpace(arguments), "{") || !json.Valid([]byte(arguments)) {
+	if !isObject(call.GetArguments()) {
 		return "{}"
 	}
-	return arguments
+	return call.GetArguments()
+}
+
+func isObject(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
+}
+
+// Call returns a call as the model meant it. Some servers' parsers encode the
+// arguments a second time.
+func Call(id, name string, arguments []byte, tools []*vakrav1.Tool) *vakrav1.ToolCall {
+	call := &vakrav1.ToolCall{Id: id, Arguments: Arguments(arguments)}
+	call.Name, _ = model.RealName(name, tools)
+	if inner := Text([]byte(call.GetArguments())); inner != call.GetArguments() && isObject(inner) {
+		call.Arguments, call.WrittenArguments = inner, call.GetArguments()
+	}
+	return call
+}
+
+type chatTool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
+}
+
+// ChatTools is how Chat Completions and Ollama write a tool.
+var ChatTools = NewToolFormat(func(tool *vakrav1.Tool) any {
+	t := chatTool{Type: "function"}
+	t.Function.Name, t.Function.Description, t.Function.Parameters = model.Alias(tool.GetName()), tool.GetDescription(), model.Parameters(tool.GetInputSchema())
+	return t
+})
+
+// Roles has the names that OpenAI and Ollama give them.
+var Roles = map[vakrav1.Role]string{
+	vakrav1.Role_ROLE_SYSTEM:    "system",
+	vakrav1.Role_ROLE_USER:      "user",
+	vakrav1.Role_ROLE_ASSISTANT: "assistant",
+	vakrav1.Role_ROLE_TOOL:      "tool",
 }
