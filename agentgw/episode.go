@@ -10,6 +10,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -23,6 +24,7 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 	ctx, done := g.flights.begin(g.life, claim.GetAccount().GetRunId())
 	defer done()
 	fault, stream := &vakrav1.Fault{Key: claim.GetKey()}, &playStream{address: claim.GetExecutorAddress()}
+	suspended := awake.Watch()
 	failure := g.play(ctx, stream, claim, player, fault)
 	if failure == nil || g.life.Err() != nil {
 		return failure // a stopping gateway's claims end with its lease
@@ -30,6 +32,9 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 	loss := vakrav1.Loss(stream.loss.Load())
 	if ctx.Err() != nil {
 		failure, loss = context.Cause(ctx), vakrav1.Loss_LOSS_BYSTANDER
+	} else if suspended() && !broker.Halts(failure) {
+		// Whoever was waiting for this gateway may have hung up, which says nothing of the episode.
+		loss = vakrav1.Loss_LOSS_BYSTANDER
 	}
 	fault.Reason = strings.ToValidUTF8(failure.Error(), "\uFFFD")
 	release := &vakrav1.ReleaseClaimRequest{

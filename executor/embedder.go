@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -19,7 +20,7 @@ type embedder struct {
 
 // Embed implements [search.Embedder].
 func (e embedder) Embed(ctx context.Context, model string, texts []string) ([][]float32, error) {
-	patience, cancel := context.WithTimeout(ctx, gatewayWait)
+	patience, cancel := awake.WithTimeout(ctx, gatewayWait)
 	defer cancel()
 	var reply *vakrav1.EmbedResponse
 	err := cluster.Retry(patience, func() error {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/auth"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -73,7 +74,7 @@ func (s *Server) begin(claim *vakrav1.Claim, lease time.Duration) *episode {
 			s.log.Debug("a remote episode was given back", "agent", claim.GetKey().GetAgent(), "task", claim.GetKey().GetTask(), "error", err)
 		}
 		e.settle(err)
-		time.AfterFunc(remembered, func() {
+		awake.AfterFunc(remembered, func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			delete(s.episodes, e.token)

@@ -4,22 +4,24 @@ import (
 	"math"
 	"sync"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/awake"
 )
 
 // noLimit is long enough never to come, and short enough to add to.
 const noLimit = time.Duration(math.MaxInt64 / 4)
 
-// clock counts time up to a limit, except while it is paused. Pauses may overlap.
-// It is safe for concurrent use.
+// clock counts time up to a limit, except while it is paused or the process is
+// suspended. Pauses may overlap. It is safe for concurrent use.
 type clock struct {
 	limit  time.Duration
 	expire func()
 
 	mu     sync.Mutex
 	spent  time.Duration // before since
-	since  time.Time
+	since  time.Duration
 	pauses int
-	timer  *time.Timer // nil while paused
+	timer  *awake.Timer // nil while paused
 }
 
 // newClock returns a clock with one pause. It calls expire, on another goroutine
@@ -37,7 +39,7 @@ func (c *clock) pause() time.Duration {
 	defer c.mu.Unlock()
 	if c.pauses++; c.pauses == 1 {
 		c.timer.Stop()
-		c.spent, c.timer = c.spent+time.Since(c.since), nil
+		c.spent, c.timer = c.spent+awake.Since(c.since), nil
 	}
 	return c.spent
 }
@@ -61,7 +63,7 @@ func (c *clock) renew() {
 
 func (c *clock) unpause() {
 	if c.pauses--; c.pauses == 0 {
-		c.since, c.timer = time.Now(), time.AfterFunc(c.limit-c.spent, c.expire)
+		c.since, c.timer = awake.Now(), awake.AfterFunc(c.limit-c.spent, c.expire)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -32,6 +33,7 @@ type episode struct {
 	token        string
 	leaseTime    time.Duration
 	clock, lease *clock
+	suspended    func() bool // whether the gateway was, since the claim
 
 	offer   chan *vakrav1.RemoteEpisode // filled by Play
 	over    chan struct{}               // closed at the first ending
@@ -57,7 +59,7 @@ type episode struct {
 
 func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration) *episode {
 	e := &episode{
-		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease,
+		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, suspended: awake.Watch(),
 		offer: make(chan *vakrav1.RemoteEpisode, 1), over: make(chan struct{}), settled: make(chan struct{}),
 		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, responses: map[[sha256.Size]byte]int32{},
 	}
@@ -228,11 +230,15 @@ func (e *episode) count(response string) {
 
 // answer returns once the episode is settled.
 func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakrav1.AnswerResponse, error) {
-	how := &vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: req.GetAnswer()}
-	if req.GetError() != "" {
-		how = &vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: req.GetError()}
+	switch why := req.GetError(); {
+	case why == "":
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: req.GetAnswer()}, nil)
+	case e.suspended():
+		// The agent's own limits ran on, so its error may be that we did not answer.
+		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))
+	default:
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why}, nil)
 	}
-	e.end(how, nil)
 	select {
 	case <-e.settled:
 	case <-ctx.Done():

@@ -12,6 +12,8 @@ const (
 	// maxSmallBytes bounds a claim, and a health check, which anyone may send.
 	maxSmallBytes  = 4 << 10
 	maxHeaderBytes = 32 << 10
+	// maxReason is how many characters are kept of why an attempt was given back.
+	maxReason = 1000
 
 	// maxOpen bounds the open requests of a connection, and those of a token. An
 	// episode that is held over gRPC takes one.

@@ -156,20 +156,27 @@ func TestARemoteAgentsModelCallsAreBrokered(t *testing.T) {
 	}
 }
 
-// playRemotely plays the queue's one episode.
-func playRemotely(t *testing.T, address string, agent client.Agent) {
+// claimRemotely claims an episode of the queue, on a connection of its own.
+func claimRemotely(t *testing.T, address string) *client.Episode {
 	t.Helper()
 	gateway, err := client.Dial(address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer gateway.Close()
+	t.Cleanup(func() { gateway.Close() })
 	ctx, cancel := context.WithTimeout(t.Context(), stuck)
-	defer cancel()
+	t.Cleanup(cancel)
 	ep, err := gateway.Claim(ctx, client.Queue{Name: "mine"})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return ep
+}
+
+// playRemotely plays the queue's one episode.
+func playRemotely(t *testing.T, address string, agent client.Agent) {
+	t.Helper()
+	ctx, ep := t.Context(), claimRemotely(t, address)
 	answer, err := agent(ctx, ep)
 	if err == nil {
 		_, err = ep.Answer(ctx, answer)

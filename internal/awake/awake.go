@@ -20,6 +20,8 @@ const (
 	// longestGap is the most that passes between two readings. It is several pulses,
 	// so that a busy scheduler does not slow the clock.
 	longestGap = 250 * time.Millisecond
+	// suspension is a silence that a busy machine does not explain.
+	suspension = 2 * time.Second
 )
 
 var (
@@ -31,6 +33,7 @@ type clock struct {
 	mu      sync.Mutex
 	readAt  time.Time
 	reading time.Duration
+	stops   int
 }
 
 func start() *clock {
@@ -50,6 +53,10 @@ func (c *clock) read(now time.Time) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if gap := now.Sub(c.readAt); gap > 0 {
+		// Under a closed lid only the wall clock goes on.
+		if max(gap, now.Round(0).Sub(c.readAt.Round(0))) > suspension {
+			c.stops++
+		}
 		c.readAt, c.reading = now, c.reading+min(gap, longestGap)
 	}
 	return c.reading
@@ -59,7 +66,7 @@ func (c *clock) read(now time.Time) time.Duration {
 // never runs faster than Go's timers.
 func Now() time.Duration {
 	now := time.Now()
-	if now == now.Round(0) { //nolint:staticcheck // == sees the monotonic reading, which only a bubble's time lacks
+	if inBubble(now) {
 		return now.Sub(bubbleEpoch)
 	}
 	return process.read(now)
@@ -67,3 +74,26 @@ func Now() time.Duration {
 
 // Since is the awake time that has passed since [Now] returned start.
 func Since(start time.Duration) time.Duration { return Now() - start }
+
+// Watch returns a function that reports whether the process has been suspended
+// since the call, for more than two seconds at a stretch. Its peers were not, and
+// may have given up on it.
+func Watch() (suspended func() bool) {
+	before := suspensions()
+	return func() bool { return suspensions() > before }
+}
+
+func suspensions() int {
+	now := time.Now()
+	if inBubble(now) {
+		return 0
+	}
+	process.read(now)
+	process.mu.Lock()
+	defer process.mu.Unlock()
+	return process.stops
+}
+
+func inBubble(now time.Time) bool {
+	return now == now.Round(0) //nolint:staticcheck // == sees the monotonic reading, which only a bubble's time lacks
+}

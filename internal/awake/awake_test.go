@@ -12,11 +12,12 @@ func TestSilenceIsLeftOut(t *testing.T) {
 	for name, tc := range map[string]struct {
 		readAt []time.Duration
 		want   time.Duration
+		stops  int
 	}{
-		"pulses count":                {[]time.Duration{pulse, 2 * pulse}, 2 * pulse},
-		"a late one does too":         {[]time.Duration{3 * pulse}, 3 * pulse},
-		"a suspension does not":       {[]time.Duration{time.Hour, time.Hour + pulse}, longestGap + pulse},
-		"readers may be out of order": {[]time.Duration{2 * pulse, pulse}, 2 * pulse},
+		"pulses count":                {[]time.Duration{pulse, 2 * pulse}, 2 * pulse, 0},
+		"a late one does too":         {[]time.Duration{3 * pulse}, 3 * pulse, 0},
+		"a suspension does not":       {[]time.Duration{time.Hour, time.Hour + pulse}, longestGap + pulse, 1},
+		"readers may be out of order": {[]time.Duration{2 * pulse, pulse}, 2 * pulse, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			began := time.Now()
@@ -24,8 +25,8 @@ func TestSilenceIsLeftOut(t *testing.T) {
 			for _, at := range tc.readAt {
 				c.read(began.Add(at))
 			}
-			if c.reading != tc.want {
-				t.Errorf("reading = %v; want %v", c.reading, tc.want)
+			if c.reading != tc.want || c.stops != tc.stops {
+				t.Errorf("read %v after %d suspensions; want %v after %d", c.reading, c.stops, tc.want, tc.stops)
 			}
 		})
 	}

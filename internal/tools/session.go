@@ -9,10 +9,10 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -90,7 +90,7 @@ func (s *Session) Fail(name, arguments, why string) (*vakrav1.Call, error) {
 type runner func(Instance, *pyjson.Object) (string, error)
 
 func (s *Session) answer(name, arguments string, run runner) (*vakrav1.Call, error) {
-	start := time.Now()
+	start := awake.Now()
 	response, outcome, err := s.call(name, arguments, run)
 	var failure Failure
 	if errors.As(err, &failure) {
@@ -100,7 +100,7 @@ func (s *Session) answer(name, arguments string, run runner) (*vakrav1.Call, err
 	}
 	return &vakrav1.Call{
 		Name: name, Arguments: arguments, Response: response, Outcome: outcome,
-		Duration: durationpb.New(time.Since(start)), Retriever: s.isRetriever(name),
+		Duration: durationpb.New(awake.Since(start)), Retriever: s.isRetriever(name),
 	}, nil
 }
 

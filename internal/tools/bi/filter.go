@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
@@ -28,7 +29,7 @@ func (in *instance) filter(ctx context.Context, args *pyjson.Object) (string, er
 	switch condition := args.Value("condition").(string); condition {
 	case "contains", "like":
 		var stop context.CancelFunc
-		ctx, stop = context.WithTimeoutCause(ctx, in.kind.limits.matchTime, errSlowPattern)
+		ctx, stop = awake.WithTimeoutCause(ctx, in.kind.limits.matchTime, errSlowPattern)
 		defer stop()
 		keep, err = textMatch(ctx, column, condition, args.Value("value"))
 	default:

@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/version"
 )
 
@@ -19,9 +20,9 @@ const handshakeVersion = "2025-11-25"
 
 var errSilent = errors.New("no answer")
 
-// within ends ctx after d, with errSilent as the cause.
+// within ends ctx after d of awake time, with errSilent as the cause.
 func within(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, d, fmt.Errorf("%w in %v", errSilent, d))
+	return awake.WithTimeoutCause(ctx, d, fmt.Errorf("%w in %v", errSilent, d))
 }
 
 // carrier is what a connection runs over: a command's pipes, or HTTP.

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/awake"
 )
 
 // queryTime is the clock of all of the process's queries.
@@ -12,23 +14,24 @@ var queryTime = &shareClock{cores: runtime.GOMAXPROCS(0)}
 
 // shareClock runs slower while more queries run than there are cores. On the wall
 // clock, a query that passes alone could be stopped for its neighbours' work, and
-// a score would depend on the load. Other work on the machine is not allowed for.
+// a score would depend on the load. It stands still while the process is suspended.
+// Other work on the machine is not allowed for.
 type shareClock struct {
 	cores int
 
 	mu      sync.Mutex
 	running int
 	reading time.Duration
-	readAt  time.Time
+	readAt  time.Duration
 }
 
 // read returns the clock's time, having added change to the running queries.
 func (c *shareClock) read(change int) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	now := time.Now()
+	now := awake.Now()
 	if c.running > 0 {
-		c.reading += now.Sub(c.readAt) / time.Duration(max(c.running, c.cores)) * time.Duration(c.cores)
+		c.reading += (now - c.readAt) / time.Duration(max(c.running, c.cores)) * time.Duration(c.cores)
 	}
 	c.readAt, c.running = now, c.running+change
 	return c.reading

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/awake"
 )
 
 // stopGrace is how long a query that was told to stop may keep its slot.
@@ -26,7 +28,7 @@ type slot struct {
 	db *DB
 
 	mu             sync.Mutex
-	timer          *time.Timer
+	timer          *awake.Timer
 	ended, overdue bool
 }
 
@@ -48,7 +50,7 @@ func (s *slot) stopping() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.ended {
-		s.timer = time.AfterFunc(s.db.grace, s.forfeit)
+		s.timer = awake.AfterFunc(s.db.grace, s.forfeit)
 	}
 }
 

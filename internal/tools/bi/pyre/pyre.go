@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2"
+
+	"github.com/vakra-cluster/vakra/internal/awake"
 )
 
 // ErrTooSlow says that backtracking on one text took more than a second.
@@ -61,9 +63,14 @@ func (p *Pattern) Search(text string) (bool, error) {
 	case p.backtracking == nil:
 		return strings.Contains(strings.Map(fold, text), p.plain), nil
 	}
-	found, err := p.backtracking.MatchString(text)
-	if err != nil {
-		return false, ErrTooSlow
+	// The engine's limit is on the wall clock, so a search that a suspension ended is made again.
+	for {
+		start := awake.Now()
+		if found, err := p.backtracking.MatchString(text); err == nil {
+			return found, nil
+		}
+		if awake.Since(start) > backtrackTime*9/10 {
+			return false, ErrTooSlow
+		}
 	}
-	return found, nil
 }
