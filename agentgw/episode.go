@@ -2,7 +2,6 @@ package agentgw
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -36,10 +35,9 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 		// Whoever was waiting for this gateway may have hung up, which says nothing of the episode.
 		loss = vakrav1.Loss_LOSS_BYSTANDER
 	}
-	fault.Reason = strings.ToValidUTF8(failure.Error(), "\uFFFD")
+	fault.Reason, fault.Cause = strings.ToValidUTF8(failure.Error(), "\uFFFD"), agent.Cause(failure)
 	release := &vakrav1.ReleaseClaimRequest{
-		Claim: claim.GetId(), Fault: fault, HaltAgent: broker.Halts(failure), AgentLeft: errors.Is(failure, agent.ErrLeft),
-		Loss: loss, RunId: claim.GetAccount().GetRunId(),
+		Claim: claim.GetId(), Fault: fault, HaltAgent: broker.Halts(failure), Loss: loss, RunId: claim.GetAccount().GetRunId(),
 	}
 	err := cluster.Retry(g.life, func() error {
 		_, err := g.work.ReleaseClaim(g.life, release)
@@ -51,7 +49,7 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 	return failure
 }
 
-// play records in fault what the attempt has paid for.
+// play records in fault what the attempt was asked, and what it has paid for.
 func (g *Gateway) play(ctx context.Context, stream *playStream, claim *vakrav1.Claim, player agent.Agent, fault *vakrav1.Fault) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -64,6 +62,7 @@ func (g *Gateway) play(ctx context.Context, stream *playStream, claim *vakrav1.C
 	if err != nil {
 		return err
 	}
+	fault.Query, fault.TurnId = ep.Briefing.GetQuery(), ep.Briefing.GetTurnId()
 	ending, err := player.Play(ctx, ep)
 	if fault.Usage = model.Paid(ending); err != nil {
 		return err

@@ -36,8 +36,11 @@ func (w *witness) Play(ctx context.Context, ep *agent.Episode) (_ *vakrav1.Endin
 }
 
 func faultClass(fault error) string {
-	if errors.Is(fault, agent.ErrLeft) {
+	switch {
+	case errors.Is(fault, agent.ErrLeft):
 		return "agent_left"
+	case errors.Is(fault, agent.ErrReported):
+		return "reported"
 	}
 	return model.Class(fault)
 }

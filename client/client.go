@@ -25,6 +25,10 @@ var (
 	// ErrStopping is an [ErrFinished] from a gateway that is stopping. Another
 	// may still have work.
 	ErrStopping = fmt.Errorf("the gateway is stopping: %w", ErrFinished)
+	// ErrHole is for an agent to wrap, when it could not play through no fault of its
+	// own: fmt.Errorf("%w: %w", client.ErrHole, outage). The episode is not scored, and is
+	// shown as a hole that the agent reported. A retry of the run offers it again.
+	ErrHole = errors.New("could not play")
 )
 
 // Gone reports whether err means that the gateway went away or cannot be reached,
@@ -88,7 +92,7 @@ func (c *Client) Claim(ctx context.Context, queue Queue) (*Episode, error) {
 }
 
 // Agent answers one episode. Its context ends when the episode does, and its
-// error is scored as agent_error.
+// error is scored as agent_error, unless it wraps [ErrHole].
 type Agent func(ctx context.Context, ep *Episode) (answer string, err error)
 
 // Play has agent play episodes one after another, and returns nil when no more

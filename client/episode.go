@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -36,9 +37,14 @@ func (e *Episode) Answer(ctx context.Context, answer string) (vakrav1.Status, er
 	return reply.GetStatus(), err
 }
 
-// Fail is like Answer, for an agent that has none. It is scored as agent_error.
+// Fail is like Answer, for an agent that has none. It is scored as agent_error, unless
+// why wraps [ErrHole]. A hole has no status.
 func (e *Episode) Fail(ctx context.Context, why error) (vakrav1.Status, error) {
-	reply, err := e.service.Answer(ctx, &vakrav1.AnswerRequest{Token: e.GetToken(), Error: cmp.Or(valid(why.Error()), "no reason given")})
+	req := &vakrav1.AnswerRequest{Token: e.GetToken(), Error: cmp.Or(valid(why.Error()), "no reason given")}
+	if errors.Is(why, ErrHole) {
+		req.Error, req.Hole = "", req.GetError()
+	}
+	reply, err := e.service.Answer(ctx, req)
 	return reply.GetStatus(), err
 }
 

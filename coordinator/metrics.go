@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,7 +25,7 @@ var (
 	commitsTotal  = telemetry.Zeroed(telemetry.Counter("vakra_commits_total", "Batches of records, by whether the archive took them.", "outcome"), "ok", "refused")
 	commitLatency = telemetry.Histogram("vakra_commit_duration_seconds", "How long a batch took to reach the archive, etcd and the index.")
 	lostTotal     = telemetry.Zeroed(telemetry.Counter("vakra_attempts_lost_total", "Claims that ended without a result.", "reason"),
-		executorGone, gatewayGone, notBegun, "unreachable", "model_halted", "agent_left", "fault")
+		executorGone, gatewayGone, notBegun, "unreachable", "model_halted", "agent_left", "reported", "content_filter", "fault")
 )
 
 // Process is the coordinator's place in the cluster.
@@ -123,8 +124,8 @@ func releaseReason(req *vakrav1.ReleaseClaimRequest) string {
 		return "unreachable"
 	case req.GetHaltAgent():
 		return "model_halted"
-	case req.GetAgentLeft():
-		return "agent_left"
+	case req.GetFault().GetCause() != vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED:
+		return strings.ToLower(strings.TrimPrefix(req.GetFault().GetCause().String(), "HOLE_CAUSE_"))
 	}
 	return "fault"
 }

@@ -141,7 +141,7 @@ func (l *leader) export(run string, stream vakrav1.RunService_ExportRunServer) e
 			if err != nil {
 				return errStorage(err)
 			}
-			record.Hole = outline.GetHole()
+			record.Hole, record.HoleCause = outline.GetHole(), outline.GetHoleCause()
 			reply := &vakrav1.ExportRunResponse{Item: &vakrav1.ExportRunResponse_Episode{Episode: record}}
 			if digest := record.GetResult().GetToolList(); !listed[digest] {
 				listed[digest], reply.ToolList = true, l.toolList(stream.Context(), digest)

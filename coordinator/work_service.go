@@ -32,7 +32,7 @@ func (w workService) ClaimEpisodes(ctx context.Context, req *vakrav1.ClaimEpisod
 		for _, c := range s.Claim(req.GetGateway(), want, int(req.GetRoom()), time.Now()) {
 			reply.Claims = append(reply.Claims, &vakrav1.Claim{
 				Id: c.ID, Key: c.Key, Agent: c.Agent, ExecutorAddress: c.ExecutorAddress,
-				Account: account(s.Spec(c.Key.GetRun()), c.Key.GetAgent(), false), LastChance: c.LastChance,
+				Account: account(s.Spec(c.Key.GetRun()), c.Key.GetAgent(), false),
 			})
 		}
 		// A run that has not been read yet is neither over nor gone.
@@ -122,10 +122,7 @@ func (w workService) ReleaseClaim(ctx context.Context, req *vakrav1.ReleaseClaim
 			s.Lose(req.GetClaim(), fault.GetReason(), loss == vakrav1.Loss_LOSS_SUSPECT, time.Now())
 			return
 		}
-		if req.GetAgentLeft() {
-			s.Left(req.GetClaim())
-		}
-		s.Release(req.GetClaim(), fault.GetReason(), req.GetHaltAgent(), time.Now())
+		s.Release(req.GetClaim(), fault.GetReason(), fault.GetCause(), req.GetHaltAgent(), time.Now())
 	})
 	return &vakrav1.ReleaseClaimResponse{}, nil
 }

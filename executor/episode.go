@@ -78,7 +78,7 @@ func (ep *episode) openTools(ctx context.Context) (*tools.Session, error) {
 // briefing is the task without its gold.
 func (ep *episode) briefing() *vakrav1.Briefing {
 	b := &vakrav1.Briefing{
-		Query: ep.task.Query, Policy: ep.task.Policy, Table: ep.opening.GetResponse(),
+		Query: ep.task.Query, TurnId: int32(ep.task.TurnID), Policy: ep.task.Policy, Table: ep.opening.GetResponse(),
 		ToolsDigest: ep.session.Digest(), Tools: ep.session.Specs(),
 	}
 	for _, turn := range ep.task.History {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -17,8 +18,25 @@ type Agent interface {
 	Play(ctx context.Context, ep *Episode) (*vakrav1.Ending, error)
 }
 
-// ErrLeft is wrapped by the error of an agent whose process vanished.
-var ErrLeft = errors.New("the remote agent vanished")
+var (
+	// ErrLeft is wrapped by the error of an agent whose process vanished.
+	ErrLeft = errors.New("the remote agent vanished")
+	// ErrReported is wrapped by the error of an agent that says it could not play.
+	ErrReported = errors.New("the agent reported a hole")
+)
+
+// Cause sorts an error of [Agent.Play].
+func Cause(err error) vakrav1.HoleCause {
+	switch fault, ofModel := errors.AsType[*model.Error](err); {
+	case errors.Is(err, ErrReported):
+		return vakrav1.HoleCause_HOLE_CAUSE_REPORTED
+	case errors.Is(err, ErrLeft):
+		return vakrav1.HoleCause_HOLE_CAUSE_AGENT_LEFT
+	case ofModel && fault.Kind == model.Filtered:
+		return vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER
+	}
+	return vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED
+}
 
 // Episode is an agent's view of one task.
 type Episode struct {

@@ -108,7 +108,9 @@ func (s *Server) visit(ctx context.Context, token string) (v visit, leave func()
 	if err != nil {
 		return v, nil, err
 	}
-	e.lease.pause()
+	if e.lease.pause(); e.clock.left() <= 0 {
+		e.timeOut()
+	}
 	v.episode = e
 	return v, func() { e.lease.renew(); done() }, nil
 }

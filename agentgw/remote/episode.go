@@ -64,7 +64,7 @@ func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration) *epi
 		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, responses: map[[sha256.Size]byte]int32{},
 	}
 	e.calling, e.hangUp = context.WithCancel(context.Background())
-	e.clock = newClock(claim.GetAgent().GetRemote().GetTimeout().AsDuration(), e.timeOut)
+	e.clock = newClock(claim.GetAgent().GetRemote().GetTimeout().AsDuration(), e.outOfTime)
 	e.lease = newClock(lease, func() { e.vanish(fmt.Sprintf("it sent no request within its lease of %s", lease)) })
 	return e
 }
@@ -93,7 +93,7 @@ func (e *episode) Play(ctx context.Context, task *agent.Episode) (*vakrav1.Endin
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.ending.AgentTime = durationpb.New(e.clock.pause())
+	e.ending.AgentTime = durationpb.New(min(e.clock.pause(), e.clock.limit))
 	if e.fault != nil {
 		return &vakrav1.Ending{Usage: e.ending.GetUsage(), Replayed: e.ending.GetReplayed()}, e.fault
 	}
@@ -128,13 +128,19 @@ func (e *episode) timeOut() {
 	e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_TIMEOUT, Error: fmt.Sprintf("no answer within %s of the agent's time", e.clock.limit)}, nil)
 }
 
-// vanish gives the episode back. An agent that dies on a task every time has
-// failed it, so the last attempt is scored.
+// outOfTime is called as the clock runs out. An agent that owes us a request sooner
+// than its whole time may be dead and not slow, so its next request is awaited as the
+// proof of life; if none comes, the lease lapses.
+func (e *episode) outOfTime() {
+	if e.leaseTime == 0 || e.leaseTime > e.clock.limit {
+		e.timeOut()
+	}
+}
+
+// vanish gives the episode back, however often it happens: nothing says whether the
+// task killed the agent, or its machine did.
 func (e *episode) vanish(why string) {
-	fault := fmt.Errorf("%w: %s", agent.ErrLeft, why)
-	if e.claim.GetLastChance() {
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: fault.Error()}, nil)
-	} else if e.end(nil, fault) {
+	if e.end(nil, fmt.Errorf("%w: %s", agent.ErrLeft, why)) {
 		e.hangUp()
 	}
 }
@@ -231,6 +237,10 @@ func (e *episode) count(response string) {
 // answer returns once the episode is settled.
 func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakrav1.AnswerResponse, error) {
 	switch why := req.GetError(); {
+	case req.GetHole() != "":
+		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, req.GetHole())) {
+			e.hangUp()
+		}
 	case why == "":
 		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: req.GetAnswer()}, nil)
 	case e.suspended():
@@ -246,7 +256,10 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.fault != nil {
+	switch {
+	case req.GetHole() != "" && errors.Is(e.fault, agent.ErrReported):
+		return &vakrav1.AnswerResponse{Hole: true}, nil
+	case e.fault != nil:
 		return nil, e.closedLocked()
 	}
 	return &vakrav1.AnswerResponse{Status: e.ending.GetStatus()}, nil

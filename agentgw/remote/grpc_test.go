@@ -3,6 +3,8 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +18,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/client"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -83,18 +86,44 @@ func TestALimitDecidesTheEnding(t *testing.T) {
 	}
 }
 
-func TestAVanishedAgentGivesItsEpisodeBackUntilTheLastChance(t *testing.T) {
+func TestAVanishedAgentGivesItsEpisodeBack(t *testing.T) {
 	g := start(t)
 	ep := g.claim()
 	if _, err := ep.Complete(t.Context(), "openai/m", question, nil, nil); err != nil {
 		t.Fatal(err)
 	}
 	ep.Close()
-	if got := <-g.outcomes; got.err == nil || got.ending.GetUsage().GetInputTokens() != 10 {
+	if got := <-g.outcomes; !errors.Is(got.err, agent.ErrLeft) || got.ending.GetUsage().GetInputTokens() != 10 {
 		t.Errorf("outcome = %v; want an error, and what was spent", got)
 	}
-	g.claim(func(c *vakrav1.Claim) { c.LastChance = true }).Close()
-	g.wantEnding(vakrav1.Status_STATUS_AGENT_ERROR)
+}
+
+func TestAnAgentReportsAHole(t *testing.T) {
+	g := start(t)
+	ep := g.claim()
+	if got, err := ep.Fail(t.Context(), fmt.Errorf("%w: 503", client.ErrHole)); err != nil || got != vakrav1.Status_STATUS_UNSPECIFIED {
+		t.Errorf("Fail = %v, %v", got, err)
+	}
+	g.want(ep.Url+"/answer", `{"answer": "after all"}`, http.StatusGone, "episode_given_back")
+	ep = g.claim()
+	for range 2 {
+		g.want(ep.Url+"/answer", `{"hole": "503`+strings.Repeat("!", 2*maxReason)+`"}`, http.StatusOK, `"hole":true`)
+	}
+	for range 2 {
+		if err := (<-g.outcomes).err; !errors.Is(err, agent.ErrReported) || !strings.Contains(err.Error(), "503") || len(err.Error()) > maxReason+100 {
+			t.Errorf("outcome = %v", err)
+		}
+	}
+}
+
+func TestAHoleUndoesNoFailure(t *testing.T) {
+	g := start(t)
+	ep := g.claim(func(c *vakrav1.Claim) { c.Agent.MaxSteps = 1 })
+	for range 2 {
+		g.want(ep.Url+"/call", `{"name": "zebra"}`, http.StatusOK)
+	}
+	g.want(ep.Url+"/answer", `{"hole": "let me off"}`, http.StatusOK, "STATUS_STEP_LIMIT", `"hole":false`)
+	g.wantEnding(vakrav1.Status_STATUS_STEP_LIMIT)
 }
 
 func TestPlayOutlastsFaultsAndEndsWithTheQueue(t *testing.T) {
@@ -138,7 +167,7 @@ func TestConcurrentCallsRunOneAtATime(t *testing.T) {
 
 func TestStoppingTellsClaimersAndScoresNothing(t *testing.T) {
 	g := start(t)
-	g.claim(func(c *vakrav1.Claim) { c.LastChance = true })
+	g.claim()
 	<-g.asked
 	waiting := make(chan error)
 	go func() {

@@ -92,14 +92,15 @@ func serveAnswer(e visit, w http.ResponseWriter, r *http.Request) error {
 	var req struct {
 		Answer json.RawMessage `json:"answer"`
 		Error  string          `json:"error"`
+		Hole   string          `json:"hole"`
 	}
 	if err := readJSON(r, &req); err != nil {
 		return err
 	}
-	if req.Answer == nil && req.Error == "" {
-		return refuse(badRequest, `give "answer", or "error" if there is none`)
+	if req.Answer == nil && req.Error == "" && req.Hole == "" {
+		return refuse(badRequest, `give "answer"; if there is none, "error" for the agent's own failure, or "hole" for an outage`)
 	}
-	reply, err := e.answer(r.Context(), &vakrav1.AnswerRequest{Answer: text(req.Answer), Error: req.Error})
+	reply, err := e.answer(r.Context(), &vakrav1.AnswerRequest{Answer: text(req.Answer), Error: req.Error, Hole: req.Hole})
 	return writeProto(w, reply, err)
 }
 

@@ -143,6 +143,9 @@ func (e *episode) modelFailed(err error) error {
 			defer e.mu.Unlock()
 			model.Record(e.ending, &model.Reply{Usage: &vakrav1.Usage{ModelCalls: 1}})
 			return refuse(badToolCall, "%s", fault.Message)
+		case fault.Kind == model.OutputLimit:
+			e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_OUTPUT_LIMIT, Error: fault.Message}, nil)
+			return e.closed()
 		case fault.Kind == model.OutOfTime:
 			e.timeOut()
 			return e.closed()

@@ -20,6 +20,6 @@ func TestCensusCountsOnlyWorkThatCanGoOnAsQueued(t *testing.T) {
 	w.SetPaused("run", true)
 	want("paused", Census{Paused: 8, Running: 1, Judging: 1}) // the rules judge goes on
 	w.SetPaused("run", false)
-	w.Release(claims[1].ID, "no quota", true, w.now)
+	w.Release(claims[1].ID, "no quota", ordinary, true, w.now)
 	want("halted", Census{Judging: 1})
 }

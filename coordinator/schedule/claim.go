@@ -15,9 +15,6 @@ type Claim struct {
 	Agent           *vakrav1.AgentSpec
 	Shard           *vakrav1.Shard
 	ExecutorAddress string
-	// LastChance says that this is the last attempt, and that the agent left every
-	// one before. Only then can leaving be held against it.
-	LastChance bool
 	// GivenSteps is how many of gold's steps a repair gives the agent.
 	GivenSteps int32
 
@@ -105,8 +102,8 @@ func (s *Scheduler) grant(a *agent, gateway string, now time.Time) *Claim {
 	s.granted++
 	c := &Claim{
 		ID: s.newID(), Key: a.key(i), Agent: a.spec, Shard: a.run.spec.GetShards()[shard], ExecutorAddress: on.address,
-		LastChance: a.episodes[i].left >= MaxAttempts-1, GivenSteps: a.given[i],
-		gateway: gateway, executor: on, agent: a, episode: i, serial: s.granted, granted: now,
+		GivenSteps: a.given[i],
+		gateway:    gateway, executor: on, agent: a, episode: i, serial: s.granted, granted: now,
 	}
 	a.move(i, claimed)
 	a.episodes[i].claim, s.claims[c.ID] = c, c
@@ -130,16 +127,12 @@ func (s *Scheduler) Begin(id string) *Claim {
 	return c
 }
 
-// Left notes, before its release, that a claim ended because its agent vanished.
-func (s *Scheduler) Left(id string) {
-	if c := s.claims[id]; c != nil && c.begun {
-		c.agent.episodes[c.episode].left++
-	}
-}
-
 // Release frees a claim that ended in a fault. With halt, the agent plays no
 // more. A claim that is already void is ignored.
-func (s *Scheduler) Release(id, reason string, halt bool, now time.Time) {
+//
+// A hole that the agent reports is one at once. Further attempts would let it try a
+// task again whenever it did not like what it had seen.
+func (s *Scheduler) Release(id, reason string, cause vakrav1.HoleCause, halt bool, now time.Time) {
 	c := s.claims[id]
 	if c == nil {
 		return
@@ -151,7 +144,14 @@ func (s *Scheduler) Release(id, reason string, halt bool, now time.Time) {
 	if halt {
 		c.agent.halted = reason
 	}
-	s.free(c, reason)
+	if cause == vakrav1.HoleCause_HOLE_CAUSE_REPORTED {
+		s.abandon(c, reason)
+	} else {
+		s.free(c, reason)
+	}
+	if c.agent.episodes[c.episode].state == hole {
+		c.agent.causes[c.episode] = cause
+	}
 }
 
 // Expire frees the claims that no stream followed.

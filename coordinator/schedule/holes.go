@@ -53,7 +53,7 @@ func (s *Scheduler) Holes(name string) *vakrav1.Holes {
 			holes.Agents[a.spec.GetName()] = a.halted
 		}
 		for _, i := range slices.Sorted(maps.Keys(a.reasons)) {
-			switch fault := (&vakrav1.Fault{Key: a.key(i), Reason: a.reasons[i]}); a.episodes[i].state {
+			switch fault := (&vakrav1.Fault{Key: a.key(i), Reason: a.reasons[i], Cause: a.causes[i]}); a.episodes[i].state {
 			case hole:
 				holes.Episodes = append(holes.Episodes, fault)
 			case unjudged:
@@ -77,7 +77,7 @@ func (s *Scheduler) Restore(name string, holes *vakrav1.Holes) {
 		for _, fault := range faults {
 			if a, i := r.find(fault.GetKey()); a != nil && a.episodes[i].state == from {
 				a.move(i, to)
-				a.reasons[i], a.trouble = fault.GetReason(), cmp.Or(a.trouble, fault.GetReason())
+				a.reasons[i], a.causes[i], a.trouble = fault.GetReason(), fault.GetCause(), cmp.Or(a.trouble, fault.GetReason())
 			}
 		}
 	}

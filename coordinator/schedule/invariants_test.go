@@ -162,7 +162,7 @@ func TestAnyHistoryKeepsTheCountsAndCanFinish(t *testing.T) {
 						t.Fatalf("%s failed too often", label(c.Key))
 					}
 				}
-				h.Release(c.ID, "fault", rapid.IntRange(0, 9).Draw(t, "halt") == 9, h.now)
+				h.Release(c.ID, "fault", vakrav1.HoleCause(rapid.Int32Range(0, 3).Draw(t, "cause")), rapid.IntRange(0, 9).Draw(t, "halt") == 9, h.now)
 			},
 			"lose": func(t *rapid.T) {
 				c := h.anyClaim(t)

@@ -6,6 +6,13 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+const (
+	ordinary = vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED
+	reported = vakrav1.HoleCause_HOLE_CAUSE_REPORTED
+	left     = vakrav1.HoleCause_HOLE_CAUSE_AGENT_LEFT
+	filtered = vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER
+)
+
 func TestARemoteAgentsEpisodesGoOnlyToItsQueue(t *testing.T) {
 	w, spec := newWorld(), newSpec("agents=local,far", "tasks=x:1")
 	spec.Agents[1].Kind = &vakrav1.AgentSpec_Remote{Remote: &vakrav1.RemoteAgent{Queue: "q"}}
@@ -25,30 +32,43 @@ func TestARemoteAgentsEpisodesGoOnlyToItsQueue(t *testing.T) {
 	}
 	for attempt := 1; attempt <= MaxAttempts; attempt++ {
 		claims := w.Claim("g", mine, 9, w.now)
-		if len(claims) != 1 || claims[0].LastChance != (attempt == MaxAttempts) || w.Finished(mine) {
+		if len(claims) != 1 || w.Finished(mine) {
 			t.Fatalf("attempt %d got %+v", attempt, claims)
 		}
 		w.Begin(claims[0].ID)
-		w.Left(claims[0].ID)
-		w.Release(claims[0].ID, "vanished", false, w.now)
+		w.Release(claims[0].ID, "vanished", left, false, w.now)
 	}
 	if !w.Finished(mine) {
 		t.Error("the queue is not finished after its last attempt")
 	}
 }
 
-func TestOurFaultsAreNotHeldAgainstAnAgent(t *testing.T) {
-	w := newWorld()
-	w.do("load", nil)
-	for attempt := 1; attempt <= MaxAttempts; attempt++ {
-		c := w.Claim("g", Want{}, 1, w.now)[0]
-		if c.LastChance {
-			t.Errorf("attempt %d is the agent's last chance, though it left only one", attempt)
-		}
-		if w.Begin(c.ID); attempt == 1 {
-			w.Left(c.ID)
-		}
-		w.Release(c.ID, "lost", false, w.now)
+func TestAHoleHasTheCauseOfItsLastAttempt(t *testing.T) {
+	for name, causes := range map[string][]vakrav1.HoleCause{
+		"a filter gets every attempt":   {filtered, filtered, filtered},
+		"so does an agent that leaves":  {ordinary, left, left},
+		"an outage may hide no filter":  {filtered, filtered, ordinary},
+		"a report ends the attempts":    {reported},
+		"even after a fault of our own": {ordinary, reported},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, spec := newWorld(), newSpec()
+			w.Load(spec)
+			w.SetPaused(spec.GetName(), false)
+			for _, cause := range causes {
+				c := w.Claim("g", Want{}, 1, w.now)[0]
+				w.Begin(c.ID)
+				w.Release(c.ID, "lost", cause, false, w.now)
+			}
+			holes := w.Holes(spec.GetName())
+			if w.Load(spec); w.Records(spec.GetName(), 0)[0].GetHoleCause() != ordinary {
+				t.Error("a retry kept the cause")
+			}
+			w.Restore(spec.GetName(), holes) // as a new leader does
+			if got := w.Records(spec.GetName(), 0)[0]; got.GetHole() != "lost" || got.GetHoleCause() != causes[len(causes)-1] {
+				t.Errorf("record = %v", got)
+			}
+		})
 	}
 }
 

@@ -30,7 +30,6 @@ type episode struct {
 	claim    *Claim
 	state    state
 	attempts uint8
-	left     uint8 // of those, how many the agent left
 	lost     uint8 // further ones, lost with a part of the cluster
 	outlived uint8 // of those, how many with their executor
 	kills    uint8 // of those, how many while it was alone there
@@ -75,12 +74,13 @@ type agent struct {
 	spec     *vakrav1.AgentSpec
 	episodes []episode
 	counts   [stateCount]int32
-	queues   [][]int32         // pending episodes by shard; may hold some that have moved on
-	suspects []int32           // pending episodes that wait to be played alone; likewise
-	reasons  map[int]string    // for holes and unjudged episodes
-	failedOn map[int]*executor // for episodes on their last attempt: where the one before failed
-	given    map[int]int32     // for the episodes of a repair: how many of gold's steps
-	halted   string            // why nothing more is played
+	queues   [][]int32                 // pending episodes by shard; may hold some that have moved on
+	suspects []int32                   // pending episodes that wait to be played alone; likewise
+	reasons  map[int]string            // for holes and unjudged episodes
+	causes   map[int]vakrav1.HoleCause // for holes
+	failedOn map[int]*executor         // for episodes on their last attempt: where the one before failed
+	given    map[int]int32             // for the episodes of a repair: how many of gold's steps
+	halted   string                    // why nothing more is played
 	trouble  string
 }
 
@@ -102,7 +102,8 @@ func newRun(spec *vakrav1.RunSpec) *run {
 	for _, agentSpec := range spec.GetAgents() {
 		a := &agent{
 			run: r, spec: agentSpec, episodes: make([]episode, total),
-			queues: make([][]int32, len(shards)), reasons: map[int]string{}, failedOn: map[int]*executor{}, given: map[int]int32{},
+			queues: make([][]int32, len(shards)), reasons: map[int]string{}, causes: map[int]vakrav1.HoleCause{},
+			failedOn: map[int]*executor{}, given: map[int]int32{},
 		}
 		if spec.GetJudgeOnly() {
 			a.halted = "not played, since the run was only judged; run its command again"

@@ -4,7 +4,8 @@
 //	pending ---------> claimed ---------> played -----------> judged
 //	   ^                  |                  |  (no gold: it ends here)
 //	   +------ fault -----+                  |
-//	                      | last attempt     | last attempt
+//	                      | last attempt, or | last attempt
+//	                      | the agent's word |
 //	                      v                  v
 //	                    hole             unjudged
 //
@@ -136,6 +137,7 @@ func (s *Scheduler) Played(key *vakrav1.EpisodeKey) {
 		s.drop(c)
 	}
 	delete(a.reasons, i)
+	delete(a.causes, i)
 	a.episodes[i].attempts = 0 // from here on they count the judge's
 	if a.halted == "" {
 		a.trouble = a.run.judgeHalted // a result mends all but that

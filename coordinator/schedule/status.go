@@ -109,7 +109,7 @@ func (s *Scheduler) Records(name string, agentIndex int) []*vakrav1.EpisodeRecor
 			case absent:
 				continue
 			case hole, unjudged:
-				record.Hole = a.reasons[i]
+				record.Hole, record.HoleCause = a.reasons[i], a.causes[i]
 			case pending:
 				record.Hole = a.halted
 			case played:

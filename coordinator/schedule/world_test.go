@@ -168,7 +168,7 @@ func (w *world) do(command string, args []string) string {
 			return "refused"
 		}
 	case "release", "halt": // EPISODE [REASON]
-		w.Release(w.claimID(args[0]), strings.Join(args[1:], " "), command == "halt", w.now)
+		w.Release(w.claimID(args[0]), strings.Join(args[1:], " "), ordinary, command == "halt", w.now)
 	case "fail": // EPISODE [REASON], after it began
 		return w.do("begin", args) + w.do("release", args)
 	case "lose", "crash": // EPISODE [REASON], after it began; in a crash it is a suspect

@@ -46,7 +46,7 @@ def main(address: str, queue: str) -> None:
             try:
                 ending = {"answer": solve(ep["query"], ep["mcp_url"], ep["table"])}
             except* McpError as errors:
-                ending = {"error": repr(errors)}
+                ending = {"error": repr(errors)}  # or "hole", if your provider is down
             reply = http.post(ep["url"] + "/answer", json=ending)
             if reply.status_code != httpx.codes.GONE:  # given back, and not scored
                 reply.raise_for_status()

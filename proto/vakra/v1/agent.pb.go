@@ -567,7 +567,11 @@ type AnswerRequest struct {
 	Token  string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
 	Answer string                 `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
 	// If set, the episode ends as STATUS_AGENT_ERROR with this reason.
-	Error         string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	Error string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	// If set, the agent could not play for this reason, which is not its own doing:
+	// its provider is down, say. The episode is a hole, counted as one that the agent
+	// reported, until the run is retried. It overrules answer and error.
+	Hole          string `protobuf:"bytes,30,opt,name=hole,proto3" json:"hole,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -623,10 +627,19 @@ func (x *AnswerRequest) GetError() string {
 	return ""
 }
 
+func (x *AnswerRequest) GetHole() string {
+	if x != nil {
+		return x.Hole
+	}
+	return ""
+}
+
 type AnswerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How the episode ended, which a limit may have decided before the answer came.
-	Status        Status `protobuf:"varint,1,opt,name=status,proto3,enum=vakra.v1.Status" json:"status,omitempty"`
+	Status Status `protobuf:"varint,1,opt,name=status,proto3,enum=vakra.v1.Status" json:"status,omitempty"`
+	// The agent's hole was taken, so there is no status.
+	Hole          bool `protobuf:"varint,30,opt,name=hole,proto3" json:"hole,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -666,6 +679,13 @@ func (x *AnswerResponse) GetStatus() Status {
 		return x.Status
 	}
 	return Status_STATUS_UNSPECIFIED
+}
+
+func (x *AnswerResponse) GetHole() bool {
+	if x != nil {
+		return x.Hole
+	}
+	return false
 }
 
 var File_vakra_v1_agent_proto protoreflect.FileDescriptor
@@ -715,13 +735,15 @@ const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\bsampling\x18\x05 \x01(\v2\x12.vakra.v1.SamplingR\bsampling\"g\n" +
 	"\x11CallModelResponse\x12+\n" +
 	"\amessage\x18\x01 \x01(\v2\x11.vakra.v1.MessageR\amessage\x12%\n" +
-	"\x05usage\x18\x02 \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"S\n" +
+	"\x05usage\x18\x02 \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"g\n" +
 	"\rAnswerRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x14\n" +
-	"\x05error\x18\x03 \x01(\tR\x05error\":\n" +
+	"\x05error\x18\x03 \x01(\tR\x05error\x12\x12\n" +
+	"\x04hole\x18\x1e \x01(\tR\x04hole\"N\n" +
 	"\x0eAnswerResponse\x12(\n" +
-	"\x06status\x18\x01 \x01(\x0e2\x10.vakra.v1.StatusR\x06status2\x90\x02\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x10.vakra.v1.StatusR\x06status\x12\x12\n" +
+	"\x04hole\x18\x1e \x01(\bR\x04hole2\x90\x02\n" +
 	"\fAgentService\x12:\n" +
 	"\x05Claim\x12\x16.vakra.v1.ClaimRequest\x1a\x17.vakra.v1.ClaimResponse0\x01\x12A\n" +
 	"\bCallTool\x12\x19.vakra.v1.CallToolRequest\x1a\x1a.vakra.v1.CallToolResponse\x12D\n" +

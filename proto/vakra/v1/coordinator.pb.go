@@ -1466,7 +1466,9 @@ type Claim struct {
 	Agent           *AgentSpec  `protobuf:"bytes,3,opt,name=agent,proto3" json:"agent,omitempty"`
 	ExecutorAddress string      `protobuf:"bytes,4,opt,name=executor_address,json=executorAddress,proto3" json:"executor_address,omitempty"`
 	Account         *Account    `protobuf:"bytes,5,opt,name=account,proto3" json:"account,omitempty"`
-	// This is the episode's last attempt, and its agent left every one before.
+	// Never set.
+	//
+	// Deprecated: Marked as deprecated in vakra/v1/coordinator.proto.
 	LastChance    bool `protobuf:"varint,6,opt,name=last_chance,json=lastChance,proto3" json:"last_chance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1537,6 +1539,7 @@ func (x *Claim) GetAccount() *Account {
 	return nil
 }
 
+// Deprecated: Marked as deprecated in vakra/v1/coordinator.proto.
 func (x *Claim) GetLastChance() bool {
 	if x != nil {
 		return x.LastChance
@@ -1853,7 +1856,9 @@ type ReleaseClaimRequest struct {
 	// No episode of this agent can succeed for now: its key is refused, its quota
 	// is spent or its server stays down.
 	HaltAgent bool `protobuf:"varint,3,opt,name=halt_agent,json=haltAgent,proto3" json:"halt_agent,omitempty"`
-	// The attempt ended because a remote agent vanished.
+	// Never set: the fault has a cause.
+	//
+	// Deprecated: Marked as deprecated in vakra/v1/coordinator.proto.
 	AgentLeft bool `protobuf:"varint,4,opt,name=agent_left,json=agentLeft,proto3" json:"agent_left,omitempty"`
 	// Set if the attempt ended because a part of the cluster was lost.
 	Loss Loss `protobuf:"varint,5,opt,name=loss,proto3,enum=vakra.v1.Loss" json:"loss,omitempty"`
@@ -1914,6 +1919,7 @@ func (x *ReleaseClaimRequest) GetHaltAgent() bool {
 	return false
 }
 
+// Deprecated: Marked as deprecated in vakra/v1/coordinator.proto.
 func (x *ReleaseClaimRequest) GetAgentLeft() bool {
 	if x != nil {
 		return x.AgentLeft
@@ -2171,14 +2177,14 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x06claims\x18\x01 \x03(\v2\x0f.vakra.v1.ClaimR\x06claims\x12\x1a\n" +
 	"\bfinished\x18\x02 \x01(\bR\bfinished\x12\x1d\n" +
 	"\n" +
-	"ended_runs\x18\x03 \x03(\tR\tendedRuns\"\xe3\x01\n" +
+	"ended_runs\x18\x03 \x03(\tR\tendedRuns\"\xe7\x01\n" +
 	"\x05Claim\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12&\n" +
 	"\x03key\x18\x02 \x01(\v2\x14.vakra.v1.EpisodeKeyR\x03key\x12)\n" +
 	"\x05agent\x18\x03 \x01(\v2\x13.vakra.v1.AgentSpecR\x05agent\x12)\n" +
 	"\x10executor_address\x18\x04 \x01(\tR\x0fexecutorAddress\x12+\n" +
-	"\aaccount\x18\x05 \x01(\v2\x11.vakra.v1.AccountR\aaccount\x12\x1f\n" +
-	"\vlast_chance\x18\x06 \x01(\bR\n" +
+	"\aaccount\x18\x05 \x01(\v2\x11.vakra.v1.AccountR\aaccount\x12#\n" +
+	"\vlast_chance\x18\x06 \x01(\bB\x02\x18\x01R\n" +
 	"lastChance\"+\n" +
 	"\x13BeginEpisodeRequest\x12\x14\n" +
 	"\x05claim\x18\x01 \x01(\tR\x05claim\"\xa2\x03\n" +
@@ -2202,14 +2208,14 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12,\n" +
 	"\ttool_list\x18\x03 \x01(\v2\x0f.vakra.v1.ChunkR\btoolList\"<\n" +
 	"\x14CommitResultResponse\x12$\n" +
-	"\x0etool_list_kept\x18\x01 \x01(\bR\ftoolListKept\"\xcb\x01\n" +
+	"\x0etool_list_kept\x18\x01 \x01(\bR\ftoolListKept\"\xcf\x01\n" +
 	"\x13ReleaseClaimRequest\x12\x14\n" +
 	"\x05claim\x18\x01 \x01(\tR\x05claim\x12%\n" +
 	"\x05fault\x18\x02 \x01(\v2\x0f.vakra.v1.FaultR\x05fault\x12\x1d\n" +
 	"\n" +
-	"halt_agent\x18\x03 \x01(\bR\thaltAgent\x12\x1d\n" +
+	"halt_agent\x18\x03 \x01(\bR\thaltAgent\x12!\n" +
 	"\n" +
-	"agent_left\x18\x04 \x01(\bR\tagentLeft\x12\"\n" +
+	"agent_left\x18\x04 \x01(\bB\x02\x18\x01R\tagentLeft\x12\"\n" +
 	"\x04loss\x18\x05 \x01(\x0e2\x0e.vakra.v1.LossR\x04loss\x12\x15\n" +
 	"\x06run_id\x18\x06 \x01(\tR\x05runId\"\x16\n" +
 	"\x14ReleaseClaimResponse\"\x9e\x01\n" +

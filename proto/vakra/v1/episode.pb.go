@@ -199,6 +199,63 @@ func (ToolFault) EnumDescriptor() ([]byte, []int) {
 	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{2}
 }
 
+// HoleCause sets apart the faults that may depend on the agent or on the task.
+type HoleCause int32
+
+const (
+	// An ordinary fault: ours, or a provider's.
+	HoleCause_HOLE_CAUSE_UNSPECIFIED HoleCause = 0
+	// The agent said that it could not play, through no fault of its own.
+	HoleCause_HOLE_CAUSE_REPORTED HoleCause = 1
+	// A remote agent's process went away.
+	HoleCause_HOLE_CAUSE_AGENT_LEFT HoleCause = 2
+	// A content filter stopped a call to the agent's model.
+	HoleCause_HOLE_CAUSE_CONTENT_FILTER HoleCause = 3
+)
+
+// Enum value maps for HoleCause.
+var (
+	HoleCause_name = map[int32]string{
+		0: "HOLE_CAUSE_UNSPECIFIED",
+		1: "HOLE_CAUSE_REPORTED",
+		2: "HOLE_CAUSE_AGENT_LEFT",
+		3: "HOLE_CAUSE_CONTENT_FILTER",
+	}
+	HoleCause_value = map[string]int32{
+		"HOLE_CAUSE_UNSPECIFIED":    0,
+		"HOLE_CAUSE_REPORTED":       1,
+		"HOLE_CAUSE_AGENT_LEFT":     2,
+		"HOLE_CAUSE_CONTENT_FILTER": 3,
+	}
+)
+
+func (x HoleCause) Enum() *HoleCause {
+	p := new(HoleCause)
+	*p = x
+	return p
+}
+
+func (x HoleCause) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (HoleCause) Descriptor() protoreflect.EnumDescriptor {
+	return file_vakra_v1_episode_proto_enumTypes[3].Descriptor()
+}
+
+func (HoleCause) Type() protoreflect.EnumType {
+	return &file_vakra_v1_episode_proto_enumTypes[3]
+}
+
+func (x HoleCause) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use HoleCause.Descriptor instead.
+func (HoleCause) EnumDescriptor() ([]byte, []int) {
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{3}
+}
+
 // EpisodeKey names one agent on one task in one epoch of a run.
 type EpisodeKey struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -1068,13 +1125,17 @@ func (x *EarlierTurn) GetAnswer() string {
 	return ""
 }
 
-// Fault is an attempt lost to the infrastructure: ours, or a provider's.
+// Fault is an attempt that left no result.
 type Fault struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Key    *EpisodeKey            `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	Reason string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	// What the attempt had paid for.
-	Usage         *Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	Usage *Usage    `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	Cause HoleCause `protobuf:"varint,30,opt,name=cause,proto3,enum=vakra.v1.HoleCause" json:"cause,omitempty"`
+	// As in Result, if the attempt got as far as its briefing.
+	Query         string `protobuf:"bytes,31,opt,name=query,proto3" json:"query,omitempty"`
+	TurnId        int32  `protobuf:"varint,32,opt,name=turn_id,json=turnId,proto3" json:"turn_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1128,6 +1189,27 @@ func (x *Fault) GetUsage() *Usage {
 		return x.Usage
 	}
 	return nil
+}
+
+func (x *Fault) GetCause() HoleCause {
+	if x != nil {
+		return x.Cause
+	}
+	return HoleCause_HOLE_CAUSE_UNSPECIFIED
+}
+
+func (x *Fault) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *Fault) GetTurnId() int32 {
+	if x != nil {
+		return x.TurnId
+	}
+	return 0
 }
 
 // Spend is money paid on an agent's behalf, whatever came of it.
@@ -1387,8 +1469,10 @@ type EpisodeRecord struct {
 	Verdict *Verdict `protobuf:"bytes,3,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	// Without a result: why the run gave up on the episode. With one: why it has
 	// no verdict.
-	Hole          string   `protobuf:"bytes,4,opt,name=hole,proto3" json:"hole,omitempty"`
-	Faults        []*Fault `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
+	Hole   string   `protobuf:"bytes,4,opt,name=hole,proto3" json:"hole,omitempty"`
+	Faults []*Fault `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
+	// Of a hole without a result: the cause of its last attempt's fault.
+	HoleCause     HoleCause `protobuf:"varint,30,opt,name=hole_cause,json=holeCause,proto3,enum=vakra.v1.HoleCause" json:"hole_cause,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1456,6 +1540,13 @@ func (x *EpisodeRecord) GetFaults() []*Fault {
 		return x.Faults
 	}
 	return nil
+}
+
+func (x *EpisodeRecord) GetHoleCause() HoleCause {
+	if x != nil {
+		return x.HoleCause
+	}
+	return HoleCause_HOLE_CAUSE_UNSPECIFIED
 }
 
 var File_vakra_v1_episode_proto protoreflect.FileDescriptor
@@ -1550,11 +1641,14 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\ftrace_parent\x18\x0e \x01(\tR\vtraceParent\";\n" +
 	"\vEarlierTurn\x12\x14\n" +
 	"\x05query\x18\x01 \x01(\tR\x05query\x12\x16\n" +
-	"\x06answer\x18\x02 \x01(\tR\x06answer\"n\n" +
+	"\x06answer\x18\x02 \x01(\tR\x06answer\"\xc8\x01\n" +
 	"\x05Fault\x12&\n" +
 	"\x03key\x18\x01 \x01(\v2\x14.vakra.v1.EpisodeKeyR\x03key\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12%\n" +
-	"\x05usage\x18\x03 \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"o\n" +
+	"\x05usage\x18\x03 \x01(\v2\x0f.vakra.v1.UsageR\x05usage\x12)\n" +
+	"\x05cause\x18\x1e \x01(\x0e2\x13.vakra.v1.HoleCauseR\x05cause\x12\x14\n" +
+	"\x05query\x18\x1f \x01(\tR\x05query\x12\x17\n" +
+	"\aturn_id\x18  \x01(\x05R\x06turnId\"o\n" +
 	"\x05Spend\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1f\n" +
 	"\vagent_nanos\x18\x02 \x01(\x03R\n" +
@@ -1575,13 +1669,15 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\acorrect\x18\x05 \x01(\v2\x11.vakra.v1.FindingR\acorrect\x12-\n" +
 	"\bgrounded\x18\x06 \x01(\v2\x11.vakra.v1.FindingR\bgrounded\x12-\n" +
 	"\bcomplete\x18\a \x01(\v2\x11.vakra.v1.FindingR\bcomplete\x12%\n" +
-	"\x05usage\x18\b \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"\xcb\x01\n" +
+	"\x05usage\x18\b \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"\xff\x01\n" +
 	"\rEpisodeRecord\x12&\n" +
 	"\x03key\x18\x01 \x01(\v2\x14.vakra.v1.EpisodeKeyR\x03key\x12(\n" +
 	"\x06result\x18\x02 \x01(\v2\x10.vakra.v1.ResultR\x06result\x12+\n" +
 	"\averdict\x18\x03 \x01(\v2\x11.vakra.v1.VerdictR\averdict\x12\x12\n" +
 	"\x04hole\x18\x04 \x01(\tR\x04hole\x12'\n" +
-	"\x06faults\x18\x05 \x03(\v2\x0f.vakra.v1.FaultR\x06faults*\xae\x01\n" +
+	"\x06faults\x18\x05 \x03(\v2\x0f.vakra.v1.FaultR\x06faults\x122\n" +
+	"\n" +
+	"hole_cause\x18\x1e \x01(\x0e2\x13.vakra.v1.HoleCauseR\tholeCause*\xae\x01\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSTATUS_ANSWERED\x10\x01\x12\x15\n" +
@@ -1600,7 +1696,12 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\x16TOOL_FAULT_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TOOL_FAULT_TIMEOUT\x10\x01\x12\x14\n" +
 	"\x10TOOL_FAULT_ERROR\x10\x02\x12\x12\n" +
-	"\x0eTOOL_FAULT_CUT\x10\x03B7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
+	"\x0eTOOL_FAULT_CUT\x10\x03*z\n" +
+	"\tHoleCause\x12\x1a\n" +
+	"\x16HOLE_CAUSE_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13HOLE_CAUSE_REPORTED\x10\x01\x12\x19\n" +
+	"\x15HOLE_CAUSE_AGENT_LEFT\x10\x02\x12\x1d\n" +
+	"\x19HOLE_CAUSE_CONTENT_FILTER\x10\x03B7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
 
 var (
 	file_vakra_v1_episode_proto_rawDescOnce sync.Once
@@ -1614,69 +1715,72 @@ func file_vakra_v1_episode_proto_rawDescGZIP() []byte {
 	return file_vakra_v1_episode_proto_rawDescData
 }
 
-var file_vakra_v1_episode_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_vakra_v1_episode_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_vakra_v1_episode_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_vakra_v1_episode_proto_goTypes = []any{
 	(Status)(0),                 // 0: vakra.v1.Status
 	(CallOutcome)(0),            // 1: vakra.v1.CallOutcome
 	(ToolFault)(0),              // 2: vakra.v1.ToolFault
-	(*EpisodeKey)(nil),          // 3: vakra.v1.EpisodeKey
-	(*Call)(nil),                // 4: vakra.v1.Call
-	(*Script)(nil),              // 5: vakra.v1.Script
-	(*Scripts)(nil),             // 6: vakra.v1.Scripts
-	(*TaskScript)(nil),          // 7: vakra.v1.TaskScript
-	(*Ending)(nil),              // 8: vakra.v1.Ending
-	(*GoldStep)(nil),            // 9: vakra.v1.GoldStep
-	(*Evidence)(nil),            // 10: vakra.v1.Evidence
-	(*Result)(nil),              // 11: vakra.v1.Result
-	(*EarlierTurn)(nil),         // 12: vakra.v1.EarlierTurn
-	(*Fault)(nil),               // 13: vakra.v1.Fault
-	(*Spend)(nil),               // 14: vakra.v1.Spend
-	(*Finding)(nil),             // 15: vakra.v1.Finding
-	(*Verdict)(nil),             // 16: vakra.v1.Verdict
-	(*EpisodeRecord)(nil),       // 17: vakra.v1.EpisodeRecord
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(*ToolCall)(nil),            // 19: vakra.v1.ToolCall
-	(*Message)(nil),             // 20: vakra.v1.Message
-	(*Usage)(nil),               // 21: vakra.v1.Usage
+	(HoleCause)(0),              // 3: vakra.v1.HoleCause
+	(*EpisodeKey)(nil),          // 4: vakra.v1.EpisodeKey
+	(*Call)(nil),                // 5: vakra.v1.Call
+	(*Script)(nil),              // 6: vakra.v1.Script
+	(*Scripts)(nil),             // 7: vakra.v1.Scripts
+	(*TaskScript)(nil),          // 8: vakra.v1.TaskScript
+	(*Ending)(nil),              // 9: vakra.v1.Ending
+	(*GoldStep)(nil),            // 10: vakra.v1.GoldStep
+	(*Evidence)(nil),            // 11: vakra.v1.Evidence
+	(*Result)(nil),              // 12: vakra.v1.Result
+	(*EarlierTurn)(nil),         // 13: vakra.v1.EarlierTurn
+	(*Fault)(nil),               // 14: vakra.v1.Fault
+	(*Spend)(nil),               // 15: vakra.v1.Spend
+	(*Finding)(nil),             // 16: vakra.v1.Finding
+	(*Verdict)(nil),             // 17: vakra.v1.Verdict
+	(*EpisodeRecord)(nil),       // 18: vakra.v1.EpisodeRecord
+	(*durationpb.Duration)(nil), // 19: google.protobuf.Duration
+	(*ToolCall)(nil),            // 20: vakra.v1.ToolCall
+	(*Message)(nil),             // 21: vakra.v1.Message
+	(*Usage)(nil),               // 22: vakra.v1.Usage
 }
 var file_vakra_v1_episode_proto_depIdxs = []int32{
 	1,  // 0: vakra.v1.Call.outcome:type_name -> vakra.v1.CallOutcome
-	18, // 1: vakra.v1.Call.duration:type_name -> google.protobuf.Duration
+	19, // 1: vakra.v1.Call.duration:type_name -> google.protobuf.Duration
 	2,  // 2: vakra.v1.Call.tool_fault:type_name -> vakra.v1.ToolFault
-	19, // 3: vakra.v1.Script.calls:type_name -> vakra.v1.ToolCall
-	7,  // 4: vakra.v1.Scripts.tasks:type_name -> vakra.v1.TaskScript
-	5,  // 5: vakra.v1.TaskScript.script:type_name -> vakra.v1.Script
+	20, // 3: vakra.v1.Script.calls:type_name -> vakra.v1.ToolCall
+	8,  // 4: vakra.v1.Scripts.tasks:type_name -> vakra.v1.TaskScript
+	6,  // 5: vakra.v1.TaskScript.script:type_name -> vakra.v1.Script
 	0,  // 6: vakra.v1.Ending.status:type_name -> vakra.v1.Status
-	20, // 7: vakra.v1.Ending.transcript:type_name -> vakra.v1.Message
-	21, // 8: vakra.v1.Ending.usage:type_name -> vakra.v1.Usage
-	18, // 9: vakra.v1.Ending.agent_time:type_name -> google.protobuf.Duration
-	21, // 10: vakra.v1.Ending.replayed:type_name -> vakra.v1.Usage
-	4,  // 11: vakra.v1.GoldStep.call:type_name -> vakra.v1.Call
-	9,  // 12: vakra.v1.Evidence.gold_steps:type_name -> vakra.v1.GoldStep
-	3,  // 13: vakra.v1.Result.key:type_name -> vakra.v1.EpisodeKey
-	4,  // 14: vakra.v1.Result.calls:type_name -> vakra.v1.Call
-	8,  // 15: vakra.v1.Result.ending:type_name -> vakra.v1.Ending
-	10, // 16: vakra.v1.Result.evidence:type_name -> vakra.v1.Evidence
-	18, // 17: vakra.v1.Result.wall_time:type_name -> google.protobuf.Duration
-	4,  // 18: vakra.v1.Result.opening:type_name -> vakra.v1.Call
-	12, // 19: vakra.v1.Result.history:type_name -> vakra.v1.EarlierTurn
-	3,  // 20: vakra.v1.Fault.key:type_name -> vakra.v1.EpisodeKey
-	21, // 21: vakra.v1.Fault.usage:type_name -> vakra.v1.Usage
-	3,  // 22: vakra.v1.Verdict.key:type_name -> vakra.v1.EpisodeKey
-	15, // 23: vakra.v1.Verdict.correct:type_name -> vakra.v1.Finding
-	15, // 24: vakra.v1.Verdict.grounded:type_name -> vakra.v1.Finding
-	15, // 25: vakra.v1.Verdict.complete:type_name -> vakra.v1.Finding
-	21, // 26: vakra.v1.Verdict.usage:type_name -> vakra.v1.Usage
-	3,  // 27: vakra.v1.EpisodeRecord.key:type_name -> vakra.v1.EpisodeKey
-	11, // 28: vakra.v1.EpisodeRecord.result:type_name -> vakra.v1.Result
-	16, // 29: vakra.v1.EpisodeRecord.verdict:type_name -> vakra.v1.Verdict
-	13, // 30: vakra.v1.EpisodeRecord.faults:type_name -> vakra.v1.Fault
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	21, // 7: vakra.v1.Ending.transcript:type_name -> vakra.v1.Message
+	22, // 8: vakra.v1.Ending.usage:type_name -> vakra.v1.Usage
+	19, // 9: vakra.v1.Ending.agent_time:type_name -> google.protobuf.Duration
+	22, // 10: vakra.v1.Ending.replayed:type_name -> vakra.v1.Usage
+	5,  // 11: vakra.v1.GoldStep.call:type_name -> vakra.v1.Call
+	10, // 12: vakra.v1.Evidence.gold_steps:type_name -> vakra.v1.GoldStep
+	4,  // 13: vakra.v1.Result.key:type_name -> vakra.v1.EpisodeKey
+	5,  // 14: vakra.v1.Result.calls:type_name -> vakra.v1.Call
+	9,  // 15: vakra.v1.Result.ending:type_name -> vakra.v1.Ending
+	11, // 16: vakra.v1.Result.evidence:type_name -> vakra.v1.Evidence
+	19, // 17: vakra.v1.Result.wall_time:type_name -> google.protobuf.Duration
+	5,  // 18: vakra.v1.Result.opening:type_name -> vakra.v1.Call
+	13, // 19: vakra.v1.Result.history:type_name -> vakra.v1.EarlierTurn
+	4,  // 20: vakra.v1.Fault.key:type_name -> vakra.v1.EpisodeKey
+	22, // 21: vakra.v1.Fault.usage:type_name -> vakra.v1.Usage
+	3,  // 22: vakra.v1.Fault.cause:type_name -> vakra.v1.HoleCause
+	4,  // 23: vakra.v1.Verdict.key:type_name -> vakra.v1.EpisodeKey
+	16, // 24: vakra.v1.Verdict.correct:type_name -> vakra.v1.Finding
+	16, // 25: vakra.v1.Verdict.grounded:type_name -> vakra.v1.Finding
+	16, // 26: vakra.v1.Verdict.complete:type_name -> vakra.v1.Finding
+	22, // 27: vakra.v1.Verdict.usage:type_name -> vakra.v1.Usage
+	4,  // 28: vakra.v1.EpisodeRecord.key:type_name -> vakra.v1.EpisodeKey
+	12, // 29: vakra.v1.EpisodeRecord.result:type_name -> vakra.v1.Result
+	17, // 30: vakra.v1.EpisodeRecord.verdict:type_name -> vakra.v1.Verdict
+	14, // 31: vakra.v1.EpisodeRecord.faults:type_name -> vakra.v1.Fault
+	3,  // 32: vakra.v1.EpisodeRecord.hole_cause:type_name -> vakra.v1.HoleCause
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_episode_proto_init() }
@@ -1692,7 +1796,7 @@ func file_vakra_v1_episode_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_episode_proto_rawDesc), len(file_vakra_v1_episode_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -358,7 +358,9 @@ type Briefing struct {
 	Table string `protobuf:"bytes,7,opt,name=table,proto3" json:"table,omitempty"`
 	// Only in a repair: gold's first steps, as many as the run's spec says. They
 	// are the episode's first calls, and the agent goes on from them.
-	Given         []*GivenStep `protobuf:"bytes,8,rep,name=given,proto3" json:"given,omitempty"`
+	Given []*GivenStep `protobuf:"bytes,8,rep,name=given,proto3" json:"given,omitempty"`
+	// As in Result.
+	TurnId        int32 `protobuf:"varint,30,opt,name=turn_id,json=turnId,proto3" json:"turn_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -447,6 +449,13 @@ func (x *Briefing) GetGiven() []*GivenStep {
 		return x.Given
 	}
 	return nil
+}
+
+func (x *Briefing) GetTurnId() int32 {
+	if x != nil {
+		return x.TurnId
+	}
+	return 0
 }
 
 // GivenStep is a call that has been made for the agent, on the episode's own
@@ -694,7 +703,7 @@ const file_vakra_v1_executor_proto_rawDesc = "" +
 	"\aOpening\x12\x14\n" +
 	"\x05claim\x18\x01 \x01(\tR\x05claim\x12(\n" +
 	"\x10tools_on_request\x18\x03 \x01(\bR\x0etoolsOnRequestJ\x04\b\x02\x10\x03\"\v\n" +
-	"\tListTools\"\x96\x02\n" +
+	"\tListTools\"\xaf\x02\n" +
 	"\bBriefing\x12\x14\n" +
 	"\x05query\x18\x01 \x01(\tR\x05query\x12(\n" +
 	"\ahistory\x18\x02 \x03(\v2\x0e.vakra.v1.TurnR\ahistory\x12\x16\n" +
@@ -703,7 +712,8 @@ const file_vakra_v1_executor_proto_rawDesc = "" +
 	"\x05tools\x18\x05 \x03(\v2\x0e.vakra.v1.ToolR\x05tools\x12(\n" +
 	"\x06script\x18\x06 \x01(\v2\x10.vakra.v1.ScriptR\x06script\x12\x14\n" +
 	"\x05table\x18\a \x01(\tR\x05table\x12)\n" +
-	"\x05given\x18\b \x03(\v2\x13.vakra.v1.GivenStepR\x05given\"i\n" +
+	"\x05given\x18\b \x03(\v2\x13.vakra.v1.GivenStepR\x05given\x12\x17\n" +
+	"\aturn_id\x18\x1e \x01(\x05R\x06turnId\"i\n" +
 	"\tGivenStep\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\tR\targuments\x12\x1a\n" +
