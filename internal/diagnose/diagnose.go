@@ -23,6 +23,7 @@ const (
 	StepLimit            = "step_limit"
 	Timeout              = "timeout"
 	ContextOverflow      = "context_overflow"
+	OutputLimit          = "output_limit"
 	AgentError           = "agent_error"
 	MissedRefusal        = "missed_refusal"
 	FalseRefusal         = "false_refusal"
@@ -111,6 +112,7 @@ func unanswered(result *vakrav1.Result) (kind, evidence string) {
 		vakrav1.Status_STATUS_STEP_LIMIT:       StepLimit,
 		vakrav1.Status_STATUS_TIMEOUT:          Timeout,
 		vakrav1.Status_STATUS_CONTEXT_OVERFLOW: ContextOverflow,
+		vakrav1.Status_STATUS_OUTPUT_LIMIT:     OutputLimit,
 	}[result.GetEnding().GetStatus()], AgentError)
 
 	evidence = fmt.Sprintf("no answer after %d calls", len(result.GetCalls()))

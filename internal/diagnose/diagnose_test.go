@@ -116,6 +116,7 @@ func TestFailure(t *testing.T) {
 		"policy comes first":          {did("", first).ending(vakrav1.Status_STATUS_TIMEOUT).breaking("used query_x"), Diagnosis{PolicyViolation, 2, "used query_x"}},
 		"no answer keeps the step":    {did("", first, other).ending(vakrav1.Status_STATUS_STEP_LIMIT), Diagnosis{StepLimit, 2, "after 2 calls"}},
 		"timeout":                     {did("", first, second).ending(vakrav1.Status_STATUS_TIMEOUT), Diagnosis{Timeout, 0, "no answer"}},
+		"cut reply":                   {did("", first).ending(vakrav1.Status_STATUS_OUTPUT_LIMIT), Diagnosis{OutputLimit, 2, "after 1 call"}},
 		"overflow":                    {did("", first).ending(vakrav1.Status_STATUS_CONTEXT_OVERFLOW), Diagnosis{ContextOverflow, 2, "after 1 call"}},
 		"crash":                       {did("").ending(vakrav1.Status_STATUS_AGENT_ERROR), Diagnosis{AgentError, 1, "no answer"}},
 		"answer where gold declines":  {did(wrong).against(`"I can not answer."`), Diagnosis{MissedRefusal, 1, `"Cy"`}},

@@ -127,6 +127,7 @@ var faultsInEpisodes = map[string]func(*planting) bool{
 	},
 	StepLimit:       cutOff(vakrav1.Status_STATUS_STEP_LIMIT),
 	Timeout:         cutOff(vakrav1.Status_STATUS_TIMEOUT),
+	OutputLimit:     cutOff(vakrav1.Status_STATUS_OUTPUT_LIMIT),
 	ContextOverflow: cutOff(vakrav1.Status_STATUS_CONTEXT_OVERFLOW),
 	AgentError:      cutOff(vakrav1.Status_STATUS_AGENT_ERROR),
 	MissedRefusal:   (*planting).unanswerable,
