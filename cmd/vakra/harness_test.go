@@ -176,9 +176,10 @@ type episode struct {
 		Name, Response string
 		OK             bool
 	}
-	Faults   []string
-	Messages []struct{ Role, Content string }
-	Tools    struct{ Available, Offered int }
+	HoleCause string `json:"hole_cause"`
+	Faults    []string
+	Messages  []struct{ Role, Content string }
+	Tools     struct{ Available, Offered int }
 }
 
 func readLines[T any](t *testing.T, path string) []T {

@@ -19,7 +19,8 @@ func packageCommand() *cobra.Command {
 		Long: `Validate one agent's submission in a run's output folder, and zip it for VAKRA's leaderboard.
 
 It refuses an agent with holes, capability 4 on other retrievers than the
-leaderboard's, the gold baseline, and any suite but VAKRA's. It uploads nothing.`,
+leaderboard's, the gold baseline, and any suite but VAKRA's. Tasks that a content
+filter stopped are listed, and submitted with no answer. It uploads nothing.`,
 		Example: `  vakra package runs/gpt --agent openai/gpt-4.1`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {

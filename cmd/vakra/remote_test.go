@@ -132,6 +132,34 @@ func TestAKilledAgentsEpisodeGoesToAnother(t *testing.T) {
 	}
 }
 
+func TestHolesThatAnAgentMadeAreShownApartAndRetried(t *testing.T) {
+	u, args := newUser(t), []string{"--capability", "2", "--limit", "3"}
+	answer := func(context.Context, *client.Episode) (string, error) { return "Ada", nil }
+	run, address := startRemoteRun(u, args...)
+	playRemotely(t, address, answer)
+	if _, err := claimRemotely(t, address).Fail(t.Context(), fmt.Errorf("%w: my provider is down", client.ErrHole)); err != nil {
+		t.Fatal(err)
+	}
+	for range 3 {
+		claimRemotely(t, address).Close()
+	}
+	run.wait(exitHoles)
+	mustContain(t, &run.stdout, "Of 3 episodes: 1 reported as holes by the agent, 1 lost with the agent's process.", "my provider is down")
+	for i, e := range u.episodes("out")[1:] {
+		if e.Status != "infra_error" || e.Score != nil || e.Query == "" || e.HoleCause != []string{"reported", "agent_left"}[i] {
+			t.Errorf("episode = %+v", e)
+		}
+	}
+	mustContain(t, &u.run(0, "compare", "out", "out").stderr, "the agent reported 1")
+	mustContain(t, &u.run(0, "export", "out", "--format", "markdown").stdout, "Reported by the agent")
+
+	run, address = startRemoteRun(u, args...)
+	playRemotely(t, address, answer)
+	playRemotely(t, address, answer)
+	run.wait(0)
+	mustContain(t, &run.stdout, "had reported a hole in 1 episode")
+}
+
 func TestARemoteAgentsModelCallsAreBrokered(t *testing.T) {
 	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
 		if req.Model != "careful" {

@@ -35,6 +35,9 @@ type Side struct {
 	// Holes counts episodes, and Unpaired the tasks that only this side scored.
 	Holes    int `json:"holes"`
 	Unpaired int `json:"unpaired_tasks"`
+	// These are as in [report.Counts].
+	HoleCauses        map[string]int `json:"hole_causes"`
+	PlayedAfterReport int            `json:"played_after_report"`
 }
 
 func (s Side) String() string { return s.Agent + " in " + s.Folder }
@@ -115,6 +118,7 @@ func newSide(f *folder, agent *report.AgentSummary, paired int) Side {
 	return Side{
 		Folder: f.dir, Agent: agent.Agent, Experiment: agent.Experiment,
 		Holes: c.InfraErrors + c.Unjudged + c.Pending, Unpaired: f.scoredTasks(agent.Agent) - paired,
+		HoleCauses: agent.Overall.HoleCauses, PlayedAfterReport: agent.Overall.PlayedAfterReport,
 	}
 }
 

@@ -60,6 +60,18 @@ func (r *Result) warnOfPair(pair Pair) {
 		if side.Holes > 0 {
 			r.warn("%s has %s. Holes are left out, which biases the result if they fell on hard tasks.", side, count(side.Holes, "hole"))
 		}
+		for _, cause := range [][2]string{
+			{report.HoleReported, "the agent reported %d itself, so it chose which tasks to leave out"},
+			{report.HoleAgentLeft, "the agent's process went away in %d"},
+			{report.HoleFiltered, "a content filter made %d"},
+		} {
+			if n := side.HoleCauses[cause[0]]; n > 0 {
+				r.warn("Of the holes of %s, "+cause[1]+".", side, n)
+			}
+		}
+		if n := side.PlayedAfterReport; n > 0 {
+			r.warn("%s had reported a hole in %s that it played later.", side, count(n, "episode"))
+		}
 		if side.Unpaired > 0 {
 			r.warn("Left out: %s that only %s scored.", count(side.Unpaired, "task"), side)
 		}

@@ -20,9 +20,9 @@ const (
 
 // A script may ask for a status or a failure that this run happens not to have.
 var (
-	statuses = []string{answered, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.AgentError, "infra_error"}
+	statuses = []string{answered, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError, "infra_error"}
 	failures = []string{
-		diagnose.PolicyViolation, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.AgentError,
+		diagnose.PolicyViolation, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError,
 		diagnose.MissedRefusal, diagnose.FalseRefusal, diagnose.NoToolCall, diagnose.HallucinatedTool, diagnose.WrongTool,
 		diagnose.MissingArgument, diagnose.HallucinatedArgument, diagnose.WrongValue, diagnose.StoppedEarly,
 		diagnose.ExtractionError, diagnose.HallucinatedAnswer,

@@ -128,14 +128,25 @@ func shareCell(s report.Share) string {
 }
 
 func (m *markdownEncoder) coverage() {
-	rows := [][]string{{"Agent", "Episodes", "Scored", "No gold", "Infrastructure errors", "Not judged", "Not played", "Score once complete"}}
+	header := []string{"Agent", "Episodes", "Scored", "No gold", "Infrastructure errors"}
+	var causes []string // only those that occur get a column
+	for _, column := range [][2]string{{report.HoleReported, "Reported by the agent"}, {report.HoleAgentLeft, "Agent left"}, {report.HoleFiltered, "Content filter"}} {
+		if slices.ContainsFunc(m.agents, func(a report.AgentSummary) bool { return a.Overall.HoleCauses[column[0]] > 0 }) {
+			causes, header = append(causes, column[0]), append(header, column[1])
+		}
+	}
+	rows := [][]string{append(header, "Not judged", "Not played", "Score once complete")}
 	for _, agent := range m.agents {
 		c, bounds := agent.Overall.Coverage, ""
 		if b := agent.Overall.ScoreBounds; b != nil {
 			bounds = report.Percent(b.Lower) + " to " + report.Percent(b.Upper)
 		}
 		cells := []string{code(agent.Agent)}
-		for _, n := range []int{c.Total, c.Scored, c.NoGold, c.InfraErrors - agent.PausedEpisodes, c.Unjudged, c.Pending + agent.PausedEpisodes} {
+		counts := []int{c.Total, c.Scored, c.NoGold, agent.OrdinaryHoles()}
+		for _, cause := range causes {
+			counts = append(counts, agent.Overall.HoleCauses[cause])
+		}
+		for _, n := range append(counts, c.Unjudged, c.Pending+agent.PausedEpisodes) {
 			cells = append(cells, fmt.Sprint(n))
 		}
 		rows = append(rows, append(cells, bounds))

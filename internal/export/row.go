@@ -86,6 +86,9 @@ type row struct {
 	StateTrackingError   *bool   `parquet:"analysis_state_tracking_error"`
 	RetrySucceeded       *bool   `parquet:"analysis_retry_succeeded"`
 
+	HoleCause     *string `parquet:"hole_cause,dict"`
+	HolesReported int     `parquet:"holes_reported"`
+
 	Calls     []callItem `parquet:"calls,list"`
 	GoldSteps []stepItem `parquet:"gold_steps,list"`
 }
@@ -116,6 +119,7 @@ func rowOf(e *report.Episode) row {
 		ModelCalls: used.ModelCalls, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
 		CachedInputTokens: used.CachedInputTokens, CacheWriteTokens: used.CacheWriteTokens, ReasoningTokens: used.ReasoningTokens,
 		Cost: used.Cost(), JudgeCost: e.Usage.Judge.Cost(), FaultsCost: e.Usage.Faults.Cost(), LostAttempts: len(e.Faults),
+		HoleCause: e.HoleCause, HolesReported: e.HolesReported,
 	}
 	if e.Status == answered {
 		r.Answer = &e.Answer

@@ -1,7 +1,7 @@
 package report
 
 func newCounts() *Counts {
-	return &Counts{Statuses: map[string]int{}, Failures: map[string]int{}}
+	return &Counts{Statuses: map[string]int{}, Failures: map[string]int{}, HoleCauses: map[string]int{}}
 }
 
 // countPending counts an episode with no line. Its lost attempts were paid for
@@ -31,6 +31,12 @@ func (c *Counts) count(e *Episode, hasGold bool) {
 	if e.Failure != nil {
 		c.Failures[*e.Failure]++
 	}
+	if e.HoleCause != nil {
+		c.HoleCauses[*e.HoleCause]++
+	}
+	if e.HolesReported > 0 && e.Status != statusInfraError {
+		c.PlayedAfterReport++
+	}
 	c.Usage.add(e.Usage)
 	if e.Tools != nil && e.Tools.Shortlist != nil {
 		c.Shortlisting.Episodes++
@@ -53,6 +59,10 @@ func (c *Counts) add(other *Counts) {
 	for failure, n := range other.Failures {
 		c.Failures[failure] += n
 	}
+	for cause, n := range other.HoleCauses {
+		c.HoleCauses[cause] += n
+	}
+	c.PlayedAfterReport += other.PlayedAfterReport
 	c.UnansweredPasses += other.UnansweredPasses
 	c.Usage.add(other.Usage)
 	c.Shortlisting.Episodes += other.Shortlisting.Episodes

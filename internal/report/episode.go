@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -50,6 +51,11 @@ type Episode struct {
 	Tools           *ToolUse  `json:"tools"`
 	Messages        []Message `json:"messages"`
 	Weight          int       `json:"weight"` // how often the task counts in its capability
+
+	// HoleCause is nil unless the episode has no result, for a cause such as [HoleReported].
+	HoleCause *string `json:"hole_cause"`
+	// HolesReported is how many of its faults the agent reported itself.
+	HolesReported int `json:"holes_reported"`
 
 	// Experiment is as in [AgentSummary], and Repair is nil outside a repair.
 	Experiment *string        `json:"experiment"`
@@ -136,9 +142,14 @@ func newEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Epis
 	}
 	for _, fault := range record.GetFaults() {
 		e.Faults = append(e.Faults, fault.GetReason())
+		e.Query = cmp.Or(fault.GetQuery(), e.Query)
+		if fault.GetCause() == vakrav1.HoleCause_HOLE_CAUSE_REPORTED {
+			e.HolesReported++
+		}
 	}
 	if result == nil {
 		e.Status, e.Error = statusInfraError, textOrNil(record.GetHole())
+		e.HoleCause = textOrNil(holeCauseName(record.GetHoleCause()))
 		return e
 	}
 	e.setResult(result)

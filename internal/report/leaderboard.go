@@ -109,38 +109,6 @@ func rateCell(rate *Estimate, open *Bounds) string {
 	return points(rate.Value) + "%"
 }
 
-func describeHoles(agent AgentSummary) string {
-	f := agent.Overall
-	verdict := "Incomplete."
-	if f.ScoreBounds != nil {
-		verdict = fmt.Sprintf("Incomplete: %s (strict: %s).", between(f.ScoreBounds), between(f.StrictBounds))
-	}
-	var kinds []string
-	for _, kind := range []struct {
-		n    int
-		what string
-	}{
-		{f.Coverage.InfraErrors - agent.PausedEpisodes, "lost to infrastructure errors"},
-		{f.Coverage.Unjudged, "not judged"},
-		{f.Coverage.Pending + agent.PausedEpisodes, "not played"},
-	} {
-		if kind.n > 0 {
-			kinds = append(kinds, fmt.Sprintf("%d %s", kind.n, kind.what))
-		}
-	}
-	text := oneLine(agent.Agent) + "\n"
-	if agent.Paused != nil {
-		text += wrap("  ", "paused: "+*agent.Paused, terminalWidth)
-	}
-	text += wrap("  ", verdict, terminalWidth) +
-		wrap("  ", fmt.Sprintf("Of %s: %s.", plural(f.Coverage.Total, "episode"), strings.Join(kinds, ", ")), terminalWidth)
-	others := slices.DeleteFunc(slices.Clone(agent.HoleReasons), func(r ReasonCount) bool { return r.IsPause })
-	for _, r := range others[:min(len(others), reasonsPrinted)] {
-		text += wrap("  ", fmt.Sprintf("%d x %s", r.Count, r.Reason), terminalWidth)
-	}
-	return text
-}
-
 func describeJudge(judge JudgeManifest) string {
 	switch judge.Prompts {
 	case "":

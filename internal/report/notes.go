@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/diagnose"
 )
 
 // leaderboardJudge is the model behind VAKRA's leaderboard. Providers put
@@ -37,10 +39,19 @@ func (s *Summary) annotate(p *plan, seen warnings) {
 	case without > 0:
 		note("No gold for %d of %d tasks: they are played but not scored.", without, len(p.tasks))
 	}
-	if !s.Complete() {
+	if slices.ContainsFunc(s.Agents, func(a AgentSummary) bool { return !a.Overall.Complete && !a.OnlyFiltered() }) {
 		note("Holes never count as failures. Episodes with no result are left out of the submission.")
 	}
 	for _, agent := range s.Agents {
+		if n := agent.Overall.HoleCauses[HoleFiltered]; n > 0 {
+			note("A content filter stopped %s of %s. That is not scored here and does not stop vakra package, but the submission has no answer there.", plural(n, "episode"), agent.Agent)
+		}
+		if n := agent.Overall.PlayedAfterReport; n > 0 {
+			note("%s had reported a hole in %s that it played later, so it had seen the task before.", agent.Agent, plural(n, "episode"))
+		}
+		if n := agent.Overall.Statuses[diagnose.OutputLimit]; n > 0 {
+			note("%s was cut off at its output limit in %s (output_limit), which is its own failure; --max-tokens sets that limit.", agent.Agent, plural(n, "episode"))
+		}
 		if n := agent.Overall.UnansweredPasses; n > 0 {
 			note("%s scored on %s that ended with no answer, as VAKRA's rule allows. Strict does not count them.", agent.Agent, plural(n, "episode"))
 		}

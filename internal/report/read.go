@@ -69,15 +69,18 @@ func Episodes(dir string) iter.Seq2[*Episode, error] {
 }
 
 // FirstEpoch lists the tasks that have a line for an agent's first epoch in the
-// output folder dir.
-func FirstEpoch(dir, agent string) (tasks []Task, _ error) {
+// output folder dir, and those of them that a content filter stopped.
+func FirstEpoch(dir, agent string) (tasks, filtered []Task, _ error) {
 	for e, err := range Episodes(dir) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if e.Agent == agent && e.Epoch == 1 {
 			tasks = append(tasks, Task{int(e.Capability), e.Domain, e.Task})
+			if orZero(e.HoleCause) == HoleFiltered {
+				filtered = append(filtered, tasks[len(tasks)-1])
+			}
 		}
 	}
-	return tasks, nil
+	return tasks, filtered, nil
 }

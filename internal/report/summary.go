@@ -107,6 +107,10 @@ type Counts struct {
 	Coverage Coverage       `json:"coverage"`
 	Statuses map[string]int `json:"statuses"`
 	Failures map[string]int `json:"failures"`
+	// HoleCauses counts those of Coverage's InfraErrors that have a cause, by that.
+	HoleCauses map[string]int `json:"hole_causes"`
+	// PlayedAfterReport have a result from a later try, after the agent had reported a hole.
+	PlayedAfterReport int `json:"played_after_report"`
 	// UnansweredPasses scored 1 with no answer, which VAKRA's rule allows when
 	// gold declines the question.
 	UnansweredPasses int          `json:"unanswered_passes"`

@@ -119,6 +119,8 @@ func showRepair(v *web.Episode, r *EpisodeRepair) {
 
 func outcomeOf(e *Episode, hasGold bool) web.Outcome {
 	switch {
+	case e.HoleCause != nil:
+		return web.Outcome(*e.HoleCause)
 	case e.Status == statusInfraError:
 		return web.InfraError
 	case !hasGold:

@@ -118,7 +118,7 @@ func (w *Writer) add(record *vakrav1.EpisodeRecord) error {
 	w.experiments.add(task, e)
 	w.current.tally.add(task, e)
 	shown := viewerEpisode(e, hasGold)
-	if record.GetResult() == nil && record.GetHole() == progressOf(w.status, key.GetAgent()).GetPaused() {
+	if e.Status == statusInfraError && e.HoleCause == nil && record.GetHole() == progressOf(w.status, key.GetAgent()).GetPaused() {
 		w.current.tally.paused++
 		shown.Outcome, shown.Error = web.NotPlayed, "" // the leaderboard gives the reason
 	}

@@ -19,10 +19,11 @@ func refusals(summary *report.Summary, agent report.AgentSummary) []string {
 		return []string{"It was played with tool faults. Package the same agent without them, which the run also has."}
 	}
 	var causes []string
-	if !agent.Overall.Complete {
-		c := agent.Overall.Coverage
-		cause := fmt.Sprintf("It has holes. Of %d episodes, %d were lost to the infrastructure, %d not played and %d not judged. Mend the cause, and repeat the run's command with the same --out: it retries only those.",
-			c.Total, c.InfraErrors-agent.PausedEpisodes, c.Pending+agent.PausedEpisodes, c.Unjudged)
+	if !agent.Overall.Complete && !agent.OnlyFiltered() {
+		cause := "It has holes. " + agent.CountHoles() + " Mend the cause, and repeat the run's command with the same --out: it retries only those."
+		if agent.Overall.HoleCauses[report.HoleFiltered] > 0 {
+			cause += " Only those of a content filter may stay."
+		}
 		for _, r := range agent.HoleReasons {
 			cause += fmt.Sprintf("\n    %d x %s", r.Count, r.Reason)
 		}
@@ -35,11 +36,7 @@ func refusals(summary *report.Summary, agent report.AgentSummary) []string {
 }
 
 // checkEpisodes sees that the files have each episode of the first epoch once, and no other.
-func checkEpisodes(out string, agent report.AgentSummary, epochs int, files []upstream.SubmittedFile) error {
-	tasks, err := report.FirstEpoch(out, agent.Agent)
-	if err != nil {
-		return err
-	}
+func checkEpisodes(out string, agent report.AgentSummary, epochs int, tasks []report.Task, files []upstream.SubmittedFile) error {
 	if total := agent.Overall.Coverage.Total; len(tasks) == 0 || len(tasks)*epochs != total {
 		return fmt.Errorf("%s has %d episodes in the first epoch of %s, but its summary counts %d in %d", out, len(tasks), agent.Agent, total, epochs)
 	}

@@ -61,9 +61,13 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	if causes := refusals(summary, agent); len(causes) > 0 {
 		return fmt.Errorf("%s cannot be submitted:\n- %s", agent.Agent, strings.Join(causes, "\n- "))
 	}
+	played, filtered, err := report.FirstEpoch(o.Out, agent.Agent)
+	if err != nil {
+		return fmt.Errorf("%w; %s", err, exportAgain)
+	}
 	files, err := upstream.ValidateSubmission(agent.SubmissionDir(o.Out))
 	if err == nil {
-		err = checkEpisodes(o.Out, agent, summary.Manifest.Settings.Epochs, files)
+		err = checkEpisodes(o.Out, agent, summary.Manifest.Settings.Epochs, played, files)
 	}
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, exportAgain)
@@ -80,9 +84,21 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	for _, file := range files {
 		tasks, unanswered = tasks+len(file.Tasks), unanswered+file.Unanswered
 	}
-	_, err = fmt.Fprintf(stdout, "Wrote %s for %s. Files: %d. Tasks: %d, of which %d ended with no answer.\nSHA-256: %x\nNext, put it at a public address, and give that in the form at\n  %s\n",
-		output, agent.Agent, len(files), tasks, unanswered, sum, upstream.SubmissionForm)
+	_, err = fmt.Fprintf(stdout, "Wrote %s for %s. Files: %d. Tasks: %d, of which %d ended with no answer.\n%sSHA-256: %x\nNext, put it at a public address, and give that in the form at\n  %s\n",
+		output, agent.Agent, len(files), tasks, unanswered, listFiltered(filtered), sum, upstream.SubmissionForm)
 	return err
+}
+
+func listFiltered(tasks []report.Task) string {
+	if len(tasks) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "A content filter stopped %d of those. They have no score in the run, but the leaderboard scores their empty answers, so name them in the form:\n", len(tasks))
+	for _, task := range tasks {
+		fmt.Fprintf(&text, "  %d/%s/%s\n", task.Capability, task.Domain, task.ID)
+	}
+	return text.String()
 }
 
 // chooseAgent takes an agent's name or, failing that, its folder's.

@@ -106,6 +106,35 @@ func TestArchiveHoldsTheSubmissionAloneAndRepeats(t *testing.T) {
 	}
 }
 
+// lose makes a hole of a record.
+func (r *run) lose(i int, cause vakrav1.HoleCause) {
+	record := r.records[i]
+	record.Result, record.Hole, record.HoleCause = nil, "refused for account 42", cause
+	record.Faults = []*vakrav1.Fault{{Reason: "an outage"}, {Reason: record.Hole, Cause: cause, Query: "Who bites?", TurnId: 3}}
+}
+
+const filter = vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER
+
+func TestFilteredTasksAreListedAndSubmittedWithNoAnswer(t *testing.T) {
+	r := newRun()
+	for _, i := range []int{1, 4, 6} { // a second epoch, and all of one file
+		r.lose(i, filter)
+	}
+	out := r.export(t)
+	var said strings.Builder
+	must(t, Package(Options{Out: out, Agent: model}, &said, io.Discard))
+	if want := "form:\n  4/zoo/a\n  4/zoo/c\nSHA"; !strings.Contains(said.String(), want) {
+		t.Errorf("no %q in:\n%s", want, &said)
+	}
+	data, err := os.ReadFile(filepath.Join(out, "submission", "openai_gpt", dialogs))
+	must(t, err)
+	for text, want := range map[string]int{`"status": "error"`: 2, `"error": "content_filter`: 2, `"turn_id": 3`: 2, "Who bites?": 2, "account 42": 0} {
+		if got := strings.Count(string(data), text); got != want {
+			t.Errorf("%s is there %d times; want %d:\n%s", text, got, want, data)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	const submitted = "submission/openai_gpt/" + dialogs
 	for name, tc := range map[string]struct {
@@ -122,7 +151,11 @@ func TestRefusals(t *testing.T) {
 		"tool faults": {agent: model, edit: func(r *run) {
 			r.spec.Agents[0].ToolFaults, r.spec.Agents[0].CleanAgent = &vakrav1.ToolFaults{Cut: 1}, "oracle"
 		}, want: "played with tool faults"},
-		"a lost episode":           {agent: model, edit: func(r *run) { r.records[0].Result, r.records[0].Hole = nil, "no server bpo" }, want: "1 x no server bpo"},
+		"a lost episode": {agent: model, edit: func(r *run) { r.records[0].Result, r.records[0].Hole = nil, "no server bpo" }, want: "1 x no server bpo"},
+		"a hole beside a filter's": {agent: model, edit: func(r *run) {
+			r.lose(0, filter)
+			r.lose(2, vakrav1.HoleCause_HOLE_CAUSE_REPORTED)
+		}, want: "1 reported as holes by the agent, 1 stopped by a content filter"},
 		"an unplayed episode":      {agent: model, edit: func(r *run) { r.records[0].Result = nil }, want: "1 not played"},
 		"an unfit retriever":       {agent: "openai_gpt", edit: func(r *run) { r.spec.Embedder = "" }, want: "--embedder PROVIDER/granite"},
 		"no run":                   {agent: model, file: "summary.json", want: "give the --out folder"},

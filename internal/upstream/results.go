@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -103,10 +104,11 @@ func (c *capabilityResults) domain(name string) *domainResults {
 }
 
 func (d *domainResults) leaveUnscored(episode *vakrav1.EpisodeRecord, otherwise string) {
-	d.unscored = append(d.unscored, pyjson.NewObject(
-		"uuid", episode.GetKey().GetTask(),
-		"reason", cmp.Or(episode.GetHole(), otherwise),
-	))
+	entry := pyjson.NewObject("uuid", episode.GetKey().GetTask(), "reason", cmp.Or(episode.GetHole(), otherwise))
+	if cause := episode.GetHoleCause(); cause != vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED {
+		entry.Set("cause", strings.ToLower(strings.TrimPrefix(cause.String(), "HOLE_CAUSE_")))
+	}
+	d.unscored = append(d.unscored, entry)
 }
 
 func (c *capabilityResults) object() *pyjson.Object {

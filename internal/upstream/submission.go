@@ -33,9 +33,13 @@ func NewSubmissionWriter(dir string) *SubmissionWriter {
 
 // Add takes the next episode, in the order of capability, domain and task. One
 // without a result is left out, since a fault of ours is not the agent's error.
+// The exception is one that a content filter stopped, since no retry will fill it.
 func (w *SubmissionWriter) Add(episode *vakrav1.EpisodeRecord) error {
-	key := episode.GetKey()
-	if key.GetEpoch() != 1 || episode.GetResult() == nil {
+	key, result := episode.GetKey(), episode.GetResult()
+	if result == nil && episode.GetHoleCause() == vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER {
+		result = filtered(episode.GetFaults())
+	}
+	if key.GetEpoch() != 1 || result == nil {
 		return nil
 	}
 	folder, err := capabilityFolder(int(key.GetCapability()))
@@ -48,7 +52,7 @@ func (w *SubmissionWriter) Add(episode *vakrav1.EpisodeRecord) error {
 	if err := w.order.enter(key, filepath.Join(w.dir, folder, key.GetDomain()+".json"), w.flush); err != nil {
 		return err
 	}
-	w.records = append(w.records, submissionRecord(key, episode.GetResult()))
+	w.records = append(w.records, submissionRecord(key, result))
 	return nil
 }
 
@@ -64,6 +68,19 @@ func (w *SubmissionWriter) flush() error {
 	}
 	w.records = nil
 	return nil
+}
+
+// filtered stands in for the result that a content filter prevented. Upstream's
+// evaluator fails on a record that lacks the task's turn. The provider's own words
+// stay out, since a submission is public.
+func filtered(faults []*vakrav1.Fault) *vakrav1.Result {
+	result := &vakrav1.Result{Ending: &vakrav1.Ending{Error: "content_filter: the provider's content filter stopped the episode"}}
+	for _, fault := range faults {
+		if fault.GetCause() == vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER {
+			result.Query, result.TurnId = fault.GetQuery(), fault.GetTurnId()
+		}
+	}
+	return result
 }
 
 func submissionRecord(key *vakrav1.EpisodeKey, result *vakrav1.Result) *pyjson.Object {

@@ -27,6 +27,10 @@ const (
 	NotStrict  Outcome = "not_strict"
 	Failed     Outcome = "failed"
 	InfraError Outcome = "infra_error"
+	// These are the holes that have a cause, named as that is in episodes.jsonl.
+	Reported  Outcome = "reported"
+	AgentLeft Outcome = "agent_left"
+	Filtered  Outcome = "content_filter"
 	// NotPlayed was left by a paused agent.
 	NotPlayed Outcome = "not_played"
 	Unjudged  Outcome = "unjudged"

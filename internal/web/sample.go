@@ -91,7 +91,7 @@ func classOf(outcome Outcome) int {
 	switch outcome {
 	case Failed, NotStrict:
 		return 0
-	case InfraError, NotPlayed, Unjudged:
+	case InfraError, Reported, AgentLeft, Filtered, NotPlayed, Unjudged:
 		return 1
 	}
 	return 2

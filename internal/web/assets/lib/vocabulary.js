@@ -8,18 +8,29 @@ const OUTCOMES = {
   not_strict: ["Not strict", "warn"],
   failed: ["Failed", "bad"],
   infra_error: ["Infra error", "plain"],
+  reported: ["Agent’s hole", "warn"],
+  agent_left: ["Agent left", "plain"],
+  content_filter: ["Filtered", "plain"],
   not_played: ["Not played", "plain"],
   unjudged: ["Not judged", "plain"],
   no_gold: ["No gold", "plain"],
 };
 const SCORED = ["passed", "not_strict", "failed"];
-const HOLES = ["infra_error", "not_played", "unjudged"];
+/** The holes that are set apart by their cause, with what became of the episode. */
+const HOLE_CAUSES = {
+  reported: "reported as holes by the agent",
+  agent_left: "lost with the agent’s process",
+  content_filter: "stopped by a content filter",
+};
+const UNPLAYED = ["infra_error", ...Object.keys(HOLE_CAUSES), "not_played"];
+const HOLES = [...UNPLAYED, "unjudged"];
 
 const FAILURES = {
   policy_violation: "It used a forbidden source",
   step_limit: "It ran out of steps",
   timeout: "It ran out of time",
   context_overflow: "Its conversation outgrew the model’s context",
+  output_limit: "Its reply was cut at the limit that --max-tokens sets",
   agent_error: "It crashed, or sent what could not be read",
   missed_refusal: "It answered where gold declines",
   false_refusal: "It declined where gold answers",

@@ -14,7 +14,7 @@ async function episodeView(run, params) {
     el("header", { class: "question" },
       el("p", { class: "facts" }, outcomeBadge(known.outcome), agentName(run, known.agent), taskFacts(task), run.summary.manifest.settings.epochs > 1 && muted(`Epoch ${known.epoch}`)),
       el("h1", { tabindex: "-1" }, e?.query || known.query || `Task ${known.task}`)),
-    e ? [episodeNotices(e), e.outcome !== "infra_error" && e.outcome !== "not_played" && [dialogCard(e), stepsCard(e), judgeCard(e)]] : leftOutNotice(index, row),
+    e ? [episodeNotices(e), !UNPLAYED.includes(e.outcome) && [dialogCard(e), stepsCard(e), judgeCard(e)]] : leftOutNotice(index, row),
     e && messagesCard(e),
     el("div", { class: "columns" },
       e && card("Details", null, episodeDetails(e)),
@@ -53,6 +53,9 @@ function episodeNotices(e) {
     // A task without gold has no failure to say so.
     e.policy_violation && e.failure !== "policy_violation" && say("bad", "Policy violation.", e.policy_violation),
     e.outcome === "infra_error" && say("warn", "Lost to the infrastructure, and not scored.", e.error),
+    e.outcome === "reported" && say("warn", "Not scored, on the agent’s own word.", e.error),
+    e.outcome === "agent_left" && say("warn", "Lost with the agent’s process, and not scored.", e.error),
+    e.outcome === "content_filter" && say("warn", "Stopped by a content filter, and not scored.", e.error),
     e.outcome === "not_played" && say("warn", "Not played, since the agent was paused.", e.error),
     e.judge_error && say("warn", "Not judged.", e.judge_error),
     e.gold_tool_cut && say("warn", "The shortlist lacked a tool that gold uses.", `The agent saw ${e.tools_offered} of ${plural(e.tools_available, "tool")}.`),

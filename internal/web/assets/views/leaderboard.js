@@ -69,8 +69,10 @@ function capabilityTable(run) {
 function holesNotice({ agent, overall, paused, paused_episodes: left, hole_reasons: all }) {
   const { total, infra_errors: errors, unjudged, pending } = overall.coverage;
   const part = (n, outcome, what) => n > 0 && episodesLink({ agent, outcome }, n, {}, `${count(n)} ${what}`);
+  const causes = overall.hole_causes ?? {};
   const parts = [
-    part(errors - left, "infra_error", "lost to infrastructure errors"), part(unjudged, "unjudged", "not judged"),
+    part(errors - left - sum(Object.values(causes)), "infra_error", "lost to infrastructure errors"),
+    ...Object.entries(HOLE_CAUSES).map(([cause, what]) => part(causes[cause], cause, what)), part(unjudged, "unjudged", "not judged"),
     part(left, "not_played", "left by a pause"), pending > 0 && `${count(pending)} not played yet`,
   ].filter(Boolean);
   const reasons = all.filter((r) => !r.is_pause);
