@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -79,11 +80,14 @@ func (l *leader) run() error {
 	return context.Cause(l.ctx)
 }
 
+// schedulerTime leaves out suspensions, in which no claim could have been taken up.
+func schedulerTime() time.Time { return time.Unix(0, 0).Add(awake.Now()) }
+
 func (l *leader) keepTime(ctx context.Context) error {
 	for cluster.Sleep(ctx, tick) == nil {
 		l.update(func(s *schedule.Scheduler) {
 			defer l.countLost(notBegun)()
-			s.Expire(time.Now())
+			s.Expire(schedulerTime())
 			for _, j := range l.journals {
 				if j.unsaved() {
 					j.wake() // a run can end without a record, as when its last claim is freed

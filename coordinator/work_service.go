@@ -29,7 +29,7 @@ func (w workService) ClaimEpisodes(ctx context.Context, req *vakrav1.ClaimEpisod
 	reply := &vakrav1.ClaimEpisodesResponse{}
 	err = l.await(ctx, func(s *schedule.Scheduler) bool {
 		want := schedule.Want{Queue: req.GetRemoteQueue(), Run: req.GetRun()}
-		for _, c := range s.Claim(req.GetGateway(), want, int(req.GetRoom()), time.Now()) {
+		for _, c := range s.Claim(req.GetGateway(), want, int(req.GetRoom()), schedulerTime()) {
 			reply.Claims = append(reply.Claims, &vakrav1.Claim{
 				Id: c.ID, Key: c.Key, Agent: c.Agent, ExecutorAddress: c.ExecutorAddress,
 				Account: account(s.Spec(c.Key.GetRun()), c.Key.GetAgent(), false),
@@ -119,10 +119,10 @@ func (w workService) ReleaseClaim(ctx context.Context, req *vakrav1.ReleaseClaim
 	l.update(func(s *schedule.Scheduler) {
 		defer l.countLost(releaseReason(req))()
 		if loss := req.GetLoss(); loss != vakrav1.Loss_LOSS_UNSPECIFIED {
-			s.Lose(req.GetClaim(), fault.GetReason(), loss == vakrav1.Loss_LOSS_SUSPECT, time.Now())
+			s.Lose(req.GetClaim(), fault.GetReason(), loss == vakrav1.Loss_LOSS_SUSPECT, schedulerTime())
 			return
 		}
-		s.Release(req.GetClaim(), fault.GetReason(), fault.GetCause(), req.GetHaltAgent(), time.Now())
+		s.Release(req.GetClaim(), fault.GetReason(), fault.GetCause(), req.GetHaltAgent(), schedulerTime())
 	})
 	return &vakrav1.ReleaseClaimResponse{}, nil
 }
