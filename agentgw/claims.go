@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -58,13 +59,13 @@ func cancelOn(ctx context.Context, event <-chan struct{}, cancel func()) {
 
 // claim takes as long as claimTimeout to fail, so the caller's loop cannot spin.
 func (g *Gateway) claim(ctx context.Context, req *vakrav1.ClaimEpisodesRequest) (*vakrav1.ClaimEpisodesResponse, error) {
-	patience, cancel := context.WithTimeout(ctx, claimTimeout)
+	patience, cancel := awake.WithTimeout(ctx, claimTimeout)
 	defer cancel()
 	var reply *vakrav1.ClaimEpisodesResponse
 	err := cluster.Retry(patience, func() (err error) {
 		// Each try has its own deadline: claims in a reply that came too late would
-		// be lost until they expire.
-		ctx, cancel := context.WithTimeout(ctx, claimTimeout)
+		// be lost until they expire. So would those that came during a suspension.
+		ctx, cancel := awake.WithTimeout(ctx, claimTimeout)
 		defer cancel()
 		req.Gateway, _ = g.id.Load().(string)
 		reply, err = g.work.ClaimEpisodes(ctx, req)
