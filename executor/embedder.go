@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -23,7 +24,7 @@ type accountKey struct{}
 
 // Embed implements [search.Embedder].
 func (e embedder) Embed(ctx context.Context, model string, texts []string) ([][]float32, error) {
-	patience, cancel := context.WithTimeout(ctx, gatewayWait)
+	patience, cancel := awake.WithTimeout(ctx, gatewayWait)
 	defer cancel()
 	account, _ := ctx.Value(accountKey{}).(*vakrav1.Account)
 	var reply *vakrav1.EmbedResponse

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
+	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -32,6 +33,7 @@ type episode struct {
 	token        string
 	leaseTime    time.Duration
 	clock, lease *clock
+	suspended    func() bool // whether the gateway was, since the claim
 
 	offer   chan *vakrav1.RemoteEpisode // filled by Play
 	over    chan struct{}               // closed at the first ending
@@ -57,12 +59,12 @@ type episode struct {
 
 func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration) *episode {
 	e := &episode{
-		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease,
+		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, suspended: awake.Watch(),
 		offer: make(chan *vakrav1.RemoteEpisode, 1), over: make(chan struct{}), settled: make(chan struct{}),
 		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, responses: map[[sha256.Size]byte]int32{},
 	}
 	e.calling, e.hangUp = context.WithCancel(context.Background())
-	e.clock = newClock(claim.GetAgent().GetRemote().GetTimeout().AsDuration(), e.timeOut)
+	e.clock = newClock(claim.GetAgent().GetRemote().GetTimeout().AsDuration(), e.outOfTime)
 	e.lease = newClock(lease, func() { e.vanish(fmt.Sprintf("it sent no request within its lease of %s", lease)) })
 	return e
 }
@@ -91,7 +93,7 @@ func (e *episode) Play(ctx context.Context, task *agent.Episode) (*vakrav1.Endin
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.ending.AgentTime = durationpb.New(e.clock.pause())
+	e.ending.AgentTime = durationpb.New(min(e.clock.pause(), e.clock.limit))
 	if e.fault != nil {
 		return &vakrav1.Ending{Usage: e.ending.GetUsage(), Replayed: e.ending.GetReplayed()}, e.fault
 	}
@@ -126,13 +128,19 @@ func (e *episode) timeOut() {
 	e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_TIMEOUT, Error: fmt.Sprintf("no answer within %s of the agent's time", e.clock.limit)}, nil)
 }
 
-// vanish gives the episode back. An agent that dies on a task every time has
-// failed it, so the last attempt is scored.
+// outOfTime is called as the clock runs out. An agent that owes us a request sooner
+// than its whole time may be dead and not slow, so its next request is awaited as the
+// proof of life; if none comes, the lease lapses.
+func (e *episode) outOfTime() {
+	if e.leaseTime == 0 || e.leaseTime > e.clock.limit {
+		e.timeOut()
+	}
+}
+
+// vanish gives the episode back, however often it happens: nothing says whether the
+// task killed the agent, or its machine did.
 func (e *episode) vanish(why string) {
-	fault := fmt.Errorf("%w: %s", agent.ErrLeft, why)
-	if e.claim.GetLastChance() {
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: fault.Error()}, nil)
-	} else if e.end(nil, fault) {
+	if e.end(nil, fmt.Errorf("%w: %s", agent.ErrLeft, why)) {
 		e.hangUp()
 	}
 }
@@ -228,11 +236,19 @@ func (e *episode) count(response string) {
 
 // answer returns once the episode is settled.
 func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakrav1.AnswerResponse, error) {
-	how := &vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: req.GetAnswer()}
-	if req.GetError() != "" {
-		how = &vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: req.GetError()}
+	switch why := req.GetError(); {
+	case req.GetHole() != "":
+		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, req.GetHole())) {
+			e.hangUp()
+		}
+	case why == "":
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: req.GetAnswer()}, nil)
+	case e.suspended():
+		// The agent's own limits ran on, so its error may be that we did not answer.
+		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))
+	default:
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why}, nil)
 	}
-	e.end(how, nil)
 	select {
 	case <-e.settled:
 	case <-ctx.Done():
@@ -240,7 +256,10 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.fault != nil {
+	switch {
+	case req.GetHole() != "" && errors.Is(e.fault, agent.ErrReported):
+		return &vakrav1.AnswerResponse{Hole: true}, nil
+	case e.fault != nil:
 		return nil, e.closedLocked()
 	}
 	return &vakrav1.AnswerResponse{Status: e.ending.GetStatus()}, nil

@@ -132,6 +132,34 @@ func TestAKilledAgentsEpisodeGoesToAnother(t *testing.T) {
 	}
 }
 
+func TestHolesThatAnAgentMadeAreShownApartAndRetried(t *testing.T) {
+	u, args := newUser(t), []string{"--capability", "2", "--limit", "3"}
+	answer := func(context.Context, *client.Episode) (string, error) { return "Ada", nil }
+	run, address := startRemoteRun(u, args...)
+	playRemotely(t, address, answer)
+	if _, err := claimRemotely(t, address).Fail(t.Context(), fmt.Errorf("%w: my provider is down", client.ErrHole)); err != nil {
+		t.Fatal(err)
+	}
+	for range 3 {
+		claimRemotely(t, address).Close()
+	}
+	run.wait(exitHoles)
+	mustContain(t, &run.stdout, "Of 3 episodes: 1 reported as holes by the agent, 1 lost with the agent's process.", "my provider is down")
+	for i, e := range u.episodes("out")[1:] {
+		if e.Status != "infra_error" || e.Score != nil || e.Query == "" || e.HoleCause != []string{"reported", "agent_left"}[i] {
+			t.Errorf("episode = %+v", e)
+		}
+	}
+	mustContain(t, &u.run(0, "compare", "out", "out").stderr, "the agent reported 1")
+	mustContain(t, &u.run(0, "export", "out", "--format", "markdown").stdout, "Reported by the agent")
+
+	run, address = startRemoteRun(u, args...)
+	playRemotely(t, address, answer)
+	playRemotely(t, address, answer)
+	run.wait(0)
+	mustContain(t, &run.stdout, "had reported a hole in 1 episode")
+}
+
 func TestARemoteAgentsModelCallsAreBrokered(t *testing.T) {
 	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
 		if req.Model != "careful" {
@@ -156,20 +184,27 @@ func TestARemoteAgentsModelCallsAreBrokered(t *testing.T) {
 	}
 }
 
-// playRemotely plays the queue's one episode.
-func playRemotely(t *testing.T, address string, agent client.Agent) {
+// claimRemotely claims an episode of the queue, on a connection of its own.
+func claimRemotely(t *testing.T, address string) *client.Episode {
 	t.Helper()
 	gateway, err := client.Dial(address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer gateway.Close()
+	t.Cleanup(func() { gateway.Close() })
 	ctx, cancel := context.WithTimeout(t.Context(), stuck)
-	defer cancel()
+	t.Cleanup(cancel)
 	ep, err := gateway.Claim(ctx, client.Queue{Name: "mine"})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return ep
+}
+
+// playRemotely plays the queue's one episode.
+func playRemotely(t *testing.T, address string, agent client.Agent) {
+	t.Helper()
+	ctx, ep := t.Context(), claimRemotely(t, address)
 	answer, err := agent(ctx, ep)
 	if err == nil {
 		_, err = ep.Answer(ctx, answer)
