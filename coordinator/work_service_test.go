@@ -46,7 +46,7 @@ func TestOnlyTheSpecGrantsAScript(t *testing.T) {
 		check(t, err)
 		want := want[c.GetKey().GetAgent()]
 		want.Key, want.DomainDigest, want.Now = c.GetKey(), spec.Shards[0].Digest, got.GetNow()
-		want.RunId = c.GetAccount().GetRunId()
+		want.RunId, want.Account = c.GetAccount().GetRunId(), c.GetAccount()
 		if !proto.Equal(got, want) || got.GetNow() == nil {
 			t.Errorf("BeginEpisode = %v, want %v with the run's time", got, want)
 		}

@@ -25,13 +25,13 @@ func threads(ending *vakrav1.Ending) []string {
 }
 
 func TestFactsShowsTheAgentARecordThatGrows(t *testing.T) {
-	react, server := reactOn(t, use("teams"), fakemodel.Say("The best is Reds."), use("coach"), fakemodel.Say(""), fakemodel.Say("Ada"))
+	react, server := reactOn(t, use("teams"), fakemodel.Say("The best is Reds."), use("coach"), fakemodel.Say(""), fakemodel.Say(""), fakemodel.Say(""), fakemodel.Say("Ada"))
 	d, ep := teamsDesk()
 	ending, err := Facts(react).Play(t.Context(), ep)
 	if err != nil || ending.GetAnswer() != "Ada" || len(d.calls) != 2 || ending.GetUsage().GetModelCalls() != 5 {
 		t.Fatalf("Play = %v, %v after %q", ending, err, d.calls)
 	}
-	requests := server.Take()
+	requests := slices.Delete(server.Take(), 4, 6) // a blank reply is asked for twice more
 	for i, want := range map[int]string{
 		1: `["Reds"]`,          // the recorder reads the result
 		2: "The best is Reds.", // the agent reads the record

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/cluster"
 )
 
 // limited returns the context of a try, which ends when the try has had its time, and
@@ -41,7 +42,7 @@ func (e *Endpoint) limited(ctx context.Context, t *turn, request call, limit tim
 		early = q.tolerated(request.allowance)
 	}
 	after(min(early, limit/2), func() {
-		switch {
+		switch q.note(&t.flight); {
 		case q.slots > 0:
 		case !t.flight.probe && !q.cleared(&t.flight, request.allowance):
 			e.testQueue(r, request)
@@ -65,8 +66,12 @@ func (e *Endpoint) testQueue(r *replica, request call) {
 		return
 	}
 	done, limit := make(chan struct{}), e.probeLimit(e.settings)
-	r.testing = done
+	var headStart time.Duration // for the call that has just filled the last slot
+	if r.testing = done; r.queue.slots > 0 {
+		headStart = r.queue.transit()
+	}
 	go func() {
+		_ = cluster.Sleep(e.broker.life, headStart) // the try reports the broker's end
 		t, err := e.try(e.broker.life, request.probe(), r, limit)
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -88,6 +93,22 @@ func (e *Endpoint) queued(t *turn, request call) bool {
 		q.holdTo(1) // no probe could be sent among the calls
 	}
 	return q.slots > 0 && !t.flight.spared && (t.flight.level > 1 || request.unsure > 0)
+}
+
+// timeOf is [queue.charge], and says whether the server is known to queue. A try that
+// stood in the queue waits for the probe that did too, which shows how it was served.
+func (e *Endpoint) timeOf(ctx context.Context, t *turn) (own, unsure time.Duration, queues bool) {
+	q := &t.replica.queue
+	e.mu.Lock()
+	queued := q.slots > 0 && t.flight.level > q.slots
+	e.mu.Unlock()
+	if queued {
+		_ = e.awaitTest(ctx, t.replica) // a caller that has left is charged nothing anyway
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	own, unsure = q.charge(&t.flight)
+	return own, unsure, q.slots > 0
 }
 
 // awaitTest returns once no probe of r's queue is out.

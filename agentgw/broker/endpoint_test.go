@@ -99,8 +99,8 @@ func TestCallersShareOneProbe(t *testing.T) {
 		for range 4 {
 			start(t, &callers, e, model.OutOfTime)
 		}
-		if callers.Wait(); len(s.probed) != 1 {
-			t.Errorf("%d probes; want 1", len(s.probed))
+		if callers.Wait(); len(s.probed) != 2 {
+			t.Errorf("%d probes; want one among the calls, and one after them", len(s.probed))
 		}
 	})
 }

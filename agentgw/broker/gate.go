@@ -45,14 +45,11 @@ type turn struct {
 	ticket       string // the meter's
 	flight       flight
 
-	fault *model.Error
-	// own is the time to charge for it, and unsure the part that a queue may have taken.
-	own, unsure time.Duration
-	refund      bool // the server is known to queue
-	waited      bool // it is a probe, and slower than on an idle server
-	crowded     bool // it met an overload while others were in flight
-	spare       bool // another replica is fit to take it
-	lively      bool // the model has just answered another call
+	fault   *model.Error
+	waited  bool // it is a probe, and slower than on an idle server
+	crowded bool // it met an overload while others were in flight
+	spare   bool // another replica is fit to take it
+	lively  bool // the model has just answered another call
 }
 
 // try waits its turn and makes one call, to the replica given if the model still
@@ -156,7 +153,7 @@ func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.D
 	defer stop()
 	e.wake()
 	usage, err := request.send(limited, t.replica.server)
-	took := e.land(t, request, err == nil)
+	e.land(t, request, err == nil)
 	result := throttle.Result{Input: usage.GetInputTokens(), Output: usage.GetOutputTokens()}
 	if err != nil {
 		var known bool
@@ -175,7 +172,7 @@ func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.D
 			e.noteCost(usage.GetCostNanos())
 		}
 	}
-	e.count(limited, took, usage, err)
+	e.count(limited, t.flight.took, usage, err)
 	e.leave(t, result)
 	if cost := usage.GetCostNanos(); request.meter != nil && (cost > 0 || t.ticket != "") {
 		request.meter.Charge(t.ticket, cost)
@@ -186,16 +183,14 @@ func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.D
 	return ctx.Err()
 }
 
-// land tells the replica's queue of a try's end, and returns how long it was in flight.
-func (e *Endpoint) land(t *turn, request call, answered bool) time.Duration {
+// land tells the replica's queue of a try's end.
+func (e *Endpoint) land(t *turn, request call, answered bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	q, now := &t.replica.queue, awake.Now()
-	if t.own, t.unsure = q.land(&t.flight, now, answered); answered && t.flight.probe {
-		t.waited = q.learn(t.flight, now-t.flight.sent, request.allowance)
+	q := &t.replica.queue
+	if q.land(&t.flight, awake.Now(), answered); answered && t.flight.probe {
+		t.waited = q.learn(t.flight, request.allowance)
 	}
-	t.refund = q.slots > 0
-	return now - t.flight.sent
 }
 
 // wake has waiting calls look at the limits again.

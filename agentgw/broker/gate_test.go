@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"context"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func limited(s model.Provider, limits endpoints.Limits) *endpoints.Model {
@@ -182,7 +180,7 @@ func TestRestedReplicaComesBack(t *testing.T) {
 func TestProbeAsksAnotherReplica(t *testing.T) {
 	e, _ := endpointOn(t, replicated(always(fails), always(step{})))
 	if found, err := e.Probe(t.Context(), Trial{}); found.NotReady != "" || err != nil {
-		t.Errorf("Probe = %q, %v; want ready", notReady, err)
+		t.Errorf("Probe = %v, %v; want ready", found, err)
 	}
 }
 

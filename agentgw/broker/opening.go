@@ -41,7 +41,7 @@ func (e *Endpoint) Probe(ctx context.Context, trial Trial) (found Findings, err 
 		return reply, t, err
 	}
 	greeting, t, err := e.fitted(smallest(base), greet)
-	if err == nil && t.own > time.Second && trial.Timeout > 0 {
+	if err == nil && t.flight.took > time.Second && trial.Timeout > 0 {
 		_, _, _ = e.fitted(smallest(base), greet) // for its time when idle: the first may have loaded the model
 	}
 	if err != nil {

@@ -50,3 +50,55 @@ func TestProbe(t *testing.T) {
 		})
 	}
 }
+
+func TestRehearsalRefusesOnlyOnEvidence(t *testing.T) {
+	say, thought := fakemodel.Say("OK"), fakemodel.Reply(`{"content": null, "reasoning_content": "Teal."}`)
+	withTools := func(response fakemodel.Response) responder {
+		return func(req *fakemodel.Request) fakemodel.Response {
+			if len(req.Tools) > 0 {
+				return response
+			}
+			return say
+		}
+	}
+	whenLong := func(response fakemodel.Response) responder {
+		return func(req *fakemodel.Request) fakemodel.Response {
+			if req.Tokens() > 3000 {
+				return response
+			}
+			return say
+		}
+	}
+	for name, tc := range map[string]struct {
+		respond responder
+		stop    string
+	}{
+		"plain text passes":              {func(req *fakemodel.Request) fakemodel.Response { return fakemodel.Counted(say, req.Tokens(), 1) }, ""},
+		"so does a blank reply":          {withTools(fakemodel.Say("")), ""},
+		"so does a garbled call":         {withTools(fakemodel.Say(`<tool_call>{"nam`)), ""},
+		"so does a model that rambles":   {withTools(fakemodel.Cut("and", 100, 2048)), ""},
+		"so does a fault that may pass":  {whenLong(fakemodel.Fail(500, "", "oops")), ""},
+		"so does a filter":               {whenLong(fakemodel.Fail(400, "content_filter", "no")), ""},
+		"a call in the text stops":       {withTools(fakemodel.Say("<tool_call><function=f><parameter=id>3</parameter></function></tool_call>")), "--tool-call-parser"},
+		"only reasoning stops":           {inTurn(thought), "--reasoning-parser"},
+		"also after a call":              {inTurn(thought, fakemodel.Use(crateTool.GetName(), "{}"), thought), "--reasoning-parser"},
+		"a template with no tools stops": {withTools(fakemodel.Fail(400, "", "m does not support tools")), "TEMPLATE"},
+		"a short window stops":           {whenLong(fakemodel.Fail(400, "", "Range of input length should be [1, 3000]")), "--max-model-len"},
+		"a low rate of tokens stops":     {whenLong(fakemodel.Fail(429, "", "Request too large on tokens per min")), "account's limit"},
+		"too many tools stop":            {whenLong(fakemodel.Fail(400, "", "Invalid 'tools': array too long.")), "--top-k-tools"},
+		"a silent cut stops, however small": {func(req *fakemodel.Request) fakemodel.Response {
+			return fakemodel.Counted(say, min(req.Tokens(), 4777), 1)
+		}, "OLLAMA_CONTEXT_LENGTH"},
+		"tools left out in silence stop": {func(req *fakemodel.Request) fakemodel.Response {
+			return fakemodel.Counted(say, 20+len(req.Question())/4, 1)
+		}, "--chat-template-file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e, _ := served(t, tc.respond)
+			found, err := e.Probe(t.Context(), Trial{Timeout: limit, Prompt: &vakrav1.PromptSample{TextBytes: 20000, Tools: []*vakrav1.Tool{{Name: "f"}}}})
+			if found != (Findings{}) || (err == nil) != (tc.stop == "") || !strings.Contains(fmt.Sprint(err), tc.stop) {
+				t.Errorf("Probe = %+v, %v; want %q", found, err, tc.stop)
+			}
+		})
+	}
+}

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"container/list"
+	"slices"
 	"time"
 )
 
@@ -26,13 +27,18 @@ const (
 type queue struct {
 	flying list.List // of *flight, in the order sent
 	calls  int       // how many of them are no probes
-	freed  time.Duration
+	// freed is when a request last ended, and lastAnswer when a call was last answered.
+	freed, lastAnswer time.Duration
+	// parallel says that two answers came closer together than one slot could give them.
+	parallel bool
 
 	// idle is the least time that a probe has taken. Until one was sent alone, calls count too.
 	idle      time.Duration
 	idleKnown bool
 	// swift is the most requests in flight among which a probe was as fast as alone.
 	swift int
+	// probes are those in flight.
+	probes []*flight
 	// passed is the latest probe that lost too little time to matter.
 	passed flight
 	// slots is the most calls that the server is sent at once. Zero is no limit.
@@ -45,10 +51,16 @@ type queue struct {
 type flight struct {
 	probe bool
 	sent  time.Duration
-	// level is the requests in flight, with this one, at its start or its end.
+	// took is its whole time in flight, and served the least that it was out of any queue.
+	took, served time.Duration
+	// level is the requests in flight, with this one, at the most that was seen.
 	level int
 	// ahead is how many earlier requests were in flight when that was last counted.
 	ahead int
+	// freedAfter has, for a probe, how long after it was sent each earlier request ended.
+	freedAfter []time.Duration
+	// racing counts, for a probe, the requests sent so shortly before that it may have passed them on the way.
+	racing int
 	// spared says that its time ran out with a queue already allowed for.
 	spared bool
 	place  *list.Element
@@ -56,35 +68,66 @@ type flight struct {
 
 func (q *queue) send(f *flight, now time.Duration) {
 	f.sent, f.ahead, f.place = now, q.flying.Len(), q.flying.PushBack(f)
-	if f.level = q.flying.Len(); !f.probe {
+	if f.level = q.flying.Len(); f.probe {
+		q.probes = append(q.probes, f)
+		for at := f.place.Prev(); at != nil && now-at.Value.(*flight).sent < q.transit()/2; at = at.Prev() {
+			f.racing++
+		}
+	} else {
 		q.calls++
 		q.rest--
 	}
 }
 
-// land ends a flight, and returns the time that is the request's own and the part of
-// that which a queue may yet turn out to have taken.
-func (q *queue) land(f *flight, now time.Duration, answered bool) (own, unsure time.Duration) {
+func (q *queue) land(f *flight, now time.Duration, answered bool) {
 	if f.probe {
-		f.ahead = q.countAhead(f)
+		f.ahead, q.probes = q.countAhead(f), slices.DeleteFunc(q.probes, func(p *flight) bool { return p == f })
 	} else {
-		f.level = max(f.level, q.calls)
+		q.note(f)
 		q.calls--
 	}
-	// No request leaves a queue but when another ends, so the time since then is its own.
-	took, least := now-f.sent, now-max(f.sent, q.freed)
-	q.flying.Remove(f.place)
-	q.freed = now
-	if answered && !f.probe && !q.idleKnown && (q.idle == 0 || took < q.idle) {
-		q.idle = took
+	for _, probe := range q.probes {
+		if f.sent <= probe.sent {
+			probe.freedAfter = append(probe.freedAfter, now-probe.sent)
+		}
 	}
+	// No request leaves a queue but when another ends, so it was served since then.
+	f.took, f.served = now-f.sent, now-max(f.sent, q.freed)
+	q.flying.Remove(f.place)
+	if q.freed = now; !answered || f.probe {
+		return
+	}
+	q.parallel = q.parallel || f.served < f.took && f.served < q.idle/2 && q.lastAnswer == now-f.served
+	if q.lastAnswer = now; !q.idleKnown && (q.idle == 0 || f.took < q.idle) {
+		q.idle = f.took
+	}
+}
+
+// charge returns the time that is a landed request's own, and the part of that which a
+// queue may yet turn out to have taken.
+func (q *queue) charge(f *flight) (own, unsure time.Duration) {
 	switch {
 	case q.slots == 0:
-		return took, took - least
+		return f.took, f.took - f.served/q.slowdown(q.sharers(f))
 	case f.level > q.slots:
-		return least, 0
+		return f.served / q.slowdown(q.sharers(f)), 0
 	}
-	return took / q.slowdown(f), 0
+	return f.took / q.slowdown(f.level), 0
+}
+
+// sharers is how many requests may have been served together with one that queued.
+func (q *queue) sharers(f *flight) int {
+	if q.parallel {
+		return f.level
+	}
+	return q.slots
+}
+
+// note counts the calls that were sent after f, which may have reached the server before it.
+func (q *queue) note(f *flight) {
+	if !f.probe {
+		f.level = max(f.level, q.calls)
+	}
 }
 
 func (q *queue) countAhead(f *flight) (n int) {
@@ -94,24 +137,21 @@ func (q *queue) countAhead(f *flight) (n int) {
 	return n
 }
 
-func (q *queue) slowdown(f *flight) time.Duration {
-	if f.level <= q.swift {
+func (q *queue) slowdown(level int) time.Duration {
+	if level <= max(1, q.swift) {
 		return 1
 	}
-	return time.Duration(min(f.level, mostSlowdown))
+	return time.Duration(min(level, mostSlowdown))
 }
 
 // more returns how much longer a request may take, now that its time is up. allowed
 // is that time with what the episode would be given back.
 func (q *queue) more(f *flight, now, allowed time.Duration) time.Duration {
-	if q.slots == 0 {
+	if q.note(f); q.slots == 0 {
 		return 0
 	}
-	if !f.probe {
-		f.level = max(f.level, q.calls)
-	}
 	if f.spared = f.level <= q.slots; f.spared {
-		return f.sent + allowed*q.slowdown(f) - now
+		return f.sent + allowed*q.slowdown(f.level) - now
 	}
 	if ahead := q.countAhead(f); ahead < f.ahead {
 		f.ahead = ahead
@@ -122,8 +162,7 @@ func (q *queue) more(f *flight, now, allowed time.Duration) time.Duration {
 
 // cleared reports whether a probe has lately shown that there is no queue at f's level.
 func (q *queue) cleared(f *flight, allowance time.Duration) bool {
-	level := max(f.level, q.calls)
-	return level <= max(1, q.swift) || 2*q.passed.level > level && q.passed.sent >= f.sent-allowance
+	return f.level <= max(1, q.swift) || 2*q.passed.level > f.level && q.passed.sent >= f.sent-allowance
 }
 
 // tolerated is the longest that a probe may take without showing a wait that matters.
@@ -132,24 +171,28 @@ func (q *queue) tolerated(allowance time.Duration) time.Duration {
 }
 
 // learn takes in a probe that was answered, and reports whether it had to wait.
-func (q *queue) learn(probe flight, took, allowance time.Duration) (waited bool) {
+func (q *queue) learn(probe flight, allowance time.Duration) (waited bool) {
+	took := probe.took
 	waited = took > q.tolerated(allowance)
+	// It may have had the place of a request that ended before it must have begun.
+	early, _ := slices.BinarySearch(probe.freedAfter, took-q.idle+time.Millisecond)
+	beside, overtaken := probe.level-early-probe.racing, max(0, probe.ahead-probe.racing)
 	switch {
 	case probe.level == 1:
 		if waited = waited && q.idleKnown; !q.idleKnown {
 			q.idle, q.idleKnown = took, true
 		}
-	case took <= q.idle+max(q.idle/4, jitter):
-		q.passed, q.swift, q.restRounds = probe, max(q.swift, probe.level), 0
+	case took <= q.idle+max(q.idle/4, jitter) && beside+beside/8 > q.slots:
+		q.passed, q.swift, q.restRounds = probe, max(q.swift, beside), 0
 		if q.slots > 0 {
-			q.slots = max(q.slots, probe.level+probe.level/8)
+			q.slots = beside + beside/8
 		}
 	case q.slots == 0 && !waited:
 		q.passed = probe
 	case waited && (q.slots == 0 || probe.level <= q.slots):
-		q.holdTo(probe.ahead + 1)
-	case probe.ahead+1 > q.slots:
-		q.slots = probe.ahead + 1 // they were all being served when it was
+		q.holdTo(overtaken + 1)
+	case overtaken+1 > q.slots:
+		q.slots = overtaken + 1 // they were all being served when it was
 	default:
 		q.restRounds = min(max(2*q.restRounds, leastRest), mostRest)
 		q.rest = q.restRounds * q.slots
@@ -160,9 +203,12 @@ func (q *queue) learn(probe flight, took, allowance time.Duration) (waited bool)
 	return waited
 }
 
+// transit is how long a request may take to reach the server's queue.
+func (q *queue) transit() time.Duration { return max(q.idle/2, jitter/5) }
+
 func (q *queue) holdTo(slots int) { q.slots, q.swift = slots, min(q.swift, slots) }
 
 // forget is for a server that may have been started anew, with other settings.
 func (q *queue) forget() {
-	q.slots, q.swift, q.rest, q.restRounds, q.passed, q.idleKnown = 0, 0, 0, 0, flight{}, false
+	q.slots, q.swift, q.rest, q.restRounds, q.passed, q.idleKnown, q.parallel = 0, 0, 0, 0, flight{}, false, false
 }

@@ -32,17 +32,18 @@ func (e *Endpoint) Complete(ctx context.Context, req *model.Request, limit time.
 	if err == nil {
 		err = e.checkPrompt(req, reply, t, send, false)
 	}
-	switch {
-	case t == nil:
+	if t == nil {
 		return nil, 0, err
-	case err != nil:
-		return nil, min(t.own, limit), err
-	case t.refund:
-		reply.Unsure = -req.Unsure
-		return reply, min(t.own-req.Unsure, limit), nil
 	}
-	reply.Unsure = t.unsure
-	return reply, t.own, nil
+	own, unsure, queues := e.timeOf(ctx, t)
+	switch {
+	case err != nil:
+		return nil, min(own, limit), err
+	case queues:
+		own, unsure = own-req.Unsure, -req.Unsure
+	}
+	reply.Unsure = unsure
+	return reply, min(own, limit), nil
 }
 
 func (e *Endpoint) chatCall(req *model.Request, limit time.Duration, reply **model.Reply) call {
@@ -101,7 +102,7 @@ func (e *Endpoint) usable(req *model.Request, send sender) (*model.Reply, *turn,
 // If the reply stays cut, it says at which limit.
 func (e *Endpoint) withRoom(req *model.Request, reply *model.Reply, t *turn, send sender) (*model.Reply, *turn, error) {
 	if limitsReply(req.Sampling) {
-		reply.Message.Cut = fmt.Sprintf("the reply was cut at the run's max_tokens, after %d tokens; raise max_tokens to allow more", reply.Usage.GetOutputTokens())
+		reply.Message.Cut = fmt.Sprintf("the reply was cut at the run's max_tokens, after %d tokens; raise it (--max-tokens) to allow more", reply.Usage.GetOutputTokens())
 		return reply, t, nil
 	}
 	for room := int64(2 * model.ReplyRoom); room >= leastRoom && room > reply.Usage.GetOutputTokens()*5/4 && !hadAllRoom(reply); room /= 2 {
@@ -120,7 +121,7 @@ func (e *Endpoint) withRoom(req *model.Request, reply *model.Reply, t *turn, sen
 	case hadAllRoom(reply):
 		reply.Message.Cut = fmt.Sprintf("the reply filled the context window of %d tokens, after %d of its own", usage.GetInputTokens()+usage.GetOutputTokens(), usage.GetOutputTokens())
 	default:
-		reply.Message.Cut = fmt.Sprintf("the reply was still cut after %d tokens; set max_tokens to allow more, if the model does", usage.GetOutputTokens())
+		reply.Message.Cut = fmt.Sprintf("the reply was still cut after %d tokens; set max_tokens (--max-tokens) to allow more, if the model does", usage.GetOutputTokens())
 	}
 	return reply, t, nil
 }

@@ -21,7 +21,7 @@ func settingFix(refusal string) string {
 	_, refusal, _ = strings.Cut(refusal, ": ") // a model's own name may hold such a word
 	for i, match := range settingNames.FindStringSubmatch(refusal) {
 		if name := settingNames.SubexpNames()[i]; name != "" && match != "" {
-			flag := map[string]string{"temperature": "pass --temperature none, or ", "seed": "leave out --seed, or "}[name]
+			flag := map[string]string{"temperature": "pass --temperature none, or ", "seed": "leave out --seed, or ", "max_tokens": "leave out --max-tokens, or "}[name]
 			return fmt.Sprintf("to leave %s unsent, %sset it to null in sweep.yaml", name, flag)
 		}
 	}

@@ -29,7 +29,7 @@ func (m *narrowModel) Resolve(string, endpoints.Purpose) (*endpoints.Model, erro
 func (m *narrowModel) Complete(_ context.Context, req *model.Request) (*model.Reply, error) {
 	m.heard = append(m.heard, req.Messages[0].GetContent())
 	time.Sleep(time.Second) // on synctest's clock
-	return &model.Reply{Message: &vakrav1.Message{}, Usage: &vakrav1.Usage{}}, nil
+	return &model.Reply{Message: &vakrav1.Message{Content: "OK"}, Usage: &vakrav1.Usage{}}, nil
 }
 
 // A forwarded call has nothing but its request, so this holds for those too.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/agentgw/model/anthropic"
+	"github.com/vakra-cluster/vakra/agentgw/model/ollama"
 	"github.com/vakra-cluster/vakra/agentgw/model/openai"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -37,7 +38,11 @@ func describe(m *Model) string {
 		switch c := replica.(type) {
 		case *openai.Client:
 			replicas = append(replicas, fmt.Sprint("chat ", c.BaseURL, " ", c.Model, " ", c.Key))
-		case *openai.Responses:
+		case openai.Either:
+			replicas = append(replicas, fmt.Sprint("either ", c.Client.BaseURL, " ", c.Client.Model, " ", c.Client.Key))
+		case *ollama.Client:
+			replicas = append(replicas, fmt.Sprint("ollama ", c.Chat.BaseURL, " ", c.Chat.Model, " ", c.Chat.Key))
+		case openai.Responses:
 			replicas = append(replicas, fmt.Sprint("responses ", c.Client.BaseURL, " ", c.Client.Model, " ", c.Client.Key))
 		case *anthropic.Client:
 			replicas = append(replicas, fmt.Sprint("messages ", c.BaseURL, " ", c.Model, " ", c.Key))
@@ -50,7 +55,7 @@ const lab = `
 endpoints:
   openai:
     models:
-      thinker: {format: responses, id: gpt-5}
+      thinker: {format: responses, id: o-next}
       mine: {url: http://gpu.test/v1}
   night:
     url: http://{name}.eval.test/v1
@@ -67,18 +72,22 @@ func TestResolve(t *testing.T) {
 		env   env
 		want  string
 	}{
-		"a key alone means OpenAI":           {"openai/m", env{"OPENAI_API_KEY": "k\n"}, "chat https://api.openai.com/v1 m k"},
+		"a key alone means OpenAI":           {"openai/m", env{"OPENAI_API_KEY": "k\n"}, "either https://api.openai.com/v1 m k"},
+		"so does a regional address":         {"openai/m", env{"OPENAI_BASE_URL": "https://eu.api.openai.com/v1"}, "either https://eu.api.openai.com/v1 m"},
+		"a lookalike stays on chat":          {"openai/m", env{"OPENAI_BASE_URL": "https://api.openai.com.test/v1"}, "chat https://api.openai.com.test/v1 m"},
+		"Azure's own host has Responses":     {"azure/d", env{"AZURE_OPENAI_ENDPOINT": "https://r.openai.azure.com"}, "either https://r.openai.azure.com/openai/v1 d"},
+		"but not at one deployment":          {"azure/d", env{"AZURE_OPENAI_ENDPOINT": "https://r.openai.azure.com/openai/deployments/d"}, "chat https://r.openai.azure.com/openai/deployments/d d"},
 		"an address needs no key":            {"openai/org/m", env{"OPENAI_BASE_URL": "http://h.test:8000/v1/"}, "chat http://h.test:8000/v1 org/m"},
 		"a full path is cut to its base":     {"openai/m", env{"OPENAI_BASE_URL": "https://h.test/v1/chat/completions?v=1"}, "chat https://h.test/v1?v=1 m"},
 		"Anthropic speaks Messages":          {"anthropic/m", env{"ANTHROPIC_API_KEY": "k"}, "messages https://api.anthropic.com m k"},
 		"Azure's endpoint gets its path":     {"azure/d", env{"AZURE_OPENAI_ENDPOINT": "https://r.test/", "AZURE_OPENAI_API_KEY": "k"}, "chat https://r.test/openai/v1 d k"},
-		"Ollama never gets OpenAI's key":     {"ollama/m:8b", env{"OPENAI_API_KEY": "k"}, "chat http://127.0.0.1:11434/v1 m:8b"},
-		"a bare host gets Ollama's port":     {"ollama/m", env{"OLLAMA_HOST": "h.test"}, "chat http://h.test:11434/v1 m"},
-		"a bare port is on this machine":     {"ollama/m", env{"OLLAMA_HOST": ":9"}, "chat http://127.0.0.1:9/v1 m"},
-		"a bare IPv6 address is a host":      {"ollama/m", env{"OLLAMA_HOST": "::1"}, "chat http://[::1]:11434/v1 m"},
-		"a scheme brings its own port":       {"ollama/m", env{"OLLAMA_HOST": "https://h.test/llm"}, "chat https://h.test/llm/v1 m"},
-		"/v1 is not added twice":             {"ollama/m", env{"OLLAMA_HOST": "h.test:9/v1/"}, "chat http://h.test:9/v1 m"},
-		"a model has a format and id":        {"openai/thinker", env{"OPENAI_API_KEY": "k"}, "responses https://api.openai.com/v1 gpt-5 k"},
+		"Ollama never gets OpenAI's key":     {"ollama/m:8b", env{"OPENAI_API_KEY": "k"}, "ollama http://127.0.0.1:11434/v1 m:8b"},
+		"a bare host gets Ollama's port":     {"ollama/m", env{"OLLAMA_HOST": "h.test"}, "ollama http://h.test:11434/v1 m"},
+		"a bare port is on this machine":     {"ollama/m", env{"OLLAMA_HOST": ":9"}, "ollama http://127.0.0.1:9/v1 m"},
+		"a bare IPv6 address is a host":      {"ollama/m", env{"OLLAMA_HOST": "::1"}, "ollama http://[::1]:11434/v1 m"},
+		"a scheme brings its own port":       {"ollama/m", env{"OLLAMA_HOST": "https://h.test/llm"}, "ollama https://h.test/llm/v1 m"},
+		"/v1 is not added twice":             {"ollama/m", env{"OLLAMA_HOST": "h.test:9/v1/"}, "ollama http://h.test:9/v1 m"},
+		"a model has a format and id":        {"openai/thinker", env{"OPENAI_API_KEY": "k"}, "responses https://api.openai.com/v1 o-next k"},
 		"a template takes any plain name":    {"night/step-500", nil, "chat http://step-500.eval.test/v1 run/step-500"},
 		"a model has replicas and a key":     {"night/pair", env{"LAB_KEY": "k"}, "chat http://a.test/v1 run/pair k; chat http://b.test/v1 run/pair k"},
 		"a model's own url gets no such key": {"openai/mine", env{"OPENAI_API_KEY": "k"}, "chat http://gpu.test/v1 mine"},
@@ -109,7 +118,7 @@ func TestWhatIsWrongIsNamedAndNoSecretIs(t *testing.T) {
 		env           env
 		want          string
 	}{
-		"no provider":            {"", "gpt-5", nil, "write it as openai/gpt-5"},
+		"no provider":            {"", "o-next", nil, "write it as openai/o-next"},
 		"no name":                {"", "ollama/", nil, "write it as ollama/NAME"},
 		"a mistyped provider":    {"", "olama/m", nil, `did you mean "ollama"`},
 		"no key or address":      {"", "openai/m", nil, "OPENAI_API_KEY is not set"},

@@ -17,7 +17,6 @@ var KindNames = map[Kind]string{
 	ContextOverflow: "context_overflow",
 	BadToolCall:     "bad_tool_call",
 	OutOfTime:       "out_of_time",
-	OutputLimit:     "output_limit",
 }
 
 // Class says in a word how a call ended: "ok", the name of a model's error,

@@ -38,11 +38,12 @@ func TestFailuresMeanTheSameInEveryFormat(t *testing.T) {
 		"a daily quota halts":            {fail(429, "", "Rate limit reached on tokens per day"), model.Error{Kind: model.Unavailable}},
 		"a billing error halts":          {claude(402, "billing_error", "x"), model.Error{Kind: model.Unavailable}},
 		"a spending limit halts":         {claude(400, "invalid_request_error", "You have reached your specified API usage limits."), model.Error{Kind: model.Unavailable}},
-		"a 401 is a bad setting":         {fail(401, "", "invalid x-api-key"), model.Error{Kind: model.Misconfigured}},
+		"a 401 is a bad setting":         {fail(401, "", "invalid x-api-key"), model.Error{Kind: model.Misconfigured, KeyRefused: true}},
+		"so is Bedrock's old token":      {fail(403, "", "Bearer Token has expired"), model.Error{Kind: model.Misconfigured, KeyRefused: true}},
 		"so is a key without permission": {claude(403, "permission_error", "x"), model.Error{Kind: model.Misconfigured}},
 		"so is a 404":                    {fail(404, "", "model: m"), model.Error{Kind: model.Misconfigured}},
 		"a refused setting is rejected":  {fail(400, "", "temperature is not supported"), model.Error{Kind: model.Rejected}},
-		"a filtered reply is rejected":   {response{Body: `{"choices": [{"finish_reason": "content_filter", "message": {"content": "Bos"}}]}`}, model.Error{Kind: model.Rejected}},
+		"a filtered reply is no answer":  {response{Body: `{"choices": [{"finish_reason": "content_filter", "message": {"content": "Bos"}}]}`}, model.Error{Kind: model.Filtered}},
 		"a long prompt overflows":        {fail(400, "context_length_exceeded", "x"), model.Error{Kind: model.ContextOverflow}},
 		"so does no room for the reply":  {claude(400, "invalid_request_error", "input length and `max_tokens` exceed context limit"), model.Error{Kind: model.ContextOverflow}},
 		"so does a negative limit":       {fail(400, "", "max_tokens must be at least 1, got -186."), model.Error{Kind: model.ContextOverflow}},
@@ -51,7 +52,7 @@ func TestFailuresMeanTheSameInEveryFormat(t *testing.T) {
 	} {
 		eachFormat(t, name, func(r *rig) {
 			got, want := r.fault(tc.response), tc.want
-			if want.Message = got.Message; *got != want {
+			if want.Message, want.Usage = got.Message, got.Usage; *got != want {
 				r.Errorf("fault = %#v; want %#v", *got, want)
 			}
 		})

@@ -196,34 +196,3 @@ func TestUsageMeansTheSameInEveryFormat(t *testing.T) {
 		}
 	})
 }
-
-func TestCutPromptIsWarnedOf(t *testing.T) {
-	prose := strings.Repeat("Who won it", 5000)
-	for name, tc := range map[string]struct {
-		question, next, usage string
-		warns                 bool
-	}{
-		"far too few tokens warn":               {prose, "", `"prompt_tokens": 2050`, true},
-		"they warn in a later turn too":         {prose, "And then?", `"prompt_tokens": 2050`, true},
-		"a likely count does not":               {prose, "", `"prompt_tokens": 11000`, false},
-		"no count does not":                     {prose, "", ``, false},
-		"padding does not":                      {strings.Repeat(" ", 50000) + "Who?", "", `"prompt_tokens": 2050`, false},
-		"cached tokens left out do not":         {prose, "", `"prompt_tokens": 2050, "prompt_tokens_details": {"cached_tokens": 9000}`, false},
-		"a count of only the new part does not": {prose, prose[:8000], `"prompt_tokens": 2050`, false},
-	} {
-		eachFormat(t, name, func(r *rig) {
-			usage := tc.usage
-			if r.format == fakemodel.Messages && strings.Contains(usage, "cached") {
-				usage = strings.Replace(usage, "2050", "11050", 1) // the server takes them out itself
-			}
-			r.req.Messages[1].Content = tc.question
-			if tc.next != "" {
-				r.add(&vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT, Content: "Boston"})
-				r.add(&vakrav1.Message{Role: vakrav1.Role_ROLE_USER, Content: tc.next})
-			}
-			if got := r.reply(counted(usage)).Warning; strings.Contains(got, "OLLAMA_CONTEXT_LENGTH") != tc.warns {
-				r.Errorf("warning = %q; want one: %t", got, tc.warns)
-			}
-		})
-	}
-}

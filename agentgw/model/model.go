@@ -131,8 +131,6 @@ const (
 	BadToolCall
 	// OutOfTime means that a working server did not answer within the limit.
 	OutOfTime
-	// OutputLimit means that the reply was cut, although it had the room that the run gives.
-	OutputLimit
 )
 
 // Error is a call that gave no reply. Its text holds no key.

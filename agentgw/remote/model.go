@@ -143,9 +143,6 @@ func (e *episode) modelFailed(err error) error {
 			defer e.mu.Unlock()
 			model.Record(e.ending, &model.Reply{Usage: &vakrav1.Usage{ModelCalls: 1}})
 			return refuse(badToolCall, "%s", fault.Message)
-		case fault.Kind == model.OutputLimit:
-			e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_OUTPUT_LIMIT, Error: fault.Message}, nil)
-			return e.closed()
 		case fault.Kind == model.OutOfTime:
 			e.timeOut()
 			return e.closed()
@@ -166,9 +163,9 @@ func nameCalls(reply *vakrav1.Message, history []*vakrav1.Message) {
 	}
 	for _, call := range reply.GetToolCalls() {
 		// The ids follow from the conversation, so that a later attempt's requests
-		// are the same and can be replayed. Mistral takes only nine letters and digits.
+		// are the same and can be replayed.
 		for n := len(used); used[call.GetId()]; n++ {
-			call.Id = fmt.Sprintf("call%05d", n)
+			call.Id = model.CallID(n)
 		}
 		used[call.GetId()] = true
 	}

@@ -75,7 +75,6 @@ func TestWhoseFaultAModelErrorIs(t *testing.T) {
 		"a long conversation is the agent's": {model.ContextOverflow, "long", 400, "context_length_exceeded", goesOn},
 		"a refused call is the model's":      {model.BadToolCall, "bad", 400, "tool_use_failed", goesOn},
 		"a slow model runs out of time":      {model.OutOfTime, "slow", 410, "timeout", vakrav1.Status_STATUS_TIMEOUT},
-		"a cut reply ends the episode":       {model.OutputLimit, "cut", 410, "output_limit", vakrav1.Status_STATUS_OUTPUT_LIMIT},
 		"a filter is nobody's":               {model.Filtered, "unsafe", 410, "given_back", notScored},
 		"a bad key is the operator's":        {model.Misconfigured, "openai/m: 401: bad key; check the model's name", 410, "given_back", notScored},
 		"a bad address is the operator's":    {model.Misconfigured, "openai/m: 404 Not Found: no page; check the model's name", 410, "given_back", notScored},

@@ -79,13 +79,13 @@ func (d dollars) Set(text string) (err error) {
 	return err
 }
 
-// seed is a flag that stays nil unless it is given.
-type seed struct{ value **int64 }
+// optional is a flag that stays nil unless it is given.
+type optional struct{ value **int64 }
 
-func (seed) Type() string   { return "int64" }
-func (seed) String() string { return "" }
+func (optional) Type() string   { return "int64" }
+func (optional) String() string { return "" }
 
-func (s seed) Set(text string) error {
+func (s optional) Set(text string) error {
 	number, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
 		return errors.New("want a whole number")

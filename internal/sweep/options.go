@@ -34,6 +34,7 @@ type Options struct {
 	Designs      []string
 	Predictions  string
 	Temperature  *float64 // nil leaves it unsent
+	MaxTokens    *int64   // nil leaves it to the server
 	MaxSteps     int
 	Timeout      time.Duration
 	TopKTools    int
@@ -139,6 +140,9 @@ func (o *Options) checkNumbers() error {
 		if n.value < n.least || n.value > n.most {
 			return o.config.blame(n.flag, fmt.Errorf("--%s is %d; want %d to %d", n.flag, n.value, n.least, n.most))
 		}
+	}
+	if o.MaxTokens != nil && *o.MaxTokens < 1 {
+		return o.config.blame("max-tokens", fmt.Errorf("--max-tokens is %d; want 1 or more", *o.MaxTokens))
 	}
 	notPositive := errors.New("--timeout and --patience must be positive, such as 300s")
 	if o.Timeout <= 0 {

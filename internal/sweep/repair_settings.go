@@ -148,6 +148,7 @@ func (o *Options) repairedAgent(was report.AgentSettings, own *yamlfile.Node) (*
 	override(o, "tool-embedder", &s.react.ToolEmbedder, flags.GetToolEmbedder())
 	override(o, "temperature", &s.react.Sampling.Temperature, o.Temperature)
 	override(o, "temperature", &s.react.Sampling.DefaultTemperature, false)
+	override(o, "max-tokens", &s.react.Sampling.MaxTokens, o.MaxTokens)
 	override(o, "seed", &s.react.Sampling.Seed, o.Seed)
 	if _, fileRepairs := o.config.places["repair"]; fileRepairs {
 		if err := o.layer(s, own); err != nil {

@@ -29,7 +29,7 @@ type settings struct {
 
 func (o *Options) baseSettings() *settings {
 	return &settings{designs: o.Designs, maxSteps: int32(o.MaxSteps), react: &vakrav1.ReactAgent{
-		Sampling: &vakrav1.Sampling{Temperature: o.Temperature, DefaultTemperature: o.Temperature != nil && !o.config.given("temperature"), Seed: o.Seed},
+		Sampling: &vakrav1.Sampling{Temperature: o.Temperature, DefaultTemperature: o.Temperature != nil && !o.config.given("temperature"), Seed: o.Seed, MaxTokens: o.MaxTokens},
 		Timeout:  durationpb.New(o.Timeout), TopKTools: int32(o.TopKTools), ToolEmbedder: o.ToolEmbedder,
 	}}
 }

@@ -59,7 +59,7 @@ func TestCallCutOffByTheLimitIsNotWhole(t *testing.T) {
 }
 
 func TestUnfinishedReplyIsNoAnswer(t *testing.T) {
-	for reason, want := range map[string]model.Kind{"refusal": model.Rejected, "pause_turn": model.Rejected, "model_context_window_exceeded": model.ContextOverflow} {
+	for reason, want := range map[string]model.Kind{"refusal": model.Filtered, "pause_turn": model.Passing, "server_timeout": model.Passing, "model_context_window_exceeded": model.ContextOverflow} {
 		_, err := decodeReply(stopped(reason, words), &model.Request{})
 		if fault, ok := errors.AsType[*model.Error](err); !ok || fault.Kind != want {
 			t.Errorf("%s gives %#v; want kind %d", reason, err, want)

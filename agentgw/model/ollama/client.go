@@ -21,8 +21,8 @@ import (
 // Client is a [model.Provider].
 type Client struct {
 	server wire.Server
-	// chat serves an address that has only the imitation, as behind some proxies.
-	chat *openai.Client
+	// Chat serves an address that has only the imitation, as behind some proxies.
+	Chat *openai.Client
 
 	mu      sync.Mutex
 	greeted bool
@@ -34,7 +34,7 @@ type Client struct {
 func New(chat *openai.Client) *Client {
 	root := *chat.BaseURL
 	root.Path = strings.TrimSuffix(root.Path, "/v1")
-	return &Client{chat: chat, server: wire.Server{HTTP: chat.HTTP, BaseURL: &root, Key: chat.Key, Header: chat.Header}}
+	return &Client{Chat: chat, server: wire.Server{HTTP: chat.HTTP, BaseURL: &root, Key: chat.Key, Header: chat.Header}}
 }
 
 // Complete implements [model.Provider]. A prompt that is refused for the window is
@@ -43,10 +43,10 @@ func (c *Client) Complete(ctx context.Context, req *model.Request) (*model.Reply
 	if native, err := c.isNative(ctx); err != nil {
 		return nil, err
 	} else if !native {
-		return c.chat.Complete(ctx, req)
+		return c.Chat.Complete(ctx, req)
 	}
 	for size := c.widen(ctx, likelyTokens(req)); ; {
-		body, err := encodeRequest(c.chat.Model, req, size.asked)
+		body, err := encodeRequest(c.Chat.Model, req, size.asked)
 		if err != nil {
 			return nil, err
 		}

@@ -63,7 +63,7 @@ func (c *Client) loadedWindow(ctx context.Context) int64 {
 		_ = json.Unmarshal(response.Body, &running)
 	}
 	for _, m := range running.Models {
-		if strings.EqualFold(strings.TrimSuffix(m.Name, ":latest"), strings.TrimSuffix(c.chat.Model, ":latest")) {
+		if strings.EqualFold(strings.TrimSuffix(m.Name, ":latest"), strings.TrimSuffix(c.Chat.Model, ":latest")) {
 			return m.Context
 		}
 	}

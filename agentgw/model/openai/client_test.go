@@ -111,3 +111,61 @@ func TestCancellingIsNoFaultOfTheServer(t *testing.T) {
 		t.Errorf("Complete = %v; want context.Canceled", err)
 	}
 }
+
+func TestEitherUsesChatOnlyForWhatResponsesLacks(t *testing.T) {
+	c, server := serve(t, fakemodel.Say("ok"))
+	for name, tc := range map[string]struct {
+		sampling *vakrav1.Sampling
+		want     fakemodel.Format
+	}{
+		"no settings":          {nil, fakemodel.Responses},
+		"a field of both":      {&vakrav1.Sampling{ExtraBody: `{"tool_choice": "auto"}`}, fakemodel.Responses},
+		"a seed":               {&vakrav1.Sampling{Seed: new(int64(0))}, fakemodel.Chat},
+		"a field of chat only": {&vakrav1.Sampling{ExtraBody: `{"stop": ["x"]}`}, fakemodel.Chat},
+	} {
+		req := question()
+		req.Sampling = tc.sampling
+		if _, err := (Either{c}).Complete(t.Context(), req); err != nil || server.Take()[0].Format != tc.want {
+			t.Errorf("with %s: %v, or it did not go to %s", name, err, tc.want)
+		}
+	}
+}
+
+func TestFieldsOfOursThatAModelRefusesAreMendedOnce(t *testing.T) {
+	server := fakemodel.Start(t, func(req *fakemodel.Request) fakemodel.Response {
+		switch body := string(req.Body); {
+		case strings.Contains(body, `"max_tokens"`):
+			return fakemodel.Fail(400, "", "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+		case strings.Contains(body, `"include"`):
+			return fakemodel.Fail(400, "", "Encrypted content is not supported with this model.")
+		}
+		return fakemodel.Say("ok")
+	})
+	c, req := clientAt(t, server.URL), question()
+	req.Sampling = &vakrav1.Sampling{MaxTokens: new(int64(99))}
+	for _, provider := range []model.Provider{c, c, Responses{c}, Responses{c}} {
+		if _, err := provider.Complete(t.Context(), req); err != nil {
+			t.Error(err)
+		}
+	}
+	if sent := server.Take(); len(sent) != 6 || *sent[1].MaxTokens != 99 {
+		t.Errorf("%d requests; want one refusal for each format, and the limit kept", len(sent))
+	}
+}
+
+func TestGeminiGetsAPlaceholderForACallThatItDidNotSign(t *testing.T) {
+	for name, tc := range map[string]struct {
+		model, signed string
+		want          int
+	}{
+		"a given step gets it, once":  {"google/gemini-3.8-flash", "", 1},
+		"a signed call keeps its own": {"gemini-3.8-flash", `{"extra_content": {"google": {"thought_signature": "abc"}}}`, 0},
+		"another model gets none":     {"m", "", 0},
+	} {
+		req := question()
+		req.Messages = append(req.Messages, &vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT, ToolCalls: []*vakrav1.ToolCall{{Name: "f", ProviderData: tc.signed}, {Name: "g"}}})
+		if body, err := (&Client{Model: tc.model}).encodeRequest(req); err != nil || strings.Count(body.String(), "skip_thought_signature_validator") != tc.want {
+			t.Errorf("%s: the body is %s, %v", name, body, err)
+		}
+	}
+}

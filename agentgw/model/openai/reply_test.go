@@ -26,6 +26,9 @@ var replies = map[string]struct {
 	"arguments may be an object":       {callWith(`{"x": 1}`), "", called(`{"x": 1}`)},
 	"empty arguments stay empty":       {callWith(`""`), "", called("")},
 	"cut-off arguments are not mended": {callWith(`"{\"x\": "`), "", called(`{"x": `)},
+	"arguments may be encoded twice":   {callWith(`"\"{\\\"id\\\": 3}\""`), "", []*vakrav1.ToolCall{{Id: "a", Name: "f", Arguments: `{"id": 3}`, WrittenArguments: `"{\"id\": 3}"`}}},
+	"a string is not mended":           {callWith(`"\"3\""`), "", called(`"3"`)},
+	"a call may have the oldest form":  {`{"function_call": {"name": "f", "arguments": "{}"}}`, "", []*vakrav1.ToolCall{{Name: "f", Arguments: "{}"}}},
 	"a list is not mended":             {callWith(`[]`), "", called("[]")},
 	"null is not mended":               {callWith(`null`), "", called("null")},
 	"an alias is undone":               {`{"tool_calls": [{"function": {"name": "` + model.Alias("teams.list") + `"}}]}`, "", []*vakrav1.ToolCall{{Name: "teams.list"}}},
@@ -64,6 +67,31 @@ func TestUsage(t *testing.T) {
 				t.Errorf("decodeReply = %v, %v; want %v", reply, err, want)
 			}
 		})
+	}
+}
+
+func TestTokensReadFromACacheAndWrittenToItCountOnce(t *testing.T) {
+	usage := decodeUsage([]byte(`{"prompt_tokens": 2168, "completion_tokens": 9, "prompt_tokens_details": {"cached_tokens": 2161, "cache_write_tokens": 2161}}`))
+	if usage.GetInputTokens() != 2168 {
+		t.Errorf("usage = %v; want 2168 input tokens", usage)
+	}
+}
+
+func TestSeveralChoicesAreOneReply(t *testing.T) {
+	reply, err := decodeReply([]byte(`{"choices": [{"finish_reason": "tool_calls", "message": {"content": "Let me look."}},
+{"finish_reason": "tool_calls", "message": `+callWith(`"{}"`)+`}]}`), question())
+	if want := (&vakrav1.Message{Role: vakrav1.Role_ROLE_ASSISTANT, Content: "Let me look.", ToolCalls: called("{}")}); err != nil || !proto.Equal(reply.Message, want) {
+		t.Errorf("decodeReply = %v, %v; want %v", reply, err, want)
+	}
+}
+
+func TestCommentaryIsSentBackAndIsNoAnswer(t *testing.T) {
+	message := func(phase, text string) string {
+		return `{"type": "message", "role": "assistant", "phase": "` + phase + `", "content": [{"type": "output_text", "text": "` + text + `"}]}`
+	}
+	reply, err := decodeResponse([]byte(`{"status": "completed", "output": [`+message("commentary", "Ann, maybe.")+", "+message("final_answer", "Bob")+`]}`), question())
+	if err != nil || reply.Message.GetContent() != "Bob" || len(pastOutput(reply.Message)) != 2 {
+		t.Errorf("decodeResponse = %v, %v; want Bob, and both items kept", reply, err)
 	}
 }
 

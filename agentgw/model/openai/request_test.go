@@ -26,7 +26,7 @@ func TestProviderDataGoesBackUnchangedAfterStorage(t *testing.T) {
 	if err != nil || proto.Unmarshal(stored, loaded) != nil {
 		t.Fatalf("the message cannot be stored: %v", err)
 	}
-	if got, err := json.Marshal(encodeMessage(loaded)); string(got) != signed {
+	if got, err := json.Marshal(encodeMessage(loaded, false)); string(got) != signed {
 		t.Errorf("sent back %s, %v; want %s", got, err, signed)
 	}
 }
@@ -45,7 +45,7 @@ func TestCallsInTheHistory(t *testing.T) {
 		"a call from the text stands once":     {`{"name": "f"}`, "{}", true, nil, "{}"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := encodeMessage(&vakrav1.Message{Content: tc.content, ToolCalls: called(tc.arguments), CallsFromText: tc.fromText})
+			got := encodeMessage(&vakrav1.Message{Content: tc.content, ToolCalls: called(tc.arguments), CallsFromText: tc.fromText}, false)
 			function := got["tool_calls"].([]any)[0].(map[string]any)["function"].(map[string]string)
 			if got["content"] != tc.wantContent || function["arguments"] != tc.wantArguments {
 				t.Errorf("message = %v; want content %v and arguments %s", got, tc.wantContent, tc.wantArguments)

@@ -54,7 +54,7 @@ func TestItemsGoBack(t *testing.T) {
 func TestFailedResponseIsSortedByItsCode(t *testing.T) {
 	for code, want := range map[string]model.Kind{
 		"server_error": model.Passing, "rate_limit_exceeded": model.Throttled, "invalid_prompt": model.Rejected,
-		"bio_policy": model.Rejected, "data_residency_mismatch": model.Misconfigured,
+		"bio_policy": model.Filtered, "data_residency_mismatch": model.Misconfigured,
 		"context_length_exceeded": model.ContextOverflow, "insufficient_quota": model.Unavailable, "tool_use_failed": model.BadToolCall,
 	} {
 		c, _ := serve(t, fakemodel.Response{Body: `{"status": "failed", "error": {"code": "` + code + `", "message": "x"}, "output": [` + messageItem + `]}`})
