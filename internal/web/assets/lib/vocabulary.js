@@ -30,7 +30,7 @@ const FAILURES = {
   step_limit: "It ran out of steps",
   timeout: "It ran out of time",
   context_overflow: "Its conversation outgrew the model’s context",
-  output_limit: "Its reply was cut at the limit that --max-tokens sets",
+  output_limit: "Its reply was cut (--max-tokens)",
   agent_error: "It crashed, or sent what could not be read",
   missed_refusal: "It answered where gold declines",
   false_refusal: "It declined where gold answers",
