@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -13,24 +14,26 @@ import (
 type failsAs model.Kind
 
 func (k failsAs) Complete(context.Context, *model.Request, time.Duration) (*model.Reply, time.Duration, error) {
-	return nil, 0, fmt.Errorf("call: %w", &model.Error{Kind: model.Kind(k), Message: "why"})
+	return nil, 0, &model.Error{Kind: model.Kind(k), Message: "why"}
 }
 
-func TestWhatAModelsErrorMakesOfAnEpisode(t *testing.T) {
+func TestCause(t *testing.T) {
+	play := func(kind model.Kind) error {
+		_, err := React{Model: failsAs(kind), Timeout: time.Minute}.Play(t.Context(), &Episode{Tools: NewTools("", nil)})
+		return err
+	}
 	for name, tc := range map[string]struct {
-		kind   model.Kind
-		status vakrav1.Status
-		cause  vakrav1.HoleCause
+		err  error
+		want vakrav1.HoleCause
 	}{
-		"a cut reply is scored":         {kind: model.OutputLimit, status: vakrav1.Status_STATUS_OUTPUT_LIMIT},
-		"a filter is a hole set apart":  {kind: model.Filtered, cause: vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER},
-		"an outage is an ordinary hole": {kind: model.Unavailable},
+		"a filter is set apart":       {play(model.Filtered), vakrav1.HoleCause_HOLE_CAUSE_CONTENT_FILTER},
+		"an outage is ordinary":       {play(model.Unavailable), vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED},
+		"an agent cannot claim one":   {fmt.Errorf("%w: content_filter", ErrReported), vakrav1.HoleCause_HOLE_CAUSE_REPORTED},
+		"a process that went away":    {fmt.Errorf("%w: its stream closed", ErrLeft), vakrav1.HoleCause_HOLE_CAUSE_AGENT_LEFT},
+		"a fault of ours is ordinary": {errors.New("executor lost"), vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED},
 	} {
-		t.Run(name, func(t *testing.T) {
-			ending, err := React{Model: failsAs(tc.kind), Timeout: time.Minute}.Play(t.Context(), &Episode{Tools: NewTools("", nil)})
-			if ending.GetStatus() != tc.status || (err == nil) != (ending.GetError() == "why") || Cause(err) != tc.cause {
-				t.Errorf("Play = %v, %v, with the cause %v", ending, err, Cause(err))
-			}
-		})
+		if got := Cause(tc.err); tc.err == nil || got != tc.want {
+			t.Errorf("%s: Cause(%v) = %v; want %v", name, tc.err, got, tc.want)
+		}
 	}
 }

@@ -3,10 +3,14 @@ package main
 import (
 	"archive/zip"
 	"io/fs"
+	"net/http"
 	"os"
+	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/vakra-cluster/vakra/internal/fixture"
+	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/hub/hubtest"
 	"github.com/vakra-cluster/vakra/internal/upstream"
 )
@@ -39,6 +43,22 @@ func TestFromFetchToPackage(t *testing.T) {
 	if len(archive.File) != 1 || archive.File[0].Name != "capability_2_dashboard_apis/superhero.json" {
 		t.Errorf("the archive has %d files, or another name", len(archive.File))
 	}
+}
+
+func TestTasksThatAFilterStopsArePackagedAndListed(t *testing.T) {
+	var first atomic.Pointer[string]
+	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
+		if question := req.Question(); req.IsProbe() || !first.CompareAndSwap(nil, &question) && *first.Load() != question {
+			return fakemodel.Say("OK")
+		}
+		return fakemodel.Response{Status: http.StatusOK, Body: `{"choices": [{"finish_reason": "content_filter: RECITATION", "message": {"role": "assistant"}}]}`}
+	})
+	run := u.run(exitHoles, "run", "--suite", fixture.Shared(t, "vakra-mini"), "--capability", "1", "--domain", "superhero", "--limit", "2", "--model", "openai/m", "--out", "out")
+	mustContain(t, &run.stdout, "Of 2 episodes: 1 stopped by a content filter.")
+	episodes := u.episodes("out")
+	wantTally(t, episodes, map[string]int{"openai/m answered 0": 1, "openai/m infra_error -": 1})
+	stopped := episodes[slices.IndexFunc(episodes, func(e episode) bool { return e.HoleCause == "content_filter" })]
+	mustContain(t, &u.run(0, "package", "out").stdout, "Tasks: 2, of which 1", "1/superhero/"+stopped.Task)
 }
 
 func TestPackageRefusesWrongArguments(t *testing.T) {

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/client"
+	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 )
 
 // suspend stops the process for d, which is the test's input and not a wait.
@@ -54,4 +56,26 @@ func TestAnAgentThatTiresOfASuspendedGatewayLosesNoAttempt(t *testing.T) {
 	if got := u.episodes("out"); len(got) != 1 || got[0].Answer != "at last" {
 		t.Errorf("episodes = %+v", got)
 	}
+}
+
+func TestASuspensionIsNotAModelsTime(t *testing.T) {
+	t.Parallel()
+	asked, woken := make(chan struct{}), make(chan struct{})
+	ask := sync.OnceFunc(func() { close(asked) })
+	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
+		if !req.IsProbe() {
+			ask()
+			select {
+			case <-woken:
+			case <-req.Context.Done():
+			}
+		}
+		return fakemodel.Say("OK")
+	})
+	run := u.start("run", "--domain", "ferry_line", "--capability", "2", "--limit", "1", "--model", "openai/m", "--timeout", "8s", "--out", "out")
+	run.awaitSignal(asked, "a model call")
+	run.suspend(9 * time.Second)
+	close(woken)
+	run.wait(0)
+	wantTally(t, u.episodes("out"), map[string]int{"openai/m answered 0": 1})
 }
