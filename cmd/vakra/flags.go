@@ -20,7 +20,7 @@ import (
 func suiteFlags(flags *pflag.FlagSet, l *source.Location) {
 	flags.StringVar(&l.Suite, "suite", "", "a native suite or a VAKRA checkout, as a `DIR` (default: the built-in suite)")
 	flags.StringVar(&l.Data, "data", "", "VAKRA's dataset, as a `DIR` (default: data in the checkout)")
-	flags.StringVar(&l.Split, "split", "", "VAKRA's `SPLIT`: test or train (default: test, if there)")
+	flags.StringVar(&l.Split, "split", "", "VAKRA's `SPLIT`: test or train (default: test, if it has tasks)")
 }
 
 func narrowFlags(flags *pflag.FlagSet, capabilities *[]int, domains *[]string) {

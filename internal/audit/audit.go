@@ -123,12 +123,21 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err := workers.Wait(); err != nil {
 		return nil, err
 	}
-	return gather(src.Name(), parts)
+	// A domain that was named for the wrong split would pass for a sound one.
+	for _, domain := range domains {
+		if len(o.Domains) > 0 && source.OtherSplit(src, domain, capabilities) != "" {
+			return nil, source.NoTasks(src, domain, capabilities)
+		}
+	}
+	if !slices.ContainsFunc(parts, func(p *part) bool { return p.Tasks+len(p.findings) > 0 }) {
+		return nil, fmt.Errorf("there are no tasks to check; %s", cmp.Or(source.OtherSplit(src, "", capabilities), "check --capability, --domain and --split"))
+	}
+	return gather(src.Name(), parts), nil
 }
 
 // gather lists and counts a finding that several capabilities of a domain share once,
 // under the first, and one that all domains share once too.
-func gather(name string, parts []*part) (*Report, error) {
+func gather(name string, parts []*part) *Report {
 	r := &Report{Format: 1, Suite: name, Groups: []Group{}, Findings: []Finding{}}
 	seen := map[Finding]bool{}
 	for _, p := range parts {
@@ -146,11 +155,8 @@ func gather(name string, parts []*part) (*Report, error) {
 			r.Groups = append(r.Groups, p.Group)
 		}
 	}
-	if len(r.Groups) == 0 && len(r.Findings) == 0 {
-		return nil, errors.New("there are no tasks to check; check --capability, --domain and --split")
-	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)), strings.Compare(a.Domain, b.Domain))
 	})
-	return r, nil
+	return r
 }

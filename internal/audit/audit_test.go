@@ -11,8 +11,8 @@ func TestAFindingThatRowsShareIsCountedOnce(t *testing.T) {
 		}
 		parts = append(parts, p)
 	}
-	r, err := gather("mine", parts)
-	if err != nil || len(r.Findings) != 1 || r.Groups[0].Findings != 1 || r.Groups[1].Findings != 0 {
-		t.Errorf("gather = %+v, %v; want one finding, counted in the first row", r, err)
+	r := gather("mine", parts)
+	if len(r.Findings) != 1 || r.Groups[0].Findings != 1 || r.Groups[1].Findings != 0 {
+		t.Errorf("gather = %+v; want one finding, counted in the first row", r)
 	}
 }

@@ -54,7 +54,7 @@ func (s Selection) choose(src suite.Source, warn func(string)) ([]*domain, error
 		case len(d.leftOut) > 0:
 			incomplete = append(incomplete, d)
 		case len(s.Domains) > 0 && len(d.ids) == 0:
-			return nil, fmt.Errorf("domain %s has no tasks in capability %s; check --capability and --split", d.name, s.capabilityList())
+			return nil, source.NoTasks(src, d.name, s.capabilities())
 		}
 		if len(d.chosen) > 0 {
 			runnable = append(runnable, d)
@@ -67,7 +67,7 @@ func (s Selection) choose(src suite.Source, warn func(string)) ([]*domain, error
 	case len(runnable) == 0 && len(incomplete) > 0:
 		return nil, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
 	case len(runnable) == 0:
-		return nil, fmt.Errorf("the suite has no tasks in capability %s; check --capability, --data and --split", s.capabilityList())
+		return nil, source.NoTasks(src, "", s.capabilities())
 	case len(incomplete) > 0:
 		var names []string
 		for _, d := range incomplete {
@@ -88,10 +88,6 @@ func (s Selection) capabilities() []int {
 		return suite.Capabilities
 	}
 	return slices.Compact(slices.Sorted(slices.Values(s.Capabilities)))
-}
-
-func (s Selection) capabilityList() string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(s.capabilities()), "[]"), " ", " or ")
 }
 
 func (s Selection) readAll(src suite.Source) ([]*domain, error) {

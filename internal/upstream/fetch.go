@@ -174,6 +174,10 @@ func notInChoice(domain string, all []datasetTasks) error {
 			places[fmt.Sprintf("--split %s --capability %d", file.split, file.capability)] = true
 		}
 	}
+	if len(places) == 0 && !slices.ContainsFunc(all, func(file datasetTasks) bool { return file.split == TestSplit }) {
+		return fmt.Errorf("the train split has no tasks in a domain %q; %s; many domains are only in the test split, which is gated: try --split test",
+			domain, nearest.Hint(domain, slices.Sorted(maps.Keys(domains))))
+	}
 	if len(places) == 0 {
 		return fmt.Errorf("the dataset has no tasks in a domain %q; %s", domain, nearest.Hint(domain, slices.Sorted(maps.Keys(domains))))
 	}

@@ -18,6 +18,7 @@ const (
 	negativesFile    = "environment/retrievers/domain_negatives.json"
 	descriptionsFile = "environment/retrievers/domain_description_dict.json"
 	checksumsFile    = "tool_checksums.json"
+	domainsFile      = "sample_data/domains.json"
 	promptFile       = "evaluator/prompt.py"
 )
 

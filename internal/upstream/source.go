@@ -10,10 +10,7 @@ package upstream
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -21,9 +18,6 @@ import (
 	"github.com/vakra-cluster/vakra/internal/policy"
 	"github.com/vakra-cluster/vakra/internal/suite"
 )
-
-// splits are in the order of preference.
-var splits = []string{"test", "train"}
 
 // Source is a checkout with its dataset.
 type Source struct {
@@ -42,7 +36,7 @@ var _ suite.Source = (*Source)(nil)
 
 // Open finds a checkout's domains. An empty data means the checkout's data
 // folder, which need not exist until tasks are asked for. An empty split means
-// test if it is there, and otherwise train.
+// test if that has questions, and otherwise train.
 func Open(checkout, data, split string) (*Source, error) {
 	if !IsCheckout(checkout) {
 		return nil, fmt.Errorf("%s is not a checkout of IBM/vakra, since it has no %s; point --suite at the top folder of one", checkout, appFile)
@@ -91,32 +85,6 @@ func checkDataset(data string) error {
 	return nil
 }
 
-func splitsIn(data string) []string {
-	return slices.DeleteFunc(slices.Clone(splits), func(split string) bool {
-		return !holdsFolder(data, split)
-	})
-}
-
-// holdsFolder counts a name that is ambiguous, which is reported when it is read.
-func holdsFolder(dir, name string) bool {
-	path, err := locate(dir, name)
-	return isFolder(path) || err != nil && isFolder(dir)
-}
-
-func chooseSplit(data, split string) (string, error) {
-	switch found := splitsIn(data); {
-	case split == "":
-		return cmp.Or(found...), nil
-	case slices.Contains(found, split):
-		return split, nil
-	case !slices.Contains(splits, split):
-		return "", fmt.Errorf("VAKRA has no split %q; --split takes test or train", split)
-	case len(found) > 0:
-		return "", fmt.Errorf("there is no folder %s; download that split, or use --split %s", filepath.Join(data, split), found[0])
-	}
-	return "", fmt.Errorf("there is no folder %s; download VAKRA's dataset, or point --data at it", filepath.Join(data, split))
-}
-
 func (s *Source) findDomains() ([]string, error) {
 	var domains []string
 	if s.server != nil {
@@ -126,18 +94,12 @@ func (s *Source) findDomains() ([]string, error) {
 		if s.split == "" {
 			break
 		}
-		folder, err := s.taskPath(capability, "input")
+		paths, err := inputFiles(s.data, s.split, capability)
 		if err != nil {
 			return nil, err
 		}
-		entries, err := os.ReadDir(folder)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("list tasks: %w", err)
-		}
-		for _, entry := range entries {
-			if domain, ok := domainOfFile(plainForm(entry.Name())); ok {
-				domains = append(domains, s.spelling(domain))
-			}
+		for domain := range paths {
+			domains = append(domains, s.spelling(domain))
 		}
 	}
 	return domains, nil

@@ -67,19 +67,14 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 }
 
 func (s *Source) taskFiles(domain string, capability int) (input, output string, err error) {
-	if input, err = s.taskPath(capability, "input", domain+".json"); err == nil {
-		output, err = s.taskPath(capability, "output", domain+".json")
+	folder, err := capabilityFolder(capability)
+	if err == nil {
+		input, err = locate(s.data, s.split, folder, "input", domain+".json")
+	}
+	if err == nil {
+		output, err = locate(s.data, s.split, folder, "output", domain+".json")
 	}
 	return input, output, err
-}
-
-// taskPath locates names under a capability's folder of the split.
-func (s *Source) taskPath(capability int, names ...string) (string, error) {
-	folder, err := capabilityFolder(capability)
-	if err != nil {
-		return "", err
-	}
-	return locate(s.data, append([]string{s.split, folder}, names...)...)
 }
 
 // taskOf reads an input record. Its last turn is the question.

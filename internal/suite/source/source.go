@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -72,7 +73,29 @@ func FindDomain(src suite.Source, name string) (string, error) {
 			return domain, nil
 		}
 	}
+	if advice := OtherSplit(src, bare, suite.Capabilities); advice != "" && bare != "" {
+		return "", fmt.Errorf("domain %s has no tasks here; %s", bare, advice)
+	}
 	return "", fmt.Errorf("the suite has no domain %q; %s", name, nearest.Hint(name, domains))
+}
+
+// NoTasks is the error for a choice that has no tasks: that of a domain, or of
+// the whole suite if domain is "".
+func NoTasks(src suite.Source, domain string, capabilities []int) error {
+	subject, advice := "domain "+domain, "check --capability and --split"
+	if domain == "" {
+		subject, advice = "the suite", "check --capability, --data and --split"
+	}
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(capabilities), "[]"), " ", " or ")
+	return fmt.Errorf("%s has no tasks in capability %s; %s", subject, list, cmp.Or(OtherSplit(src, domain, capabilities), advice))
+}
+
+// OtherSplit is advice for a choice whose tasks are only in another split, or "".
+func OtherSplit(src suite.Source, domain string, capabilities []int) string {
+	if checkout, ok := src.(*upstream.Source); ok {
+		return checkout.OtherSplit(domain, capabilities)
+	}
+	return ""
 }
 
 // FindDomains is [FindDomain] for several names. It gives each domain once,
