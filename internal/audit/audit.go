@@ -42,6 +42,7 @@ const (
 	MissingDocuments Kind = "missing_documents"
 	ToolListDiffers  Kind = "tool_list_differs"
 	BrokenTool       Kind = "broken_tool"
+	TooLarge         Kind = "too_large"
 	UnreadablePolicy Kind = "unreadable_policy"
 	BrokenTable      Kind = "broken_table"
 	GoldFails        Kind = "gold_fails"
@@ -52,7 +53,7 @@ const (
 
 var kinds = []Kind{
 	MalformedFile, MissingDatabase, MissingTools, MissingDocuments, ToolListDiffers, BrokenTool,
-	UnreadablePolicy, BrokenTable, GoldFails, GoldBreaksPolicy, GoldDisagrees, AnswerNotShown,
+	TooLarge, UnreadablePolicy, BrokenTable, GoldFails, GoldBreaksPolicy, GoldDisagrees, AnswerNotShown,
 }
 
 // Finding is one thing that is wrong.

@@ -41,7 +41,7 @@ func (p *part) note(err error, missing Kind) bool {
 
 // audit goes as far as the files allow. An error is a fault of ours.
 func (p *part) audit(ctx context.Context) error {
-	tasks, err := p.src.Tasks(p.Domain, p.Capability)
+	tasks, err := suite.Playable(p.src, p.Domain, p.Capability)
 	if p.note(err, MalformedFile) || len(tasks) == 0 {
 		return nil
 	}
@@ -49,6 +49,9 @@ func (p *part) audit(ctx context.Context) error {
 	for i := range tasks {
 		if tasks[i].Gold != nil {
 			p.WithGold++
+		}
+		if tasks[i].LeftOut != "" {
+			p.find(Finding{Kind: TooLarge, Task: tasks[i].ID, Detail: tasks[i].LeftOut})
 		}
 		p.checkPolicy(&tasks[i])
 	}

@@ -22,6 +22,7 @@ var consequences = map[Kind]string{
 	MissingDocuments: "the retriever finds nothing",
 	ToolListDiffers:  "agents see other tools than the leaderboard's did",
 	BrokenTool:       "the tool is offered, and fails when called",
+	TooLarge:         "a run leaves the task out, and names it",
 	UnreadablePolicy: "episodes that call a tool get no score",
 	BrokenTable:      "the task's episodes become holes",
 	GoldFails:        "an exact match needs the same failure; the judge decides the rest",

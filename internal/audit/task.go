@@ -21,7 +21,7 @@ const peekRows = 3
 
 // checkTask plays a task as the gold agent would.
 func (p *part) checkTask(ctx context.Context, box *toolbox.Box, task *suite.Task) error {
-	if task.Gold == nil && task.Capability != suite.TableTools {
+	if task.LeftOut != "" || task.Gold == nil && task.Capability != suite.TableTools {
 		return nil
 	}
 	played, err := Play(ctx, box, task)

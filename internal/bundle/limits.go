@@ -11,17 +11,13 @@ import (
 // number of times, so a small upload can stand for a huge file.
 const (
 	maxTools = 16 << 20
-	maxTask  = 16 << 20
 	// maxList is for a collection, and for a pushed domain's tasks of one capability.
 	maxList = 1 << 30
 	// maxScripts is for one domain's predictions.
 	maxScripts = 256 << 20
 )
 
-const (
-	maxToolCount = 20_000
-	maxGoldCalls = 1000
-)
+const maxToolCount = 20_000
 
 func checkToolset(toolset *suite.Toolset) error {
 	if n := len(toolset.SQL) + len(toolset.Retrievers) + len(toolset.Servers); n > maxToolCount {
@@ -31,8 +27,8 @@ func checkToolset(toolset *suite.Toolset) error {
 }
 
 func checkTask(task *suite.Task) error {
-	if task.Gold != nil && len(task.Gold.Calls) > maxGoldCalls {
-		return fmt.Errorf("its gold has %d calls, and the most is %d", len(task.Gold.Calls), maxGoldCalls)
+	if task.Gold != nil && len(task.Gold.Calls) > suite.MaxGoldCalls {
+		return fmt.Errorf("its gold has %d calls, and the most is %d", len(task.Gold.Calls), suite.MaxGoldCalls)
 	}
 	return nil
 }
@@ -53,7 +49,7 @@ func checkLimits(manifest *vakrav1.DomainManifest) error {
 			break
 		}
 		offset, length := task.GetOffset(), task.GetLength()
-		if err = checkSize("task "+task.GetId(), length, maxTask); offset < 0 || length < 0 || offset > manifest.GetTasks().GetSize()-length {
+		if err = checkSize("task "+task.GetId(), length, suite.MaxTaskBytes); offset < 0 || length < 0 || offset > manifest.GetTasks().GetSize()-length {
 			err = fmt.Errorf("task %s lies outside the file of tasks", task.GetId())
 		}
 	}

@@ -37,6 +37,9 @@ func (s *Summary) annotate(p *plan, seen warnings) {
 	case without > 0:
 		note("No gold for %d of %d tasks: they are played but not scored.", without, len(p.tasks))
 	}
+	if s.LeftOut = leftOutTasks(p.leftOut); len(s.LeftOut) > 0 {
+		note("Left out, and in no figure: %s.", DescribeLeftOut(p.leftOut))
+	}
 	if !s.Complete() {
 		note("Holes never count as failures. Episodes with no result are left out of the submission.")
 	}

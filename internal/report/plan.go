@@ -15,7 +15,8 @@ type plan struct {
 	tasks  []plannedTask
 	index  map[taskKey]int // into tasks
 	// groups are sorted by capability, then domain.
-	groups []group
+	groups  []group
+	leftOut []*vakrav1.LeftOutTask
 }
 
 // group is one domain in one capability, the smallest unit that gets figures.
@@ -45,7 +46,7 @@ func weightOf(task *vakrav1.TaskRef) int {
 }
 
 func newPlan(spec *vakrav1.RunSpec) *plan {
-	p := &plan{epochs: epochsOf(spec), index: map[taskKey]int{}}
+	p := &plan{epochs: epochsOf(spec), index: map[taskKey]int{}, leftOut: spec.GetLeftOut()}
 	groups := map[group]bool{}
 	for _, shard := range spec.GetShards() {
 		for _, task := range shard.GetTasks() {

@@ -21,6 +21,8 @@ type Summary struct {
 	// SuspectGold are the tasks that every agent or gold itself failed, sorted.
 	// It is nil if the run cannot tell, for want of agents.
 	SuspectGold []SuspectTask `json:"suspect_gold"`
+	// LeftOut are the selected tasks that could not be played. They are in no figure.
+	LeftOut []LeftOutTask `json:"left_out,omitempty"`
 	// UnfitRetriever is what the function of that name says, or nil.
 	UnfitRetriever *string `json:"unfit_retriever"`
 	// Spent is all that the run has paid for calls with a price, in US dollars. It

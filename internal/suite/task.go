@@ -1,6 +1,10 @@
 package suite
 
-import "slices"
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
 
 // Task is one question, with the dialog before it.
 type Task struct {
@@ -20,6 +24,36 @@ type Task struct {
 	Gold *Gold `json:"gold,omitempty"`
 	// WrittenBy names the model that worded the question, if one did.
 	WrittenBy string `json:"written_by,omitempty"`
+	// LeftOut says why the task cannot be played. Runs name it, and play the others.
+	LeftOut string `json:"left_out,omitempty"`
+}
+
+// What a task may hold. Each of its results repeats gold, and is held in memory whole.
+const (
+	MaxTaskBytes = 16 << 20 // as a line of JSON
+	MaxGoldCalls = 1000
+)
+
+// LeaveOut drops all of a task but what names it and its table.
+func (t *Task) LeaveOut(why string) {
+	*t = Task{ID: t.ID, Capability: t.Capability, Universe: t.Universe, LeftOut: why}
+}
+
+// Playable is [Source.Tasks], with those left out that hold more than a task may.
+func Playable(src Source, domain string, capability int) ([]Task, error) {
+	tasks, err := src.Tasks(domain, capability)
+	tasks = slices.Clone(tasks) // a source may keep its own
+	for i := range tasks {
+		task := &tasks[i]
+		encoded, _ := json.Marshal(task) // it holds only text and numbers
+		switch {
+		case len(encoded) >= MaxTaskBytes:
+			task.LeaveOut(fmt.Sprintf("it takes %.1f MiB, and a task may take %d", float64(len(encoded))/(1<<20), MaxTaskBytes>>20))
+		case task.Gold != nil && len(task.Gold.Calls) > MaxGoldCalls:
+			task.LeaveOut(fmt.Sprintf("its gold has %d calls, and the most is %d", len(task.Gold.Calls), MaxGoldCalls))
+		}
+	}
+	return tasks, err
 }
 
 // Turn is an earlier question of a dialog, and its answer as text.

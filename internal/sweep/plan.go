@@ -60,7 +60,7 @@ func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) 
 		if predictions, err = readSubmission(o.Predictions, src, o.Capabilities); err != nil {
 			return err
 		}
-		if len(selection.Capabilities) == 0 {
+		if selection.unplayable = predictions.unplayable(); len(selection.Capabilities) == 0 {
 			selection.Capabilities = predictions.capabilities()
 		}
 	}
@@ -69,6 +69,7 @@ func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) 
 		return err
 	}
 	domains := w.domains
+	p.spec.LeftOut = w.leftOut
 	for _, d := range domains {
 		if err := p.addShard(ctx, src, d, digestCache(o.CacheDir), display); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/internal/report"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/upstream"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -101,6 +102,18 @@ func (s *submission) capabilities() []int {
 	return all
 }
 
+// unplayable says why, for each task whose prediction is too large. That limit is
+// ours, so the task is left out and not failed.
+func (s *submission) unplayable() map[report.Task]string {
+	why := map[report.Task]string{}
+	for _, p := range s.predictions {
+		if p.LeftOut != "" {
+			why[report.Task{Capability: p.Capability, Domain: p.Domain, ID: p.Task}] = p.LeftOut
+		}
+	}
+	return why
+}
+
 // pack adds each domain's scripts to sources. It says which tasks have no
 // prediction, since each scores 0, and which predictions have no task.
 func (s *submission) pack(sources *chunk.Sources, domains []*domain, warn func(string)) (*vakrav1.PredictionsAgent, error) {
@@ -110,7 +123,9 @@ func (s *submission) pack(sources *chunk.Sources, domains []*domain, warn func(s
 	}
 	unused := map[key]*vakrav1.Script{}
 	for _, p := range s.predictions {
-		unused[key{p.Capability, p.Domain, p.Task}] = p.Script
+		if p.Script != nil {
+			unused[key{p.Capability, p.Domain, p.Task}] = p.Script
+		}
 	}
 	agent, total, missing := &vakrav1.PredictionsAgent{Scripts: map[string]*vakrav1.File{}}, 0, 0
 	for _, d := range domains {

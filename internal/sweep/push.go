@@ -109,7 +109,7 @@ func (o *PushOptions) push(ctx context.Context, display *progress.Display) (repl
 // addSuite adds all that a run could read of the selected domains and capabilities.
 func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, cache digestCache, display *progress.Display) (*vakrav1.SuiteManifest, error) {
 	// What would stop a run of the selection, or be left out of it, does so here.
-	domains, err := s.choose(src, display.Warn)
+	domains, _, err := s.choose(src, display.Warn)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, cach
 // it returns as much as could be read.
 func (p *plan) addPart(src suite.Source, domain string, capability int) (*vakrav1.SuitePart, error) {
 	part := &vakrav1.SuitePart{Capability: int32(capability)}
-	tasks, err := src.Tasks(domain, capability)
+	tasks, err := suite.Playable(src, domain, capability)
 	if err != nil {
 		return part, err
 	} else if len(tasks) == 0 {

@@ -25,6 +25,7 @@ const (
 // work is what a run will play.
 type work struct {
 	domains []*domain
+	leftOut []*vakrav1.LeftOutTask
 	// These are nil unless the run is a repair, whose agents follow from its episodes.
 	repair *vakrav1.Repair
 	agents []*vakrav1.AgentSpec
@@ -55,7 +56,7 @@ func (o *Options) chooseWork(src suite.Source, selection Selection, warn func(st
 	if o.repair != nil {
 		return o.repair.choose(src, selection, warn)
 	}
-	w.domains, err = selection.choose(src, warn)
+	w.domains, w.leftOut, err = selection.choose(src, warn)
 	return w, err
 }
 
@@ -68,7 +69,7 @@ func (r *repair) choose(src suite.Source, s Selection, warn func(string)) (work,
 	}
 	for _, name := range slices.Sorted(maps.Keys(failed)) {
 		// A domain's digest covers the capabilities that were read, so all are read again.
-		read, err := Selection{Domains: []string{name}, Capabilities: r.capabilitiesIn(name)}.choose(src, warn)
+		read, _, err := Selection{Domains: []string{name}, Capabilities: r.capabilitiesIn(name)}.choose(src, warn)
 		if err != nil {
 			return w, fmt.Errorf("%w; %s", err, r.sameSuite())
 		}

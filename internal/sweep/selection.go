@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vakra-cluster/vakra/internal/nearest"
+	"github.com/vakra-cluster/vakra/internal/report"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // Selection chooses a run's tasks. What is left empty is not narrowed.
@@ -22,6 +25,9 @@ type Selection struct {
 	Tasks        []string
 	// Limit keeps the first so many of each capability in each domain.
 	Limit int
+
+	// unplayable says why a task's prediction keeps it from being played.
+	unplayable map[report.Task]string
 }
 
 // domain is a domain of the suite as far as a run needs it.
@@ -36,38 +42,43 @@ type domain struct {
 	ids []string
 	// leftOut says why chosen tasks cannot be run here.
 	leftOut []error
+	// oversized are the tasks that would be chosen but for their size.
+	oversized []*vakrav1.LeftOutTask
 }
 
 // choose reads the selected domains. What the user has not downloaded is left
 // out with a warning, unless it was asked for by task, or is all of a named domain.
-func (s Selection) choose(src suite.Source, warn func(string)) ([]*domain, error) {
+// So is a task that is too large, unless there is no other: those are also returned.
+func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*domain, oversized []*vakrav1.LeftOutTask, err error) {
 	domains, err := s.readAll(src)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var runnable, incomplete []*domain
+	var incomplete []*domain
 	for _, d := range domains {
 		named := len(s.Tasks) > 0 || len(s.Domains) > 0 && (len(d.chosen) == 0 || len(s.Capabilities) > 0)
 		switch {
 		case len(d.leftOut) > 0 && named:
-			return nil, d.leftOut[0]
+			return nil, nil, d.leftOut[0]
 		case len(d.leftOut) > 0:
 			incomplete = append(incomplete, d)
 		case len(s.Domains) > 0 && len(d.ids) == 0:
-			return nil, source.NoTasks(src, d.name, s.capabilities())
+			return nil, nil, source.NoTasks(src, d.name, s.capabilities())
 		}
-		if len(d.chosen) > 0 {
+		if oversized = append(oversized, d.oversized...); len(d.chosen) > 0 {
 			runnable = append(runnable, d)
 		}
 	}
 	if err := s.checkTasks(domains); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	switch {
 	case len(runnable) == 0 && len(incomplete) > 0:
-		return nil, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
+		return nil, nil, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
+	case len(runnable) == 0 && len(oversized) > 0:
+		return nil, nil, fmt.Errorf("no selected task can be played: %s; select others", report.DescribeLeftOut(oversized))
 	case len(runnable) == 0:
-		return nil, source.NoTasks(src, "", s.capabilities())
+		return nil, nil, source.NoTasks(src, "", s.capabilities())
 	case len(incomplete) > 0:
 		var names []string
 		for _, d := range incomplete {
@@ -75,12 +86,15 @@ func (s Selection) choose(src suite.Source, warn func(string)) ([]*domain, error
 		}
 		warn(fmt.Sprintf("leaving out tasks of %s: %v (vakra suite check lists every cause)", strings.Join(names, ", "), incomplete[0].leftOut[0]))
 	}
+	if len(oversized) > 0 {
+		warn("leaving out " + report.DescribeLeftOut(oversized))
+	}
 	for _, d := range runnable {
 		if len(d.absent) > 0 {
 			warn(fmt.Sprintf("domain %s is also offered the tools of %s, whose databases are missing; those tools will fail when called", d.name, strings.Join(d.absent, ", ")))
 		}
 	}
-	return runnable, nil
+	return runnable, oversized, nil
 }
 
 func (s Selection) capabilities() []int {
@@ -118,14 +132,19 @@ func (s Selection) readAll(src suite.Source) ([]*domain, error) {
 // read adds one capability to a domain. It stops after the tasks if none is
 // chosen, since tools take longer to read.
 func (s Selection) read(src suite.Source, d *domain, capability int) error {
-	tasks, err := src.Tasks(d.name, capability)
+	tasks, err := suite.Playable(src, d.name, capability)
 	if err != nil {
 		return err
 	}
 	var chosen []suite.Task
 	for _, task := range tasks {
 		d.ids = append(d.ids, task.ID)
-		if (len(s.Tasks) == 0 || slices.Contains(s.Tasks, task.ID)) && (s.Limit == 0 || len(chosen) < s.Limit) {
+		if len(s.Tasks) > 0 && !slices.Contains(s.Tasks, task.ID) || s.Limit > 0 && len(chosen) == s.Limit {
+			continue
+		}
+		if why := cmp.Or(task.LeftOut, s.unplayable[report.Task{Capability: capability, Domain: d.name, ID: task.ID}]); why != "" {
+			d.oversized = append(d.oversized, &vakrav1.LeftOutTask{Capability: int32(capability), Domain: d.name, Task: task.ID, Reason: why})
+		} else {
 			chosen = append(chosen, task)
 		}
 	}

@@ -61,6 +61,9 @@ func readPassages(path string) (passages []suite.Passage, err error) {
 		if !ok || id == "" {
 			return fmt.Errorf(`%s: record %d: want a list of records, each an object with an "id" and a "text"; %s`, path, number, datasetFix)
 		}
+		if text == omitted {
+			return fmt.Errorf("%s: record %d: its text is over %d MiB; split it into passages", path, number, defaultLimits.text>>20)
+		}
 		fromClapNQ := slices.Contains([]string{"true", "1"}, strings.ToLower(textOf(record.Value("from_clapnq"))))
 		metadata := pyjson.NewObject("doc_id", id, "from_clapnq", fromClapNQ)
 		passages = append(passages, suite.Passage{ID: fmt.Sprintf("%s_%d", id, number-1), Text: text, Metadata: pyjson.Dumps(metadata)})

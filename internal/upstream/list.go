@@ -1,28 +1,42 @@
 package upstream
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
 
 // readList calls visit for each item of a file that holds a JSON list, or JSON
-// Lines: objects one after another. Items are numbered from 1, and parsed one at
-// a time, since parsed rows take many times the memory of their text. A
-// complaint about the syntax ends with fix.
+// Lines: objects one after another. Items are numbered from 1. Only one is in
+// memory at a time, with [omitted] for each value that is too large, so a file
+// may have any size. A complaint about the syntax ends with fix.
 func readList(path, fix string, visit func(number int, item any) error) error {
-	text, err := readText(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	r := listReader{path: path, text: text, fix: fix, visit: visit}
-	return r.read()
+	defer file.Close()
+	text, err := yamlfile.Stream(path, file)
+	if err != nil {
+		return err
+	}
+	r := listReader{scanner: newScanner(text, defaultLimits), path: path, fix: fix, visit: visit}
+	if err := r.read(); r.err == nil {
+		return err
+	}
+	return r.err // which would otherwise pass for a file that is cut short
 }
 
 type listReader struct {
-	path, text, fix string
-	visit           func(number int, item any) error
-	at, items       int
+	*scanner
+	path, fix string
+	visit     func(number int, item any) error
+	items     int
 }
 
 func (r *listReader) read() error {
@@ -33,7 +47,7 @@ func (r *listReader) read() error {
 		return r.list()
 	}
 	for !r.ended() {
-		if r.text[r.at] != '{' {
+		if c, _ := r.peek(); c != '{' {
 			return r.want("a list of records, or one on each line")
 		}
 		if err := r.item(); err != nil {
@@ -60,62 +74,57 @@ func (r *listReader) list() error {
 
 // ended skips blank space, and the byte order marks that joined files leave.
 func (r *listReader) ended() bool {
-	r.at = len(r.text) - len(strings.TrimLeft(r.text[r.at:], " \t\n\ufeff"))
-	return r.at == len(r.text)
+	const mark = "\ufeff"
+	for {
+		switch next, _ := r.in.Peek(len(mark)); {
+		case string(next) == mark:
+			_, _ = r.in.Discard(len(mark)) // it is buffered, and takes no column
+		case len(next) > 0 && isBlank(next[0]):
+			r.advance(next[:1])
+		default:
+			return len(r.ahead()) == 0
+		}
+	}
 }
 
-func (r *listReader) take(c byte) bool {
-	if r.ended() || r.text[r.at] != c {
+func (r *listReader) take(want byte) bool {
+	if r.ended() || r.ahead()[0] != want {
 		return false
 	}
-	r.at++
+	r.advance(r.ahead()[:1])
 	return true
 }
 
 func (r *listReader) want(what string) error {
 	found := "the text ends"
 	if !r.ended() {
-		c, _ := utf8.DecodeRuneInString(r.text[r.at:])
+		next, _ := r.in.Peek(utf8.UTFMax)
+		c, _ := utf8.DecodeRune(next)
 		found = fmt.Sprintf("found %q", c)
 	}
-	line, column := placeOf(r.text, r.at)
-	return notJSON(r.path, line, column, found+"; want "+what, r.fix)
+	return notJSON(r.path, r.line, r.column, found+"; want "+what, r.fix)
 }
 
 func (r *listReader) item() error {
-	if r.ended() || strings.IndexByte(",]}", r.text[r.at]) >= 0 {
+	if r.ended() || strings.IndexByte(",:]}", r.ahead()[0]) >= 0 {
 		return r.want("a record")
 	}
-	end := r.at + valueLength(r.text[r.at:])
-	item, err := parsePart(r.path, r.text, r.at, end, r.fix)
-	if err != nil {
+	r.items++
+	line, column := r.line, r.column
+	text, exact := r.record()
+	if err := yamlfile.CheckText(yamlfile.Pos{File: r.path, Line: line}, text); err != nil {
 		return err
 	}
-	r.at, r.items = end, r.items+1
-	return r.visit(r.items, item)
-}
-
-// valueLength measures the value that text starts with by its brackets and
-// quotes alone. Where those are wrong, the parser then says so.
-func valueLength(text string) int {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-			if c == '\\' {
-				i++
-			}
-		case c == '[' || c == '{':
-			depth++
-		case depth == 0 && (c == ',' || c == ']'):
-			return i
-		case c == ']' || c == '}':
-			if depth--; depth <= 0 {
-				return i + 1
-			}
-		}
+	item, err := pyjson.Parse(text)
+	switch syntax, _ := errors.AsType[*pyjson.SyntaxError](err); {
+	case syntax != nil && !exact:
+		return notJSON(r.path, line, column, syntax.Problem+", in the record that begins here", r.fix)
+	case syntax != nil && syntax.Line > 1:
+		return notJSON(r.path, line+syntax.Line-1, syntax.Column, syntax.Problem, r.fix)
+	case syntax != nil:
+		return notJSON(r.path, line, column+syntax.Column-1, syntax.Problem, r.fix)
+	case item == omitted:
+		return fmt.Errorf("%s:%d:%d: record %d has over %d MiB in small values; %s", r.path, line, column, r.items, r.limits.record>>20, r.fix)
 	}
-	return len(text)
+	return r.visit(r.items, item)
 }

@@ -86,7 +86,7 @@ func SubmissionGaps(split string, files []SubmittedFile) []string {
 		case have == 0:
 			absent = append(absent, fmt.Sprint(capability))
 		case have < want && split == TestSplit:
-			gaps = append(gaps, fmt.Sprintf("capability %d has %d of the %d published tasks; the run's flags or a missing database left the rest out", capability, have, want))
+			gaps = append(gaps, fmt.Sprintf("capability %d has %d of the %d published tasks; the run's flags, a missing database or a task's size left the rest out", capability, have, want))
 		}
 	}
 	if len(absent) > 0 {

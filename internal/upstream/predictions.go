@@ -7,9 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -21,7 +25,9 @@ type Prediction struct {
 	Domain string
 	Task   string
 	File   string
-	Script *vakrav1.Script
+	// Script is nil if LeftOut says why the prediction cannot be played.
+	Script  *vakrav1.Script
+	LeftOut string
 }
 
 // ReadPredictions reads a submission: a folder of capability folders, or one
@@ -142,11 +148,19 @@ func readPredictionFile(file Prediction) (predictions []Prediction, err error) {
 	err = readRecords(file.File, fix, func(uuid string, record *pyjson.Object) (err error) {
 		p := file
 		p.Task = uuid
-		p.Script, err = scriptOf(record)
+		if p.Script, err = scriptOf(record); errors.Is(err, errOmitted) || err == nil && !fits(p.Script) {
+			p.Script, p.LeftOut, err = nil, tooLarge("prediction"), nil
+		}
 		predictions = append(predictions, p)
 		return err
 	})
 	return predictions, err
+}
+
+// fits holds a prediction to the size of a task, so that any gold answer can be one.
+func fits(script *vakrav1.Script) bool {
+	return proto.Size(script) <= suite.MaxTaskBytes && !isOmitted(script.GetAnswer()) &&
+		!slices.ContainsFunc(script.GetCalls(), func(c *vakrav1.ToolCall) bool { return isOmitted(c.GetName(), c.GetArguments()) })
 }
 
 func scriptOf(record *pyjson.Object) (*vakrav1.Script, error) {

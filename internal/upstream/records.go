@@ -12,14 +12,14 @@ import (
 // a list of objects, each with its own uuid. A complaint about the file
 // ends with fix.
 //
-// The strings of a record share memory with the whole file, which can be
-// hundreds of megabytes, so visit must clone those it keeps. The uuid is a clone.
+// The strings of a record share memory with all of its text, which can be
+// tens of megabytes, so visit must clone those it keeps. The uuid is a clone.
 func readRecords(path, fix string, visit func(uuid string, record *pyjson.Object) error) error {
 	seen := map[string]int{}
 	return readList(path, fix, func(number int, item any) error {
 		record, _ := item.(*pyjson.Object)
 		uuid := uuidOf(record)
-		if uuid == "" {
+		if uuid == "" || uuid == omitted {
 			return fmt.Errorf(`%s: record %d: want a list of records, each an object with a "uuid"; %s`, path, number, fix)
 		}
 		if earlier, repeated := seen[uuid]; repeated {

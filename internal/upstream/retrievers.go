@@ -81,6 +81,9 @@ func retrieval(c call) (suite.GoldCall, bool) {
 func passagesIn(response any) (texts []string) {
 	switch response := response.(type) {
 	case string:
+		if response == omitted {
+			return []string{omitted}
+		}
 		if decoded, err := pyjson.Parse(response); err == nil {
 			return passagesIn(decoded)
 		}

@@ -16,7 +16,8 @@ const datasetFix = "download the file again, or undo any edits to it"
 
 // Tasks reads a domain's questions, each with its gold if the dataset has that.
 // Gold for a question that is not in the input file is left out, so an input
-// file can be cut down by hand.
+// file can be cut down by hand. A task too large to read has only its id and
+// [suite.Task.LeftOut].
 func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 	if s.split == "" {
 		return nil, fmt.Errorf("no tasks: VAKRA's dataset is not in %s, which should hold test/ or train/; download it there, or point --data at it", s.data)
@@ -32,7 +33,7 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 		task.ID, task.Capability = uuid, capability
 		places[uuid] = len(tasks)
 		tasks = append(tasks, task)
-		return err
+		return leaveOutIfCut(&tasks[len(tasks)-1], "dialog", err)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -41,8 +42,8 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 		return nil, fmt.Errorf("read tasks: %w", err)
 	}
 	err = readRecords(output, datasetFix, func(uuid string, record *pyjson.Object) error {
-		if i, ok := places[uuid]; ok {
-			return addGold(&tasks[i], record)
+		if i, ok := places[uuid]; ok && tasks[i].LeftOut == "" {
+			return leaveOutIfCut(&tasks[i], "gold", addGold(&tasks[i], record))
 		}
 		return nil
 	})
@@ -79,6 +80,9 @@ func (s *Source) taskFiles(domain string, capability int) (input, output string,
 
 // taskOf reads an input record. Its last turn is the question.
 func taskOf(record *pyjson.Object) (task suite.Task, err error) {
+	if record.Value("dialogue") == omitted {
+		return task, errOmitted
+	}
 	dialogue, _ := record.Value("dialogue").(*pyjson.Object)
 	turns, err := objectsIn(dialogue.Value("turns"), "turns")
 	if err == nil && len(turns) == 0 {

@@ -3,6 +3,7 @@ package upstream
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
@@ -11,6 +12,9 @@ import (
 // objectsIn flattens a field that real files write as one object, a list of
 // them, or lists in a list. Null holds none.
 func objectsIn(v any, field string) ([]*pyjson.Object, error) {
+	if v == omitted {
+		return nil, errOmitted
+	}
 	switch v := v.(type) {
 	case nil:
 		return nil, nil
@@ -47,7 +51,7 @@ type call struct {
 	// fails when it is played, as it did for whoever made it.
 	arguments string
 	label     string
-	// response is what the record stores for the call. It shares memory with the file.
+	// response is what the record stores for the call. It shares memory with the record.
 	response any
 }
 
@@ -82,6 +86,9 @@ func callsOf(turn *pyjson.Object) ([]call, error) {
 // none is stored. Where calls are lists in a list, responses may be so or flat.
 func responsesOf(calls, stored any) []any {
 	objects, _ := objectsIn(calls, "tool_call")
+	if stored == omitted {
+		return slices.Repeat([]any{stored}, len(objects))
+	}
 	list, _ := stored.([]any)
 	switch len(objects) {
 	case len(list):

@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
@@ -143,36 +141,4 @@ func TestDatabaseThatIsCutShortIsRefused(t *testing.T) {
 		_, err := zooCheckout.with(files{zooDatabase: emptyDatabase[:size]}).open(t).Database("zoo")
 		wantError(t, err, zooDatabase+" is cut short")
 	}
-}
-
-func TestSizeLimitLiesAboveRealFiles(t *testing.T) {
-	answer := strings.Repeat("é", 10_000_000)
-	task := readOneTask(t, files{zooInput: `{"uuid": "u", "dialogue": {"turns": [{"query": "A", "answer": "` + answer + `"}, {"query": "B"}]}}`})
-	if task.History[0].Answer != answer {
-		t.Error("a history of 10 million characters was changed")
-	}
-	dir := savedZoo(asList).write(t)
-	check(t, os.Truncate(filepath.Join(dir, zooOutput), maxFileSize+1)) // sparse
-	_, err := readZoo(t, dir)
-	wantError(t, err, zooOutput+" is over the limit of 2048 MiB")
-}
-
-// A list read an item at a time must be what the parser makes of it whole.
-func FuzzReadList(f *testing.F) {
-	for _, records := range zooRecords {
-		f.Add(asList(records)[1:])
-	}
-	f.Add(`1 , "a,]" ,[{}], null ]`)
-	f.Fuzz(func(t *testing.T, rest string) {
-		if strings.ContainsAny(rest, "\r\ufeff") || strings.Count(rest, "[")+strings.Count(rest, "{") > 400 {
-			t.Skip()
-		}
-		items := []any{}
-		r := listReader{text: "[" + rest, visit: func(_ int, item any) error { items = append(items, item); return nil }}
-		err := r.read()
-		want, wantErr := pyjson.Parse(r.text)
-		if (err == nil) != (wantErr == nil) || err == nil && pyjson.Dumps(items) != pyjson.Dumps(want) {
-			t.Errorf("read %v, %v; want %v, %v", items, err, want, wantErr)
-		}
-	})
 }

@@ -1,7 +1,9 @@
 package yamlfile
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -46,7 +48,7 @@ func Read(name string, file fs.File, limit int64) ([]byte, error) {
 func Text(name string, data []byte) (string, error) {
 	if wide := wideEncoding(data); wide != nil {
 		if len(data)%2 != 0 {
-			return "", fmt.Errorf("%s is UTF-16 that ends inside a character, so it was cut short or added to as UTF-8; save it again", name)
+			return "", halfCharacter(name)
 		}
 		var err error
 		if data, err = wide.NewDecoder().Bytes(data); err != nil {
@@ -58,19 +60,54 @@ func Text(name string, data []byte) (string, error) {
 	if strings.HasPrefix(text, LFSPointer) {
 		return "", fmt.Errorf("%s %s", name, LFSAdvice)
 	}
+	if err := CheckText(Pos{name, 1}, text); err != nil {
+		return "", err
+	}
+	return text, nil
+}
+
+// Stream is [Text] for a file that may not fit in memory. It leaves byte order
+// marks and line ends as they are, and [CheckText] to the caller.
+func Stream(name string, file fs.File) (io.Reader, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	in := bufio.NewReader(file)
+	head, err := in.Peek(len(LFSPointer))
+	switch wide := wideEncoding(head); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case string(head) == LFSPointer:
+		return nil, fmt.Errorf("%s %s", name, LFSAdvice)
+	case wide == nil:
+		return in, nil
+	case info.Size()%2 != 0:
+		return nil, halfCharacter(name)
+	default:
+		return wide.NewDecoder().Reader(in), nil
+	}
+}
+
+func halfCharacter(name string) error {
+	return fmt.Errorf("%s is UTF-16 that ends inside a character, so it was cut short or added to as UTF-8; save it again", name)
+}
+
+// CheckText refuses what is not UTF-8 text, in a part of a file that begins at start.
+func CheckText(start Pos, text string) error {
 	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
-		return text, nil
+		return nil
 	}
 	for i, r := range text {
 		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd") {
-			at := Pos{name, 1 + strings.Count(text[:i], "\n")}
+			at := Pos{start.File, start.Line + strings.Count(text[:i], "\n")}
 			if !utf8.FullRuneInString(text[i:]) {
-				return "", at.Errorf("the file ends inside a character, so it is cut short or not UTF-8; save the file as UTF-8")
+				return at.Errorf("the file ends inside a character, so it is cut short or not UTF-8; save the file as UTF-8")
 			}
-			return "", at.Errorf("byte 0x%02X is not UTF-8 text; save the file as UTF-8", text[i])
+			return at.Errorf("byte 0x%02X is not UTF-8 text; save the file as UTF-8", text[i])
 		}
 	}
-	return text, nil
+	return nil
 }
 
 // wideEncoding tells UTF-16 and UTF-32 by the byte order mark, or as YAML does,

@@ -166,7 +166,9 @@ type RunSpec struct {
 	// Judge what has been played, and play nothing, until the run is submitted again.
 	JudgeOnly bool `protobuf:"varint,13,opt,name=judge_only,json=judgeOnly,proto3" json:"judge_only,omitempty"`
 	// If set, the run has only the episodes listed here.
-	Repair        *Repair `protobuf:"bytes,14,opt,name=repair,proto3" json:"repair,omitempty"`
+	Repair *Repair `protobuf:"bytes,14,opt,name=repair,proto3" json:"repair,omitempty"`
+	// The selected tasks that cannot be played, and so are in no shard.
+	LeftOut       []*LeftOutTask `protobuf:"bytes,40,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -299,6 +301,82 @@ func (x *RunSpec) GetRepair() *Repair {
 	return nil
 }
 
+func (x *RunSpec) GetLeftOut() []*LeftOutTask {
+	if x != nil {
+		return x.LeftOut
+	}
+	return nil
+}
+
+// LeftOutTask names a task that a run does not play.
+type LeftOutTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Capability    int32                  `protobuf:"varint,1,opt,name=capability,proto3" json:"capability,omitempty"`
+	Domain        string                 `protobuf:"bytes,2,opt,name=domain,proto3" json:"domain,omitempty"`
+	Task          string                 `protobuf:"bytes,3,opt,name=task,proto3" json:"task,omitempty"`
+	Reason        string                 `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LeftOutTask) Reset() {
+	*x = LeftOutTask{}
+	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LeftOutTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LeftOutTask) ProtoMessage() {}
+
+func (x *LeftOutTask) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LeftOutTask.ProtoReflect.Descriptor instead.
+func (*LeftOutTask) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *LeftOutTask) GetCapability() int32 {
+	if x != nil {
+		return x.Capability
+	}
+	return 0
+}
+
+func (x *LeftOutTask) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *LeftOutTask) GetTask() string {
+	if x != nil {
+		return x.Task
+	}
+	return ""
+}
+
+func (x *LeftOutTask) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // Repair plays another run's failed episodes again, each from some of gold's
 // steps on. Nothing else can have gold's steps sent to an agent under test.
 type Repair struct {
@@ -314,7 +392,7 @@ type Repair struct {
 
 func (x *Repair) Reset() {
 	*x = Repair{}
-	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	mi := &file_vakra_v1_run_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -326,7 +404,7 @@ func (x *Repair) String() string {
 func (*Repair) ProtoMessage() {}
 
 func (x *Repair) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	mi := &file_vakra_v1_run_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -339,7 +417,7 @@ func (x *Repair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repair.ProtoReflect.Descriptor instead.
 func (*Repair) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Repair) GetRun() string {
@@ -380,7 +458,7 @@ type RepairedEpisode struct {
 
 func (x *RepairedEpisode) Reset() {
 	*x = RepairedEpisode{}
-	mi := &file_vakra_v1_run_proto_msgTypes[2]
+	mi := &file_vakra_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -392,7 +470,7 @@ func (x *RepairedEpisode) String() string {
 func (*RepairedEpisode) ProtoMessage() {}
 
 func (x *RepairedEpisode) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[2]
+	mi := &file_vakra_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -405,7 +483,7 @@ func (x *RepairedEpisode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepairedEpisode.ProtoReflect.Descriptor instead.
 func (*RepairedEpisode) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *RepairedEpisode) GetKey() *EpisodeKey {
@@ -458,7 +536,7 @@ type ToolFaults struct {
 
 func (x *ToolFaults) Reset() {
 	*x = ToolFaults{}
-	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	mi := &file_vakra_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -470,7 +548,7 @@ func (x *ToolFaults) String() string {
 func (*ToolFaults) ProtoMessage() {}
 
 func (x *ToolFaults) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	mi := &file_vakra_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -483,7 +561,7 @@ func (x *ToolFaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolFaults.ProtoReflect.Descriptor instead.
 func (*ToolFaults) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ToolFaults) GetTimeout() float64 {
@@ -533,7 +611,7 @@ type Shard struct {
 
 func (x *Shard) Reset() {
 	*x = Shard{}
-	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	mi := &file_vakra_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -545,7 +623,7 @@ func (x *Shard) String() string {
 func (*Shard) ProtoMessage() {}
 
 func (x *Shard) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	mi := &file_vakra_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -558,7 +636,7 @@ func (x *Shard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shard.ProtoReflect.Descriptor instead.
 func (*Shard) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Shard) GetDomain() string {
@@ -617,7 +695,7 @@ type TaskRef struct {
 
 func (x *TaskRef) Reset() {
 	*x = TaskRef{}
-	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	mi := &file_vakra_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -629,7 +707,7 @@ func (x *TaskRef) String() string {
 func (*TaskRef) ProtoMessage() {}
 
 func (x *TaskRef) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	mi := &file_vakra_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -642,7 +720,7 @@ func (x *TaskRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskRef.ProtoReflect.Descriptor instead.
 func (*TaskRef) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *TaskRef) GetCapability() int32 {
@@ -697,7 +775,7 @@ type AgentSpec struct {
 
 func (x *AgentSpec) Reset() {
 	*x = AgentSpec{}
-	mi := &file_vakra_v1_run_proto_msgTypes[6]
+	mi := &file_vakra_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -709,7 +787,7 @@ func (x *AgentSpec) String() string {
 func (*AgentSpec) ProtoMessage() {}
 
 func (x *AgentSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[6]
+	mi := &file_vakra_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -722,7 +800,7 @@ func (x *AgentSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentSpec.ProtoReflect.Descriptor instead.
 func (*AgentSpec) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *AgentSpec) GetName() string {
@@ -864,7 +942,7 @@ type ReactAgent struct {
 
 func (x *ReactAgent) Reset() {
 	*x = ReactAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[7]
+	mi := &file_vakra_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -876,7 +954,7 @@ func (x *ReactAgent) String() string {
 func (*ReactAgent) ProtoMessage() {}
 
 func (x *ReactAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[7]
+	mi := &file_vakra_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -889,7 +967,7 @@ func (x *ReactAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReactAgent.ProtoReflect.Descriptor instead.
 func (*ReactAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReactAgent) GetModel() string {
@@ -968,7 +1046,7 @@ type RemoteAgent struct {
 
 func (x *RemoteAgent) Reset() {
 	*x = RemoteAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[8]
+	mi := &file_vakra_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -980,7 +1058,7 @@ func (x *RemoteAgent) String() string {
 func (*RemoteAgent) ProtoMessage() {}
 
 func (x *RemoteAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[8]
+	mi := &file_vakra_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -993,7 +1071,7 @@ func (x *RemoteAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoteAgent.ProtoReflect.Descriptor instead.
 func (*RemoteAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RemoteAgent) GetQueue() string {
@@ -1019,7 +1097,7 @@ type GoldAgent struct {
 
 func (x *GoldAgent) Reset() {
 	*x = GoldAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[9]
+	mi := &file_vakra_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1031,7 +1109,7 @@ func (x *GoldAgent) String() string {
 func (*GoldAgent) ProtoMessage() {}
 
 func (x *GoldAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[9]
+	mi := &file_vakra_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1044,7 +1122,7 @@ func (x *GoldAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GoldAgent.ProtoReflect.Descriptor instead.
 func (*GoldAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 // LexicalAgent matches words, with no model.
@@ -1056,7 +1134,7 @@ type LexicalAgent struct {
 
 func (x *LexicalAgent) Reset() {
 	*x = LexicalAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[10]
+	mi := &file_vakra_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1146,7 @@ func (x *LexicalAgent) String() string {
 func (*LexicalAgent) ProtoMessage() {}
 
 func (x *LexicalAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[10]
+	mi := &file_vakra_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1159,7 @@ func (x *LexicalAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LexicalAgent.ProtoReflect.Descriptor instead.
 func (*LexicalAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 // PredictionsAgent replays a submission.
@@ -1095,7 +1173,7 @@ type PredictionsAgent struct {
 
 func (x *PredictionsAgent) Reset() {
 	*x = PredictionsAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[11]
+	mi := &file_vakra_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1107,7 +1185,7 @@ func (x *PredictionsAgent) String() string {
 func (*PredictionsAgent) ProtoMessage() {}
 
 func (x *PredictionsAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[11]
+	mi := &file_vakra_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1120,7 +1198,7 @@ func (x *PredictionsAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictionsAgent.ProtoReflect.Descriptor instead.
 func (*PredictionsAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *PredictionsAgent) GetScripts() map[string]*File {
@@ -1153,7 +1231,7 @@ type JudgeSpec struct {
 
 func (x *JudgeSpec) Reset() {
 	*x = JudgeSpec{}
-	mi := &file_vakra_v1_run_proto_msgTypes[12]
+	mi := &file_vakra_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1243,7 @@ func (x *JudgeSpec) String() string {
 func (*JudgeSpec) ProtoMessage() {}
 
 func (x *JudgeSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[12]
+	mi := &file_vakra_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1256,7 @@ func (x *JudgeSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JudgeSpec.ProtoReflect.Descriptor instead.
 func (*JudgeSpec) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *JudgeSpec) GetName() string {
@@ -1238,7 +1316,7 @@ type RunStatus struct {
 
 func (x *RunStatus) Reset() {
 	*x = RunStatus{}
-	mi := &file_vakra_v1_run_proto_msgTypes[13]
+	mi := &file_vakra_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1250,7 +1328,7 @@ func (x *RunStatus) String() string {
 func (*RunStatus) ProtoMessage() {}
 
 func (x *RunStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[13]
+	mi := &file_vakra_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1263,7 +1341,7 @@ func (x *RunStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStatus.ProtoReflect.Descriptor instead.
 func (*RunStatus) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RunStatus) GetState() RunState {
@@ -1322,7 +1400,7 @@ type AgentProgress struct {
 
 func (x *AgentProgress) Reset() {
 	*x = AgentProgress{}
-	mi := &file_vakra_v1_run_proto_msgTypes[14]
+	mi := &file_vakra_v1_run_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1334,7 +1412,7 @@ func (x *AgentProgress) String() string {
 func (*AgentProgress) ProtoMessage() {}
 
 func (x *AgentProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[14]
+	mi := &file_vakra_v1_run_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1347,7 +1425,7 @@ func (x *AgentProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentProgress.ProtoReflect.Descriptor instead.
 func (*AgentProgress) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{14}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AgentProgress) GetAgent() string {
@@ -1438,7 +1516,7 @@ var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xc8\x03\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xfa\x03\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1455,7 +1533,15 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x02id\x18\f \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
 	"judge_only\x18\r \x01(\bR\tjudgeOnly\x12(\n" +
-	"\x06repair\x18\x0e \x01(\v2\x10.vakra.v1.RepairR\x06repair\"\xc7\x01\n" +
+	"\x06repair\x18\x0e \x01(\v2\x10.vakra.v1.RepairR\x06repair\x120\n" +
+	"\bleft_out\x18( \x03(\v2\x15.vakra.v1.LeftOutTaskR\aleftOut\"q\n" +
+	"\vLeftOutTask\x12\x1e\n" +
+	"\n" +
+	"capability\x18\x01 \x01(\x05R\n" +
+	"capability\x12\x16\n" +
+	"\x06domain\x18\x02 \x01(\tR\x06domain\x12\x12\n" +
+	"\x04task\x18\x03 \x01(\tR\x04task\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\"\xc7\x01\n" +
 	"\x06Repair\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x125\n" +
 	"\bepisodes\x18\x02 \x03(\v2\x19.vakra.v1.RepairedEpisodeR\bepisodes\x128\n" +
@@ -1579,63 +1665,65 @@ func file_vakra_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_vakra_v1_run_proto_goTypes = []any{
 	(Design)(0),                   // 0: vakra.v1.Design
 	(RunState)(0),                 // 1: vakra.v1.RunState
 	(*RunSpec)(nil),               // 2: vakra.v1.RunSpec
-	(*Repair)(nil),                // 3: vakra.v1.Repair
-	(*RepairedEpisode)(nil),       // 4: vakra.v1.RepairedEpisode
-	(*ToolFaults)(nil),            // 5: vakra.v1.ToolFaults
-	(*Shard)(nil),                 // 6: vakra.v1.Shard
-	(*TaskRef)(nil),               // 7: vakra.v1.TaskRef
-	(*AgentSpec)(nil),             // 8: vakra.v1.AgentSpec
-	(*ReactAgent)(nil),            // 9: vakra.v1.ReactAgent
-	(*RemoteAgent)(nil),           // 10: vakra.v1.RemoteAgent
-	(*GoldAgent)(nil),             // 11: vakra.v1.GoldAgent
-	(*LexicalAgent)(nil),          // 12: vakra.v1.LexicalAgent
-	(*PredictionsAgent)(nil),      // 13: vakra.v1.PredictionsAgent
-	(*JudgeSpec)(nil),             // 14: vakra.v1.JudgeSpec
-	(*RunStatus)(nil),             // 15: vakra.v1.RunStatus
-	(*AgentProgress)(nil),         // 16: vakra.v1.AgentProgress
-	nil,                           // 17: vakra.v1.Repair.LeftOutEntry
-	nil,                           // 18: vakra.v1.PredictionsAgent.ScriptsEntry
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*EpisodeKey)(nil),            // 20: vakra.v1.EpisodeKey
-	(*Sampling)(nil),              // 21: vakra.v1.Sampling
-	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
-	(*File)(nil),                  // 23: vakra.v1.File
+	(*LeftOutTask)(nil),           // 3: vakra.v1.LeftOutTask
+	(*Repair)(nil),                // 4: vakra.v1.Repair
+	(*RepairedEpisode)(nil),       // 5: vakra.v1.RepairedEpisode
+	(*ToolFaults)(nil),            // 6: vakra.v1.ToolFaults
+	(*Shard)(nil),                 // 7: vakra.v1.Shard
+	(*TaskRef)(nil),               // 8: vakra.v1.TaskRef
+	(*AgentSpec)(nil),             // 9: vakra.v1.AgentSpec
+	(*ReactAgent)(nil),            // 10: vakra.v1.ReactAgent
+	(*RemoteAgent)(nil),           // 11: vakra.v1.RemoteAgent
+	(*GoldAgent)(nil),             // 12: vakra.v1.GoldAgent
+	(*LexicalAgent)(nil),          // 13: vakra.v1.LexicalAgent
+	(*PredictionsAgent)(nil),      // 14: vakra.v1.PredictionsAgent
+	(*JudgeSpec)(nil),             // 15: vakra.v1.JudgeSpec
+	(*RunStatus)(nil),             // 16: vakra.v1.RunStatus
+	(*AgentProgress)(nil),         // 17: vakra.v1.AgentProgress
+	nil,                           // 18: vakra.v1.Repair.LeftOutEntry
+	nil,                           // 19: vakra.v1.PredictionsAgent.ScriptsEntry
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(*EpisodeKey)(nil),            // 21: vakra.v1.EpisodeKey
+	(*Sampling)(nil),              // 22: vakra.v1.Sampling
+	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
+	(*File)(nil),                  // 24: vakra.v1.File
 }
 var file_vakra_v1_run_proto_depIdxs = []int32{
-	6,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
-	8,  // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
-	14, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
-	19, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
-	3,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
-	4,  // 5: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
-	17, // 6: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
-	20, // 7: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
-	7,  // 8: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
-	9,  // 9: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
-	11, // 10: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
-	12, // 11: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
-	13, // 12: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
-	10, // 13: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
-	5,  // 14: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
-	21, // 15: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
-	22, // 16: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
-	0,  // 17: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
-	22, // 18: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
-	18, // 19: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
-	21, // 20: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
-	1,  // 21: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
-	16, // 22: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
-	23, // 23: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	7,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
+	9,  // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
+	15, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
+	20, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
+	4,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
+	3,  // 5: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
+	5,  // 6: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
+	18, // 7: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
+	21, // 8: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
+	8,  // 9: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
+	10, // 10: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
+	12, // 11: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
+	13, // 12: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
+	14, // 13: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
+	11, // 14: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
+	6,  // 15: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
+	22, // 16: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
+	23, // 17: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
+	0,  // 18: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
+	23, // 19: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
+	19, // 20: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
+	22, // 21: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
+	1,  // 22: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
+	17, // 23: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
+	24, // 24: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_run_proto_init() }
@@ -1646,7 +1734,7 @@ func file_vakra_v1_run_proto_init() {
 	file_vakra_v1_episode_proto_init()
 	file_vakra_v1_model_proto_init()
 	file_vakra_v1_suite_proto_init()
-	file_vakra_v1_run_proto_msgTypes[6].OneofWrappers = []any{
+	file_vakra_v1_run_proto_msgTypes[7].OneofWrappers = []any{
 		(*AgentSpec_React)(nil),
 		(*AgentSpec_Gold)(nil),
 		(*AgentSpec_Lexical)(nil),
@@ -1659,7 +1747,7 @@ func file_vakra_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_run_proto_rawDesc), len(file_vakra_v1_run_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
