@@ -25,7 +25,7 @@ var consequences = map[Kind]string{
 	TooLarge:         "a run leaves the task out, and names it",
 	UnreadablePolicy: "episodes that call a tool get no score",
 	BrokenTable:      "the task's episodes become holes",
-	GoldFails:        "an exact match needs the same failure; the judge decides the rest",
+	GoldFails:        "runs name the task as suspect; strict needs another path to the answer",
 	GoldBreaksPolicy: "an agent that follows gold scores 0",
 	GoldDisagrees:    "an agent that follows gold does not see gold's answer",
 	AnswerNotShown:   "an agent that follows gold does not see all of gold's answer",

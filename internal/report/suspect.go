@@ -18,13 +18,13 @@ const (
 	suspectsPrinted = 5
 )
 
-// SuspectTask is a task whose gold deserves a look, since it is not passed.
+// SuspectTask is a task whose gold deserves a look.
 type SuspectTask struct {
 	Capability int32  `json:"capability"`
 	Domain     string `json:"domain"`
 	Task       string `json:"task"`
-	// Reason is "gold_fails" if gold's own calls and answer failed, and
-	// otherwise "every_agent_fails".
+	// Reason is "gold_fails" if one of gold's calls gives an error or the gold
+	// agent fails, and otherwise "every_agent_fails".
 	Reason string `json:"reason"`
 	// Agents and Episodes count the evidence, all of it failures.
 	Agents   int `json:"agents"`
@@ -47,6 +47,10 @@ type doubt struct {
 	passed, goldFailed bool
 }
 
+func (g *Gold) broken() bool {
+	return g != nil && slices.ContainsFunc(g.Steps, func(step GoldStep) bool { return !step.OK })
+}
+
 func newSuspicion(spec *vakrav1.RunSpec, p *plan) *suspicion {
 	s := &suspicion{plan: p, agents: map[string]*vakrav1.AgentSpec{}, tasks: make([]doubt, len(p.tasks))}
 	for _, agent := range spec.GetAgents() {
@@ -58,6 +62,10 @@ func newSuspicion(spec *vakrav1.RunSpec, p *plan) *suspicion {
 }
 
 func (s *suspicion) add(name string, t *tally) {
+	// Gold is replayed for every episode, so this needs no witness.
+	for i, task := range t.tasks {
+		s.tasks[i].goldFailed = s.tasks[i].goldFailed || task.brokenGold
+	}
 	agent, ok := s.agents[name]
 	if !ok || !slices.ContainsFunc(t.tasks, func(task taskTally) bool { return task.scored > 0 }) {
 		return
@@ -83,10 +91,10 @@ func (s *suspicion) add(name string, t *tally) {
 
 // suspects is nil if the run cannot tell.
 func (s *suspicion) suspects() []SuspectTask {
-	if !s.goldRan && s.witnesses < leastWitnesses {
-		return nil
+	var suspects []SuspectTask
+	if s.goldRan || s.witnesses >= leastWitnesses {
+		suspects = []SuspectTask{}
 	}
-	suspects := []SuspectTask{}
 	for key, i := range s.plan.index {
 		switch d := s.tasks[i]; {
 		case d.goldFailed:
@@ -104,7 +112,7 @@ func (s *suspicion) suspects() []SuspectTask {
 // describeSuspects names the first few of each reason.
 func describeSuspects(suspects []SuspectTask) (text string) {
 	for _, kind := range []struct{ reason, format string }{
-		{goldFails, "Suspect gold: the gold agent itself fails %s: %s."},
+		{goldFails, "Suspect gold: gold itself fails %s: %s."},
 		{everyAgentFails, "Suspect gold, or just hard: every agent under test fails %s: %s."},
 	} {
 		var names []string

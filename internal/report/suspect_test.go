@@ -47,3 +47,13 @@ func TestFailuresUnderToolFaultsCastNoDoubt(t *testing.T) {
 		t.Errorf("got %+v; want nil", got)
 	}
 }
+
+func TestGoldWhoseCallFailsIsSuspectWhoeverPasses(t *testing.T) {
+	r := newRun("a", "P P")
+	evidence := r.records[1].GetResult().GetEvidence()
+	evidence.GoldSteps = append(evidence.GoldSteps, &vakrav1.GoldStep{Call: &vakrav1.Call{Outcome: vakrav1.CallOutcome_CALL_OUTCOME_FAILED}})
+	want := []SuspectTask{{1, "hockey", "t001", goldFails, 0, 0}}
+	if got := r.export(t, t.TempDir()).SuspectGold; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v; want %#v", got, want)
+	}
+}

@@ -17,6 +17,8 @@ type taskTally struct {
 	scored, passed, strict int
 	// An exact match needs no judge, so more epochs may be compared than scored.
 	compared, matched int
+	// brokenGold says that one of gold's calls failed when it was replayed.
+	brokenGold bool
 }
 
 func newTally(p *plan) *tally {
@@ -40,6 +42,7 @@ func (t *tally) add(task int, e *Episode) {
 		tallied.passed += *e.Score
 		tallied.strict += *e.Strict
 	}
+	tallied.brokenGold = tallied.brokenGold || e.Gold.broken()
 	if e.ExactMatch != nil {
 		tallied.compared++
 		tallied.matched += *point(*e.ExactMatch)

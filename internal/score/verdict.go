@@ -94,18 +94,25 @@ func Verdict(ctx context.Context, judge Judge, result *vakrav1.Result) (*vakrav1
 	}
 	v.Score = true
 
-	switch {
-	case c.blank():
-		v.Complete = fail(blankAnswer)
-	case v.Correct != nil && c.Gold.oneColumn():
-		v.Complete = pass("Gold has one column, and the answer is right against it.")
-	default:
-		if v.Complete, err = judge.Complete(ctx, c); err != nil {
-			return nil, fmt.Errorf("judge completeness: %w", err)
-		}
+	if v.Complete, err = complete(ctx, judge, result, c, v.Correct != nil); err != nil {
+		return nil, fmt.Errorf("judge completeness: %w", err)
 	}
 	v.Strict = v.Complete.GetPass()
 	return v, nil
+}
+
+// complete decides strict for an episode that scored.
+func complete(ctx context.Context, judge Judge, result *vakrav1.Result, c Case, foundCorrect bool) (*vakrav1.Finding, error) {
+	if c.blank() {
+		return fail(blankAnswer), nil
+	}
+	if finding, err := restsOnErrors(ctx, judge, result, c); finding != nil || err != nil {
+		return finding, err
+	}
+	if foundCorrect && c.Gold.oneColumn() {
+		return pass("Gold has one column, and the answer is right against it."), nil
+	}
+	return judge.Complete(ctx, c)
 }
 
 const blankAnswer = "The answer is blank."
