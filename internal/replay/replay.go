@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
+	"github.com/vakra-cluster/vakra/internal/tools/bi"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -48,25 +48,39 @@ func Gold(ctx context.Context, session *tools.Session, task *suite.Task) ([]*vak
 	if err != nil {
 		return nil, err
 	}
-	labels := labels{}
+	labels := newLabels(session)
 	labels.add(suite.StartLabel, opening)
 	calls := make([]*vakrav1.Call, len(task.Gold.Calls))
-	room, largest := maxGoldBytes, len(opening.GetResponse()) // the largest result that a label can stand for
 	for i, step := range task.Gold.Calls {
-		if mostLabels(step.Arguments)*largest > room {
-			return nil, fmt.Errorf("replay gold's call %d: %w", i+1, errGoldTooLarge)
+		name, arguments, err := resolve(ctx, labels, step, opening != nil)
+		if err == nil {
+			calls[i], err = session.Call(ctx, name, arguments)
 		}
-		if calls[i], err = session.Call(ctx, step.Name, labels.resolve(step.Arguments)); err != nil {
+		if err == nil {
+			err = labels.spend(len(step.Arguments) + len(calls[i].GetResponse()))
+		}
+		if err != nil {
 			return nil, fmt.Errorf("replay gold's call %d: %w", i+1, err)
 		}
-		if room -= len(calls[i].GetArguments()) + len(calls[i].GetResponse()); room < 0 {
-			return nil, fmt.Errorf("replay gold's call %d: %w", i+1, errGoldTooLarge)
-		}
-		if labels.add(step.Label, calls[i]); step.Label != "" {
-			largest = max(largest, len(calls[i].GetResponse()))
-		}
+		labels.add(step.Label, calls[i])
 	}
 	return calls, nil
+}
+
+// resolve returns the call that a step of gold's stands for.
+func resolve(ctx context.Context, labels *labels, step suite.GoldCall, onTables bool) (name, arguments string, err error) {
+	parsed, _ := pyjson.Parse(step.Arguments) // what is no object is for the tool to refuse
+	args, ok := parsed.(*pyjson.Object)
+	if !ok || len(labels.values) == 0 {
+		return step.Name, step.Arguments, nil
+	}
+	if _, err := labels.substitute(ctx, args); err != nil {
+		return "", "", err
+	}
+	if name = step.Name; onTables {
+		name, args = bi.Restate(ctx, name, args)
+	}
+	return name, pyjson.Dumps(args), ctx.Err()
 }
 
 // Expected returns gold's replayed calls as an agent has to match them. Those to
@@ -86,58 +100,4 @@ func Expected(gold *suite.Gold, replayed []*vakrav1.Call) []*vakrav1.Call {
 		expected[i].Retriever, expected[i].Outcome = true, vakrav1.CallOutcome_CALL_OUTCOME_OK
 	}
 	return expected
-}
-
-// labels holds what each label stands for.
-type labels map[string]any
-
-func (l labels) add(label string, call *vakrav1.Call) {
-	if label == "" || call.GetOutcome() != vakrav1.CallOutcome_CALL_OUTCOME_OK {
-		return
-	}
-	value, err := pyjson.Parse(call.GetResponse())
-	if err != nil {
-		value = call.GetResponse()
-	}
-	if table, ok := value.(*pyjson.Object); ok && table.Value("handle") != nil {
-		value = table.Value("handle")
-	}
-	l[label] = value
-}
-
-// mostLabels is how many labels arguments can hold, however JSON spells a dollar sign.
-func mostLabels(arguments string) int {
-	return (strings.Count(arguments, "$") + strings.Count(arguments, `\u0024`)) / 2
-}
-
-// resolve leaves a label that it does not know, for the tool to refuse.
-func (l labels) resolve(arguments string) string {
-	if len(l) == 0 {
-		return arguments
-	}
-	parsed, err := pyjson.Parse(arguments)
-	if err != nil {
-		return arguments
-	}
-	return pyjson.Dumps(l.substitute(parsed))
-}
-
-func (l labels) substitute(v any) any {
-	switch v := v.(type) {
-	case string:
-		if len(v) > 2 && strings.HasPrefix(v, "$") && strings.HasSuffix(v, "$") {
-			if value, ok := l[v[1:len(v)-1]]; ok {
-				return value
-			}
-		}
-	case []any:
-		for i, item := range v {
-			v[i] = l.substitute(item)
-		}
-	case *pyjson.Object:
-		for key, item := range v.All() {
-			v.Set(key, l.substitute(item))
-		}
-	}
-	return v
 }

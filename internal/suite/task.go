@@ -75,6 +75,7 @@ type GoldCall struct {
 	// Arguments is a JSON object. A string in it that is "$label$" stands for the
 	// result of the earlier call with that label: a table's handle, or any other
 	// result's value. [StartLabel] is the label of the task's own table.
+	// "$label.column$" stands for the list of values in a table's column.
 	Arguments string `json:"arguments"`
 	Label     string `json:"label,omitempty"`
 	// Passages are the texts that a retriever gave when the task was made. They,

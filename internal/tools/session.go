@@ -122,6 +122,16 @@ func (s *Session) AddContentDigests(calls []*vakrav1.Call) {
 	}
 }
 
+// Column is [Referrer.Column], which gold can refer to and no tool need offer.
+func (s *Session) Column(ctx context.Context, handle, name string) (string, error) {
+	for _, instance := range s.instances {
+		if referrer, ok := instance.(Referrer); ok {
+			return referrer.Column(ctx, handle, name)
+		}
+	}
+	return "", Failure("there are no tables")
+}
+
 // Close frees what the episode's tools hold.
 func (s *Session) Close() {
 	for _, instance := range s.instances {

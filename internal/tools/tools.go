@@ -55,6 +55,8 @@ type Referrer interface {
 	// ContentDigest identifies the result behind one of the instance's responses,
 	// however it was reached. It is "" for a response that is the result itself.
 	ContentDigest(response string) string
+	// Column lists, as JSON, one column of the table behind a handle.
+	Column(ctx context.Context, handle, name string) (string, error)
 }
 
 // Failure is a tool's complaint, worded for the agent. The same call must give

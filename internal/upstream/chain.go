@@ -7,6 +7,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/tools/bi"
 )
 
 // Capability-1 gold calls the Python functions behind the table tools, which
@@ -62,22 +63,32 @@ func argumentsOf(c suite.GoldCall) *pyjson.Object {
 	return object
 }
 
+// listArguments take numbers or a list, which in gold may be a table's column.
+var listArguments = []string{"input_1", "input_2", "ranking_array", "truncate_array", "unique_array"}
+
 // chain is what a translation knows of the calls so far.
 type chain struct {
-	// references gives the live reference, "$label$", for each of gold's labels.
-	references map[string]string
+	// labels gives the live label for each of gold's.
+	labels map[string]string
 	// columns gives the one column that a live reference to retrieve_data holds.
 	columns map[string]string
 }
 
+func reference(label string) string { return "$" + label + "$" }
+
+// opens says whether gold's call at a place loads the table, as an episode does before it begins.
+func opens(place int, c suite.GoldCall) bool {
+	return c.Name == openingTool || place == 0 && c.Name == "get_data"
+}
+
 // liveChain translates released gold. Calls that are live already, and what it
-// does not recognise, pass through.
+// does not recognise, pass through. What depends on a result is left to [bi.Restate].
 func liveChain(calls []suite.GoldCall) []suite.GoldCall {
-	ch := chain{references: map[string]string{}, columns: map[string]string{}}
+	ch := chain{labels: map[string]string{}, columns: map[string]string{}}
 	var live []suite.GoldCall
-	for _, c := range calls {
-		if c.Name == openingTool {
-			ch.references[c.Label] = "$" + suite.StartLabel + "$"
+	for i, c := range calls {
+		if opens(i, c) {
+			ch.labels[c.Label] = suite.StartLabel
 			continue
 		}
 		column := ""
@@ -87,14 +98,18 @@ func liveChain(calls []suite.GoldCall) []suite.GoldCall {
 			c.Arguments = pyjson.Dumps(arguments)
 			if c.Name == "retrieve_data" {
 				column, _ = arguments.Value("key_name").(string)
+				// The * of COUNT(*) within arithmetic is written as a retrieval of no column.
+				if table := textOf(arguments.Value("data_label")); arguments.Value("key_name") == nil && isReference(table) && c.Label != "" {
+					ch.labels[c.Label] = strings.Trim(table, "$")
+					continue
+				}
 			}
 		}
 		if label := c.Label; label != "" {
 			if label == suite.StartLabel {
 				c.Label += "_of_gold"
 			}
-			reference := "$" + c.Label + "$"
-			ch.references[label], ch.columns[reference] = reference, column
+			ch.labels[label], ch.columns[reference(c.Label)] = c.Label, column
 		}
 		live = append(live, c)
 	}
@@ -104,60 +119,77 @@ func liveChain(calls []suite.GoldCall) []suite.GoldCall {
 func (ch chain) translate(tool string, released *pyjson.Object) (string, *pyjson.Object) {
 	arguments := pyjson.NewObject()
 	for name, v := range released.All() {
-		if v = ch.relabel(v); tool == "Calculator" && strings.HasPrefix(name, "input_") {
-			v = numbersIn(v)
+		name = cmp.Or(liveArguments[name], name)
+		// The functions read these as no column. The tools check any that is given.
+		if name != "key_name" || v != nil && v != "" && v != "*" && released.Value("ranking_array") == nil {
+			arguments.Set(name, ch.argument(tool, name, v))
 		}
-		arguments.Set(cmp.Or(liveArguments[name], name), v)
 	}
-	// Gold's retrieve_data gives a column as a list, where the live one gives a
+	// Some gold takes retrieve_data's result as a list, where the live one is a
 	// table. So what takes such a list must name the column.
-	switch tool {
-	case "aggregate_data":
-		if column := ch.columns[textOf(arguments.Value("data_label"))]; column != "" && textOf(arguments.Value("key_name")) == "" {
+	switch column := ch.columns[textOf(arguments.Value("data_label"))]; {
+	case tool == "aggregate_data" || tool == "sort_data" && arguments.Value("ranking_array") == nil:
+		if column != "" && arguments.Value("key_name") == nil {
 			arguments.Set("key_name", column)
 		}
-	case "select_unique_values":
-		if table := textOf(arguments.Value("unique_array")); ch.columns[table] != "" {
+	case tool == "select_unique_values":
+		label, _, _ := strings.Cut(strings.Trim(textOf(arguments.Value("unique_array")), "$"), ".")
+		if table := reference(label); ch.columns[table] != "" {
 			return "retrieve_data", pyjson.NewObject("data_label", table, "key_name", ch.columns[table], "distinct", true)
 		}
 	}
 	return tool, arguments
 }
 
-// relabel rewrites "$label$" and "$label.field$". Text that only looks like a
-// reference, such as "$5.00$", names no earlier label and stays.
-func (ch chain) relabel(v any) any {
-	switch v := v.(type) {
-	case string:
-		if len(v) > 2 && v[0] == '$' && v[len(v)-1] == '$' {
-			whole := v[1 : len(v)-1]
-			label, _, _ := strings.Cut(whole, ".")
-			return cmp.Or(ch.references[whole], ch.references[label], v)
-		}
-	case []any:
-		for i, item := range v {
-			v[i] = ch.relabel(item)
-		}
-	case *pyjson.Object:
-		for key, item := range v.All() {
-			v.Set(key, ch.relabel(item))
-		}
+func (ch chain) argument(tool, name string, v any) any {
+	takesList := slices.Contains(listArguments, name)
+	// Where only a result makes sense, its label may stand without dollar signs.
+	if label, _ := v.(string); label != "" && ch.labels[label] != "" && (takesList || strings.HasPrefix(name, "data_label")) {
+		v = reference(label)
+	}
+	v = ch.relabel(v, takesList)
+	switch text, _ := v.(string); {
+	case takesList && ch.columns[text] != "":
+		return reference(strings.Trim(text, "$") + "." + ch.columns[text])
+	case takesList && tool == "Calculator":
+		return bi.NumbersIn(v)
+	case name == "value" && (v == true || v == false): // SQL's TRUE and FALSE
+		return map[any]int64{false: 0, true: 1}[v]
 	}
 	return v
 }
 
-// numbersIn turns numbers written as text into numbers. Gold's Calculator takes
-// both, and the live one's schema refuses text.
-func numbersIn(v any) any {
+func isReference(text string) bool {
+	return len(text) > 2 && text[0] == '$' && text[len(text)-1] == '$'
+}
+
+// relabel rewrites "$label$" and "$label.field$". The field is a column where a
+// list is wanted, and else where gold kept the table. Text that only looks like a
+// reference, such as "$5.00$", names no earlier label and stays.
+func (ch chain) relabel(v any, wantsList bool) any {
 	switch v := v.(type) {
 	case string:
-		switch number, _ := pyjson.Parse(v); number.(type) {
-		case int64, float64:
-			return number
+		if !isReference(v) {
+			break
+		}
+		whole := v[1 : len(v)-1]
+		switch label, field, _ := strings.Cut(whole, "."); {
+		case ch.labels[whole] != "":
+			return reference(ch.labels[whole])
+		case ch.labels[label] != "" && wantsList && field != "data_path":
+			return reference(ch.labels[label] + "." + field)
+		case ch.labels[label] != "":
+			return reference(ch.labels[label])
 		}
 	case []any:
+		items := make([]any, len(v))
 		for i, item := range v {
-			v[i] = numbersIn(item)
+			items[i] = ch.relabel(item, false)
+		}
+		return items
+	case *pyjson.Object:
+		for key, item := range v.All() {
+			v.Set(key, ch.relabel(item, false))
 		}
 	}
 	return v

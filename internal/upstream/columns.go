@@ -37,13 +37,28 @@ func (s *Source) useLiveColumns(domain string, tasks []suite.Task) {
 		}
 		columns := columnsOf(db, task.Universe)
 		for i, c := range task.Gold.Calls {
-			arguments := argumentsOf(c)
-			if key, ok := arguments.Value("key_name").(string); ok {
-				arguments.Set("key_name", spell(key, columns))
-				task.Gold.Calls[i].Arguments = pyjson.Dumps(arguments)
-			}
+			task.Gold.Calls[i] = respell(c, columns)
 		}
 	}
+}
+
+func respell(c suite.GoldCall, columns []string) suite.GoldCall {
+	if plural, ok := strings.CutPrefix(c.Name, "get_"); ok && strings.HasSuffix(plural, "s") {
+		c.Name = "get_" + spell(strings.TrimSuffix(plural, "s"), columns) + "s"
+	}
+	arguments := argumentsOf(c)
+	switch keys := arguments.Value("key_name").(type) {
+	case string:
+		arguments.Set("key_name", spell(keys, columns))
+	case []any:
+		for i, key := range keys {
+			keys[i] = spell(textOf(key), columns)
+		}
+	default:
+		return c
+	}
+	c.Arguments = pyjson.Dumps(arguments)
+	return c
 }
 
 func spell(name string, columns []string) string {

@@ -27,15 +27,7 @@ func (in *instance) aggregate(ctx context.Context, args *pyjson.Object) (string,
 	default:
 		key = t.Names()[0]
 	}
-	column := t.Column(key)
-	if args.Value("distinct") == true {
-		positions, err := column.Distinct(ctx)
-		if err != nil {
-			return "", err
-		}
-		column = column.Take(positions)
-	}
-	result, err := reduce(ctx, column.Head(limitOf(args)), operation)
+	result, err := aggregateColumn(ctx, t.Column(key), operation, args)
 	var mixed *table.OrderError
 	var odd *table.NotNumberError
 	switch {
@@ -47,6 +39,17 @@ func (in *instance) aggregate(ctx context.Context, args *pyjson.Object) (string,
 		return "", tools.Failf("%s needs numbers, and column %q holds %s; use a numeric column, or sort by this one", operation, key, plural(odd.Kind))
 	}
 	return result, err
+}
+
+func aggregateColumn(ctx context.Context, column *table.Column, operation string, args *pyjson.Object) (string, error) {
+	if args.Value("distinct") == true {
+		positions, err := column.Distinct(ctx)
+		if err != nil {
+			return "", err
+		}
+		column = column.Take(positions)
+	}
+	return reduce(ctx, column.Head(limitOf(args)), operation)
 }
 
 var reductions = map[string]func(*table.Numbers) float64{
