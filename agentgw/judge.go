@@ -3,6 +3,7 @@ package agentgw
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -59,7 +60,9 @@ func (p *panel) ask(ctx context.Context, prompt string, vote int, readable func(
 		func() (*vakrav1.CompleteResponse, error) { return p.router.Complete(ctx, call, false) },
 		func(m *vakrav1.Message) bool { return readable(m.GetContent()) })
 	reply, err := calls.Unpack(name, response, err)
-	if err != nil {
+	if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.ContextOverflow {
+		return "", fmt.Errorf("%w: %w", score.ErrTooLong, err)
+	} else if err != nil {
 		return "", err
 	}
 	if calls.CountReplay(name, reply.Replayed); !reply.Replayed {

@@ -131,14 +131,18 @@ func (ep *episode) result(ctx context.Context, ending *vakrav1.Ending, wall time
 	if ep.task.Gold == nil {
 		return result, nil
 	}
+	last, err := ep.replayLast(ctx, ending)
+	if err != nil {
+		return nil, err
+	}
 	compare := func(digests bool) error {
 		gold, err := ep.replayGold(ctx, digests)
 		if err == nil {
-			result.Evidence = score.Evidence(result, ep.task.Gold.Answer, replay.Expected(ep.task.Gold, gold))
+			result.Evidence = score.EvidenceFor(ep.task, result, replay.Expected(ep.task.Gold, gold), last)
 		}
 		return err
 	}
-	err := compare(false)
+	err = compare(false)
 	// Another path can reach gold's tables under other handles.
 	if err == nil && !result.GetEvidence().GetExactMatch() && ep.opening != nil {
 		ep.session.AddContentDigests(ep.calls)

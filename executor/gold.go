@@ -7,6 +7,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/replay"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -46,6 +47,32 @@ func (ep *episode) replayGold(ctx context.Context, digests bool) (calls []*vakra
 		return calls, replaySize(calls), err
 	})
 	return ep.goldCalls, err
+}
+
+// replayLast makes the agent's last calls again with no others before them, for
+// an evaluator that does so. It returns nil where that can change nothing: only
+// the table tools keep state.
+func (ep *episode) replayLast(ctx context.Context, ending *vakrav1.Ending) ([]*vakrav1.Call, error) {
+	if !ep.task.Evaluator.LastCallsOnly || ep.opening == nil || len(ep.calls) <= score.Window || ending.GetStatus() != vakrav1.Status_STATUS_ANSWERED {
+		return nil, nil
+	}
+	session, err := ep.openTools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	if _, err := replay.Opening(ctx, session, ep.task); err != nil {
+		return nil, err
+	}
+	again := &episode{responseBytes: maxResponseBytes / 2} // the result holds these too
+	for _, made := range ep.calls[len(ep.calls)-score.Window:] {
+		call, err := session.Call(ctx, made.GetName(), made.GetArguments())
+		if err != nil {
+			return nil, err
+		}
+		again.record(call)
+	}
+	return again.calls, nil
 }
 
 // replaySize keeps no failure, which may be a time limit's.

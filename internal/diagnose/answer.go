@@ -26,6 +26,9 @@ func (t *trace) wrongAnswer(verdict *vakrav1.Verdict) cause {
 		}
 		return because(ExtractionError, "%s", cmp.Or(brief(reading.GetExplanation()), "the judge found the answer wrong"))
 	}
+	if len(t.result.GetEvidence().GetReplayedCalls()) > 0 {
+		return because(ExtractionError, "it had gold's results, but the checkout's evaluator replays only its last %d calls, without the handles made before", score.Window)
+	}
 	if !t.result.GetEvidence().GetExactMatch() && len(t.calls) >= score.Window {
 		return because(ExtractionError, "it had gold's results, but not among its last %d responses, which are all that count", score.Window)
 	}

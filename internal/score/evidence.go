@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -22,13 +23,22 @@ const (
 // Gold without calls is matched by any episode, as on the leaderboard. Steps are
 // achieved by any call of any episode, since they serve to explain a failure.
 func Evidence(result *vakrav1.Result, goldAnswer string, gold []*vakrav1.Call) *vakrav1.Evidence {
+	return EvidenceFor(&suite.Task{Gold: &suite.Gold{Answer: goldAnswer}}, result, gold, nil)
+}
+
+// EvidenceFor is [Evidence] under the rules of a task's own evaluator. If that
+// replays only the last calls, and they then get other responses, replayed has them.
+func EvidenceFor(task *suite.Task, result *vakrav1.Result, gold, replayed []*vakrav1.Call) *vakrav1.Evidence {
 	counted := make(map[string]bool, Window)
-	for _, call := range countedCalls(result) {
+	for _, call := range countedCalls(result, replayed) {
 		counted[compared(call)] = true
 	}
 	// Gold begins with the same opening, so it too must be among the last calls.
 	opening := result.GetOpening()
-	evidence := &vakrav1.Evidence{GoldAnswer: goldAnswer, ExactMatch: opening == nil || counted[compared(opening)]}
+	evidence := &vakrav1.Evidence{GoldAnswer: task.Gold.Answer, ExactMatch: opening == nil || counted[compared(opening)], ReplayedCalls: replayed}
+	if rules := task.Evaluator; rules != (suite.Evaluator{}) {
+		evidence.Rules = &vakrav1.EvaluatorRules{LastCallsOnly: rules.LastCallsOnly, LongMatchPasses: rules.LongMatchPasses, PassK: rules.PassK}
+	}
 	for _, call := range gold {
 		step := &vakrav1.GoldStep{Call: &vakrav1.Call{
 			Name:      call.GetName(),
@@ -44,6 +54,13 @@ func Evidence(result *vakrav1.Result, goldAnswer string, gold []*vakrav1.Call) *
 		}
 		evidence.ExactMatch = evidence.ExactMatch && counted[compared(call)]
 		evidence.GoldSteps = append(evidence.GoldSteps, step)
+	}
+	if stored := task.Gold.ResponseDigests; len(stored) > 0 {
+		got := map[string]bool{}
+		for response := range counted {
+			got[suite.ResponseDigest(response)] = true
+		}
+		evidence.ExactMatch = !slices.ContainsFunc(stored, func(digest string) bool { return !got[digest] })
 	}
 	return evidence
 }
@@ -71,9 +88,9 @@ func compared(call *vakrav1.Call) string {
 }
 
 // countedCalls returns the calls that a score may rest on.
-func countedCalls(result *vakrav1.Result) []*vakrav1.Call {
-	var calls []*vakrav1.Call
-	if result.GetEnding().GetStatus() == vakrav1.Status_STATUS_ANSWERED {
+func countedCalls(result *vakrav1.Result, replayed []*vakrav1.Call) []*vakrav1.Call {
+	calls := replayed
+	if len(replayed) == 0 && result.GetEnding().GetStatus() == vakrav1.Status_STATUS_ANSWERED {
 		calls = result.GetCalls()
 	}
 	if opening := result.GetOpening(); opening != nil {

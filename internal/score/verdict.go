@@ -13,6 +13,9 @@ import (
 // judged against.
 var ErrNoGold = errors.New("the task has no gold")
 
+// ErrTooLong marks the error of an [Ask] whose prompt does not fit the model.
+var ErrTooLong = errors.New("the prompt is too long for the judge")
+
 // policyCapability is the one whose tasks a policy can make unanswerable.
 const policyCapability = 4
 
@@ -43,7 +46,7 @@ func caseOf(result *vakrav1.Result) Case {
 	ending := result.GetEnding()
 	c := Case{
 		Question: result.GetQuery(),
-		Calls:    countedCalls(result),
+		Calls:    countedCalls(result, result.GetEvidence().GetReplayedCalls()),
 		Gold:     ParseGold(result.GetEvidence().GetGoldAnswer()),
 	}
 	if ending.GetStatus() == vakrav1.Status_STATUS_ANSWERED {
@@ -71,6 +74,9 @@ func Verdict(ctx context.Context, judge Judge, result *vakrav1.Result) (*vakrav1
 		}
 	}
 	c := caseOf(result)
+	if evidence := result.GetEvidence(); evidence.GetExactMatch() && evidence.GetRules().GetLongMatchPasses() {
+		judge = longMatch{judge}
+	}
 
 	var err error
 	if !result.GetEvidence().GetExactMatch() {
@@ -113,6 +119,27 @@ func complete(ctx context.Context, judge Judge, result *vakrav1.Result, c Case, 
 		return pass("Gold has one column, and the answer is right against it."), nil
 	}
 	return judge.Complete(ctx, c)
+}
+
+// longMatch judges an exact match where the evaluator passes one that is too long to read.
+type longMatch struct{ Judge }
+
+func (j longMatch) Grounded(ctx context.Context, c Case) (*vakrav1.Finding, error) {
+	finding, err := j.Judge.Grounded(ctx, c)
+	if errors.Is(err, ErrTooLong) {
+		return pass("The responses are too long for the judge, and the checkout's evaluator then passes an exact match."), nil
+	}
+	return finding, err
+}
+
+// Complete falls back on the rules, since strict passes nothing unread.
+func (j longMatch) Complete(ctx context.Context, c Case) (*vakrav1.Finding, error) {
+	finding, err := j.Judge.Complete(ctx, c)
+	if errors.Is(err, ErrTooLong) {
+		finding = right(c, true)
+		return &vakrav1.Finding{Pass: finding.GetPass(), Explanation: "By the rules, since gold is too long for the judge: " + finding.GetExplanation()}, nil
+	}
+	return finding, err
 }
 
 const blankAnswer = "The answer is blank."

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,8 +25,18 @@ type Task struct {
 	Gold *Gold `json:"gold,omitempty"`
 	// WrittenBy names the model that worded the question, if one did.
 	WrittenBy string `json:"written_by,omitempty"`
+	// Evaluator is how the suite wants the task scored.
+	Evaluator Evaluator `json:"evaluator,omitzero"`
 	// LeftOut says why the task cannot be played. Runs name it, and play the others.
 	LeftOut string `json:"left_out,omitempty"`
+}
+
+// Evaluator has the rules that VAKRA's evaluator gained after commit a44036a.
+// The fields are those of the message EvaluatorRules, which says what they mean.
+type Evaluator struct {
+	LastCallsOnly   bool `json:"last_calls_only,omitempty"`
+	LongMatchPasses bool `json:"long_match_passes,omitempty"`
+	PassK           bool `json:"pass_k,omitempty"`
 }
 
 // What a task may hold. Each of its results repeats gold, and is held in memory whole.
@@ -67,7 +78,13 @@ type Gold struct {
 	// Answer is JSON: SQL rows, a flat list, a scalar or text.
 	Answer string     `json:"answer"`
 	Calls  []GoldCall `json:"calls,omitempty"`
+	// ResponseDigests, if there are any, are what an exact match needs in place
+	// of the responses that the calls get. Each is a [ResponseDigest].
+	ResponseDigests []string `json:"response_digests,omitempty"`
 }
+
+// ResponseDigest identifies a response's text, which can be megabytes.
+func ResponseDigest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 // GoldCall is one step of a solution. It names a live tool, unless gold is wrong.
 type GoldCall struct {

@@ -8,6 +8,8 @@ type Tables struct {
 	// Universes are those that get_data can switch to outside an episode. Within
 	// one, only the task's own can be used.
 	Universes []Universe `json:"universes,omitempty"`
+	// ResetHandles gives get_data the argument reset_handles.
+	ResetHandles bool `json:"reset_handles,omitempty"`
 }
 
 // Universe is one table, or several joined, that a task starts from.

@@ -2,7 +2,9 @@ package upstream
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
@@ -79,6 +81,28 @@ func reference(label string) string { return "$" + label + "$" }
 // opens says whether gold's call at a place loads the table, as an episode does before it begins.
 func opens(place int, c suite.GoldCall) bool {
 	return c.Name == openingTool || place == 0 && c.Name == "get_data"
+}
+
+// givesTable matches the tools whose response is a handle.
+var givesTable = regexp.MustCompile(`^(initialize_active|get|filter|retrieve|concatenate)_data$|^(select|sort|transform)_data`)
+
+// chainHandles labels gold that has no labels, as upstream's later evaluators
+// read it: a call that follows a table works on that table, whatever handle it names.
+func chainHandles(calls []suite.GoldCall) {
+	if slices.ContainsFunc(calls, func(c suite.GoldCall) bool { return c.Label != "" }) {
+		return
+	}
+	table := suite.StartLabel
+	for i, c := range calls {
+		if arguments := argumentsOf(c); table != "" && arguments.Value("data_label") != nil {
+			arguments.Set("data_label", reference(table))
+			calls[i].Arguments = pyjson.Dumps(arguments)
+		}
+		if table = ""; givesTable.MatchString(c.Name) {
+			table = "table_" + strconv.Itoa(i+1)
+		}
+		calls[i].Label = table
+	}
 }
 
 // liveChain translates released gold. Calls that are live already, and what it

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -13,6 +14,12 @@ func dialogueResult(capability string, episode *vakrav1.EpisodeRecord) *pyjson.O
 	key, result := episode.GetKey(), episode.GetResult()
 	score := points(episode.GetVerdict().GetScore())
 	_, answer := submitted(result)
+	turn := pyjson.NewObject("turn_id", int64(result.GetTurnId()), "query", result.GetQuery(), "pred_answer", answer, "score", score, "metadata", stages(episode))
+	details := pyjson.NewObject("dialogue_score", score, "num_turns", int64(result.GetHistoryTurns())+1, "per_turn", []any{turn}, "aggregate", "mean")
+	if result.GetEvidence().GetRules().GetPassK() {
+		addPassK(turn, score)
+		addPassK(details, score)
+	}
 	return pyjson.NewObject(
 		"uuid", key.GetTask(),
 		"score", score,
@@ -21,19 +28,15 @@ func dialogueResult(capability string, episode *vakrav1.EpisodeRecord) *pyjson.O
 			"domain", key.GetDomain(),
 			"policy", pyjson.NewObject("dialogue_aggregate", "mean", "execute_mcp_tools", true),
 		),
-		"details", pyjson.NewObject(
-			"dialogue_score", score,
-			"num_turns", int64(result.GetHistoryTurns())+1,
-			"per_turn", []any{pyjson.NewObject(
-				"turn_id", int64(result.GetTurnId()),
-				"query", result.GetQuery(),
-				"pred_answer", answer,
-				"score", score,
-				"metadata", stages(episode),
-			)},
-			"aggregate", "mean",
-		),
+		"details", details,
 	)
+}
+
+// addPassK adds the figures of upstream's repeated groundedness trials. Its score
+// is the first trial's, and ours is the only one, so both equal the score.
+func addPassK(to *pyjson.Object, score any) {
+	to.Set("pass_at_k", score)
+	to.Set("pass_power_k", score)
 }
 
 // stages tells how the waterfall went. A stage that it did not reach is null.
@@ -43,6 +46,9 @@ func stages(episode *vakrav1.EpisodeRecord) *pyjson.Object {
 	gold, made := int64(len(result.GetEvidence().GetGoldSteps())), int64(len(calls))
 	if episode.GetKey().GetCapability() == suite.TableTools {
 		gold, made = gold+1, made+1 // upstream puts get_data before both, whatever the agent did
+	}
+	if result.GetEvidence().GetRules().GetLastCallsOnly() {
+		made = min(made, score.Window)
 	}
 	out := pyjson.NewObject("gt_steps", gold, "pred_steps", made, "extra_steps", max(0, made-gold))
 	explanations := pyjson.NewObject()

@@ -3,6 +3,7 @@ package upstream
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
@@ -41,6 +42,24 @@ func addGold(task *suite.Task, record *pyjson.Object) error {
 		task.Gold.Calls = append(task.Gold.Calls, step)
 	}
 	return nil
+}
+
+// storedResponses gives the digests of the responses in a record's last turn, as
+// Python prints them. It is nil if one was too large to keep. A replay then
+// decides, as it does where none is stored, which upstream takes as a match with anything.
+func storedResponses(record *pyjson.Object) (digests []string) {
+	turn, _ := lastTurn(record) // reading gold has checked both
+	sequences, _ := objectsIn(firstOf(turn, "sequence", "gold_sequence"), "sequence")
+	for _, sequence := range sequences {
+		responses, _ := sequence.Value(responsesKey).([]any)
+		if slices.Contains(responses, any(omitted)) {
+			return nil
+		}
+		for _, response := range responses {
+			digests = append(digests, suite.ResponseDigest(textOf(response)))
+		}
+	}
+	return digests
 }
 
 // useLiveNames renames gold's calls to the tools that are served. A name that

@@ -19,6 +19,11 @@ const (
 	descriptionsFile = "environment/retrievers/domain_description_dict.json"
 	checksumsFile    = "tool_checksums.json"
 	domainsFile      = "sample_data/domains.json"
+	tableServerFile  = "environment/m3/python_tools/mcp/mcp_server.py"
+	evaluatorFile    = "evaluator/evaluator.py"
+	replayFile       = "evaluator/mcp_tools.py"
+	scorerFile       = "evaluator/scorer.py"
+	errorsFile       = "evaluator/evaluation_errors.py"
 	promptFile       = "evaluator/prompt.py"
 )
 

@@ -29,6 +29,7 @@ type capabilityResults struct {
 	name    string
 	judge   string
 	hasGold bool
+	passK   bool
 	domains []*domainResults
 }
 
@@ -66,7 +67,7 @@ func (w *ResultsWriter) Add(episode *vakrav1.EpisodeRecord) error {
 		d.leaveUnscored(episode, "not played yet")
 		return nil
 	}
-	c.hasGold = true
+	c.hasGold, c.passK = true, result.GetEvidence().GetRules().GetPassK()
 	d.played++
 	if episode.GetVerdict() == nil {
 		d.leaveUnscored(episode, "not judged yet")
@@ -114,7 +115,7 @@ func (c *capabilityResults) object() *pyjson.Object {
 	var total tally
 	var unscored int64
 	for _, d := range c.domains {
-		domains.Set(d.name, d.object())
+		domains.Set(d.name, d.object(c.passK))
 		total.scored += d.tally.scored
 		total.correct += d.tally.correct
 		unscored += int64(len(d.unscored))
@@ -123,7 +124,7 @@ func (c *capabilityResults) object() *pyjson.Object {
 	if c.judge != "" {
 		judge = c.judge
 	}
-	return pyjson.NewObject(
+	results := pyjson.NewObject(
 		"capability_name", c.name,
 		"groundtruth_dir", "", // outputs hold no paths
 		"prediction_dir", "",
@@ -137,11 +138,15 @@ func (c *capabilityResults) object() *pyjson.Object {
 			"n_unscored", unscored,
 			"n_samples", total.scored,
 			"n_correct", total.correct,
-		)),
+		), c.passK),
 	)
+	if c.passK {
+		results.Set("groundedness_k", int64(1))
+	}
+	return results
 }
 
-func (d *domainResults) object() *pyjson.Object {
+func (d *domainResults) object(passK bool) *pyjson.Object {
 	return pyjson.NewObject(
 		"domain", d.name,
 		"n_groundtruth", d.tally.scored+int64(len(d.unscored)),
@@ -152,7 +157,7 @@ func (d *domainResults) object() *pyjson.Object {
 		"extra_prediction_uuids", []any{},
 		"dialogues", d.dialogues,
 		"unscored", d.unscored,
-		"summary", d.tally.addFigures(pyjson.NewObject("num_samples", d.tally.scored, "num_correct", d.tally.correct)),
+		"summary", d.tally.addFigures(pyjson.NewObject("num_samples", d.tally.scored, "num_correct", d.tally.correct), passK),
 	)
 }
 
@@ -164,7 +169,7 @@ type tally struct {
 
 // addFigures ends a summary with the mean, least and greatest score. Of no
 // scores these are null, where upstream writes a 0 that reads as a result.
-func (t tally) addFigures(summary *pyjson.Object) *pyjson.Object {
+func (t tally) addFigures(summary *pyjson.Object, passK bool) *pyjson.Object {
 	var mean, least, greatest any
 	if n := float64(t.scored); n > 0 {
 		mean, least, greatest = t.correct/n, points(t.correct == n), points(t.correct > 0)
@@ -172,5 +177,8 @@ func (t tally) addFigures(summary *pyjson.Object) *pyjson.Object {
 	summary.Set("mean_dialogue_score", mean)
 	summary.Set("min_dialogue_score", least)
 	summary.Set("max_dialogue_score", greatest)
+	if passK {
+		addPassK(summary, mean)
+	}
 	return summary
 }

@@ -25,8 +25,9 @@ type Source struct {
 	data     string
 	split    string // empty if there is no dataset
 	// server is nil if the checkout has no SQL tools.
-	server *server
-	topics policy.Topics
+	server   *server
+	topics   policy.Topics
+	revision revision
 	// These read their files on first use.
 	mapping func() (mapping, error)
 	domains func() []string
@@ -55,6 +56,9 @@ func Open(checkout, data, split string) (*Source, error) {
 		return nil, err
 	}
 	if s.topics, err = s.readTopics(); err != nil {
+		return nil, err
+	}
+	if s.revision, err = readRevision(checkout); err != nil {
 		return nil, err
 	}
 	found, err := s.findDomains()

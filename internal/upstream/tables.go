@@ -30,7 +30,7 @@ func (s *Source) tableTools(domain string) (*suite.Toolset, error) {
 	if len(mapped)+len(unmapped) == 0 {
 		return nil, suite.Unavailable("domain %s has no tables for capability 1: neither %s nor the split's gold has a universe of it", domain, mappingFile)
 	}
-	return &suite.Toolset{Tables: &suite.Tables{Database: domain, Universes: slices.Concat(mapped, unmapped)}}, nil
+	return &suite.Toolset{Tables: &suite.Tables{Database: domain, Universes: slices.Concat(mapped, unmapped), ResetHandles: s.revision.resetHandles}}, nil
 }
 
 func (s *Source) mappedUniverses(domain string) ([]suite.Universe, error) {
@@ -88,6 +88,9 @@ func (s *Source) useTables(domain string, tasks []suite.Task) error {
 		}
 		if task.Universe == nil {
 			task.Universe = goldUniverse(task.ID, task.Gold.Calls)
+		}
+		if s.revision.chainsHandles {
+			chainHandles(task.Gold.Calls)
 		}
 		task.Gold.Calls = liveChain(task.Gold.Calls)
 	}

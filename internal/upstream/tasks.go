@@ -30,7 +30,7 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 	places := map[string]int{}
 	err = readRecords(input, datasetFix, func(uuid string, record *pyjson.Object) error {
 		task, err := taskOf(record)
-		task.ID, task.Capability = uuid, capability
+		task.ID, task.Capability, task.Evaluator = uuid, capability, s.revision.evaluator
 		places[uuid] = len(tasks)
 		tasks = append(tasks, task)
 		return leaveOutIfCut(&tasks[len(tasks)-1], "dialog", err)
@@ -43,7 +43,11 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 	}
 	err = readRecords(output, datasetFix, func(uuid string, record *pyjson.Object) error {
 		if i, ok := places[uuid]; ok && tasks[i].LeftOut == "" {
-			return leaveOutIfCut(&tasks[i], "gold", addGold(&tasks[i], record))
+			err := addGold(&tasks[i], record)
+			if gold := tasks[i].Gold; gold != nil && capability == suite.TableTools && s.revision.storedResponses {
+				gold.ResponseDigests = storedResponses(record)
+			}
+			return leaveOutIfCut(&tasks[i], "gold", err)
 		}
 		return nil
 	})

@@ -70,8 +70,12 @@ func finite(v any) any {
 
 // ContentDigest implements [tools.Referrer].
 func (in *instance) ContentDigest(response string) string {
-	if t := in.handles.tables[handleOf(response)]; t != nil {
-		return t.Digest()
+	handle := handleOf(response)
+	if t := in.handles.tables[handle]; t != nil {
+		// After reset_handles, an earlier response's handle may be another table's.
+		if peek, _ := in.peek(handle, t); peek == response {
+			return t.Digest()
+		}
 	}
 	return ""
 }
@@ -101,6 +105,9 @@ func (in *instance) getData(ctx context.Context, args *pyjson.Object) (string, e
 			return "", err
 		}
 		in.universe, in.toolset = u, toolset
+	}
+	if in.kind.def.ResetHandles && args.Value("reset_handles") == true {
+		in.handles = handles{}
 	}
 	return in.store("retrieved", in.data)
 }

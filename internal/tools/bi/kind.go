@@ -47,6 +47,7 @@ type Kind struct {
 	db     *sqlite.DB
 	cache  *Cache
 	limits limits
+	slot   func() *toolset
 
 	mu         sync.Mutex
 	columns    map[string][]string // by table of the database
@@ -58,6 +59,7 @@ type Kind struct {
 func NewKind(def *suite.Tables, db *sqlite.DB, cache *Cache) *Kind {
 	return &Kind{
 		def: def, db: db, cache: cache, limits: defaultLimits,
+		slot:    sync.OnceValue(func() *toolset { return slotTools(getDataTool(def.ResetHandles)) }),
 		columns: map[string][]string{}, selections: map[string]*toolset{},
 	}
 }
@@ -91,7 +93,7 @@ func (k *Kind) Close() error {
 // get_data says why.
 func (k *Kind) toolset(ctx context.Context, u *suite.Universe) (*toolset, error) {
 	if u == nil || !u.Selection {
-		return slotTools(), nil
+		return k.slot(), nil
 	}
 	p, err := k.plan(ctx, u)
 	if failure := tools.Failure(""); err != nil && !errors.As(err, &failure) {
@@ -101,7 +103,7 @@ func (k *Kind) toolset(ctx context.Context, u *suite.Universe) (*toolset, error)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.selections[key] == nil {
-		k.selections[key] = selectionTools(p.names)
+		k.selections[key] = selectionTools(p.names, getDataTool(k.def.ResetHandles))
 	}
 	return k.selections[key], nil
 }

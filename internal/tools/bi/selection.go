@@ -9,7 +9,7 @@ import (
 
 // selectionTools returns the expanded tools for a universe's columns, in
 // upstream's order.
-func selectionTools(columns []string) *toolset {
+func selectionTools(columns []string, getData tool) *toolset {
 	var list []tool
 	for _, column := range columns {
 		list = append(list, tool{
@@ -40,7 +40,7 @@ func selectionTools(columns []string) *toolset {
 		list = append(list, aggregateTool.variant("compute_data_"+a.name,
 			"For one column of a table, compute "+a.meaning+".", "aggregation_operation", a.name, "limit", int64(-1)))
 	}
-	return newToolset(append(list, getDataTool()))
+	return newToolset(append(list, getData))
 }
 
 // transformTo is transform_data for one operation, whose arguments are its own.

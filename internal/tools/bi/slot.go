@@ -1,20 +1,10 @@
 package bi
 
-import "sync"
-
 // slotTools returns the generic tools, in upstream's order.
-func slotTools() *toolset {
-	slot.once.Do(func() {
-		slot.tools = newToolset([]tool{
-			aggregateTool, calculatorTool, concatenateTool, filterTool, retrieveTool, uniqueTool, sortTool, transformTool, getDataTool(),
-		})
+func slotTools(getData tool) *toolset {
+	return newToolset([]tool{
+		aggregateTool, calculatorTool, concatenateTool, filterTool, retrieveTool, uniqueTool, sortTool, transformTool, getData,
 	})
-	return slot.tools
-}
-
-var slot struct {
-	once  sync.Once
-	tools *toolset
 }
 
 const (
@@ -37,8 +27,8 @@ var (
 
 // getDataTool is a function because get_data itself lists tools, which a
 // variable's initialisation cannot do.
-func getDataTool() tool {
-	return tool{
+func getDataTool(resets bool) tool {
+	t := tool{
 		name:        "get_data",
 		description: "Load the table that the task starts from." + newTable,
 		parameters: []parameter{{
@@ -48,6 +38,12 @@ func getDataTool() tool {
 		open: true,
 		run:  (*instance).getData,
 	}
+	if resets {
+		t.parameters = append(t.parameters, parameter{
+			name: "reset_handles", description: "Drop all earlier handles, and number the new ones from 1 again.", schema: offByDefault,
+		})
+	}
+	return t
 }
 
 var conditions = []choice{

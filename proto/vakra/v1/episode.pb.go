@@ -756,7 +756,13 @@ type Evidence struct {
 	// "no_retrievers", "unknown", or empty if it forbids nothing.
 	PolicyRule *string `protobuf:"bytes,5,opt,name=policy_rule,json=policyRule,proto3,oneof" json:"policy_rule,omitempty"`
 	// The questions and answers before the last turn, cut to their last 16 KiB.
-	History       string `protobuf:"bytes,6,opt,name=history,proto3" json:"history,omitempty"`
+	History string `protobuf:"bytes,6,opt,name=history,proto3" json:"history,omitempty"`
+	// Unset where the suite has none of these rules.
+	Rules *EvaluatorRules `protobuf:"bytes,40,opt,name=rules,proto3" json:"rules,omitempty"`
+	// Under last_calls_only, the agent's last 20 calls as they come out with no
+	// others before them. They count in place of the episode's own. It is empty
+	// where that can change no response.
+	ReplayedCalls []*Call `protobuf:"bytes,41,rep,name=replayed_calls,json=replayedCalls,proto3" json:"replayed_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -833,6 +839,84 @@ func (x *Evidence) GetHistory() string {
 	return ""
 }
 
+func (x *Evidence) GetRules() *EvaluatorRules {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *Evidence) GetReplayedCalls() []*Call {
+	if x != nil {
+		return x.ReplayedCalls
+	}
+	return nil
+}
+
+// EvaluatorRules are what VAKRA's evaluator gained after commit a44036a.
+type EvaluatorRules struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It replays only an agent's last 20 calls, so earlier handles do not exist.
+	LastCallsOnly bool `protobuf:"varint,1,opt,name=last_calls_only,json=lastCallsOnly,proto3" json:"last_calls_only,omitempty"`
+	// An exact match is grounded if its responses are too long for the judge.
+	LongMatchPasses bool `protobuf:"varint,2,opt,name=long_match_passes,json=longMatchPasses,proto3" json:"long_match_passes,omitempty"`
+	// Its results have pass_at_k and pass_power_k.
+	PassK         bool `protobuf:"varint,3,opt,name=pass_k,json=passK,proto3" json:"pass_k,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EvaluatorRules) Reset() {
+	*x = EvaluatorRules{}
+	mi := &file_vakra_v1_episode_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EvaluatorRules) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EvaluatorRules) ProtoMessage() {}
+
+func (x *EvaluatorRules) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_episode_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EvaluatorRules.ProtoReflect.Descriptor instead.
+func (*EvaluatorRules) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *EvaluatorRules) GetLastCallsOnly() bool {
+	if x != nil {
+		return x.LastCallsOnly
+	}
+	return false
+}
+
+func (x *EvaluatorRules) GetLongMatchPasses() bool {
+	if x != nil {
+		return x.LongMatchPasses
+	}
+	return false
+}
+
+func (x *EvaluatorRules) GetPassK() bool {
+	if x != nil {
+		return x.PassK
+	}
+	return false
+}
+
 // Result is a finished episode. A run keeps the first for each key, unchanged.
 type Result struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -871,7 +955,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[8]
+	mi := &file_vakra_v1_episode_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +967,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[8]
+	mi := &file_vakra_v1_episode_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +980,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{8}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Result) GetKey() *EpisodeKey {
@@ -1022,7 +1106,7 @@ type EarlierTurn struct {
 
 func (x *EarlierTurn) Reset() {
 	*x = EarlierTurn{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[9]
+	mi := &file_vakra_v1_episode_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1034,7 +1118,7 @@ func (x *EarlierTurn) String() string {
 func (*EarlierTurn) ProtoMessage() {}
 
 func (x *EarlierTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[9]
+	mi := &file_vakra_v1_episode_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1047,7 +1131,7 @@ func (x *EarlierTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EarlierTurn.ProtoReflect.Descriptor instead.
 func (*EarlierTurn) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{9}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *EarlierTurn) GetQuery() string {
@@ -1077,7 +1161,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[10]
+	mi := &file_vakra_v1_episode_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1089,7 +1173,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[10]
+	mi := &file_vakra_v1_episode_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1102,7 +1186,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{10}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Fault) GetKey() *EpisodeKey {
@@ -1141,7 +1225,7 @@ type Spend struct {
 
 func (x *Spend) Reset() {
 	*x = Spend{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[11]
+	mi := &file_vakra_v1_episode_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1237,7 @@ func (x *Spend) String() string {
 func (*Spend) ProtoMessage() {}
 
 func (x *Spend) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[11]
+	mi := &file_vakra_v1_episode_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1250,7 @@ func (x *Spend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spend.ProtoReflect.Descriptor instead.
 func (*Spend) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{11}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Spend) GetAgent() string {
@@ -1212,7 +1296,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[12]
+	mi := &file_vakra_v1_episode_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1308,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[12]
+	mi := &file_vakra_v1_episode_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1321,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{12}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Finding) GetPass() bool {
@@ -1289,7 +1373,7 @@ type Verdict struct {
 
 func (x *Verdict) Reset() {
 	*x = Verdict{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[13]
+	mi := &file_vakra_v1_episode_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1301,7 +1385,7 @@ func (x *Verdict) String() string {
 func (*Verdict) ProtoMessage() {}
 
 func (x *Verdict) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[13]
+	mi := &file_vakra_v1_episode_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1314,7 +1398,7 @@ func (x *Verdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
 func (*Verdict) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{13}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Verdict) GetKey() *EpisodeKey {
@@ -1391,7 +1475,7 @@ type EpisodeRecord struct {
 
 func (x *EpisodeRecord) Reset() {
 	*x = EpisodeRecord{}
-	mi := &file_vakra_v1_episode_proto_msgTypes[14]
+	mi := &file_vakra_v1_episode_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1403,7 +1487,7 @@ func (x *EpisodeRecord) String() string {
 func (*EpisodeRecord) ProtoMessage() {}
 
 func (x *EpisodeRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_episode_proto_msgTypes[14]
+	mi := &file_vakra_v1_episode_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1416,7 +1500,7 @@ func (x *EpisodeRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EpisodeRecord.ProtoReflect.Descriptor instead.
 func (*EpisodeRecord) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{14}
+	return file_vakra_v1_episode_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *EpisodeRecord) GetKey() *EpisodeKey {
@@ -1511,7 +1595,7 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\vachieved_by\x18\x02 \x01(\x05H\x00R\n" +
 	"achievedBy\x88\x01\x01\x12-\n" +
 	"\x12optional_arguments\x18\x03 \x03(\tR\x11optionalArgumentsB\x0e\n" +
-	"\f_achieved_by\"\x80\x02\n" +
+	"\f_achieved_by\"\xe7\x02\n" +
 	"\bEvidence\x12\x1f\n" +
 	"\vgold_answer\x18\x01 \x01(\tR\n" +
 	"goldAnswer\x121\n" +
@@ -1522,10 +1606,16 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\tselection\x18\x04 \x01(\bH\x00R\tselection\x88\x01\x01\x12$\n" +
 	"\vpolicy_rule\x18\x05 \x01(\tH\x01R\n" +
 	"policyRule\x88\x01\x01\x12\x18\n" +
-	"\ahistory\x18\x06 \x01(\tR\ahistoryB\f\n" +
+	"\ahistory\x18\x06 \x01(\tR\ahistory\x12.\n" +
+	"\x05rules\x18( \x01(\v2\x18.vakra.v1.EvaluatorRulesR\x05rules\x125\n" +
+	"\x0ereplayed_calls\x18) \x03(\v2\x0e.vakra.v1.CallR\rreplayedCallsB\f\n" +
 	"\n" +
 	"_selectionB\x0e\n" +
-	"\f_policy_rule\"\xe6\x04\n" +
+	"\f_policy_rule\"{\n" +
+	"\x0eEvaluatorRules\x12&\n" +
+	"\x0flast_calls_only\x18\x01 \x01(\bR\rlastCallsOnly\x12*\n" +
+	"\x11long_match_passes\x18\x02 \x01(\bR\x0flongMatchPasses\x12\x15\n" +
+	"\x06pass_k\x18\x03 \x01(\bR\x05passK\"\xe6\x04\n" +
 	"\x06Result\x12&\n" +
 	"\x03key\x18\x01 \x01(\v2\x14.vakra.v1.EpisodeKeyR\x03key\x12\x14\n" +
 	"\x05query\x18\x02 \x01(\tR\x05query\x12\x17\n" +
@@ -1610,7 +1700,7 @@ func file_vakra_v1_episode_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_episode_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_vakra_v1_episode_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_vakra_v1_episode_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_vakra_v1_episode_proto_goTypes = []any{
 	(Status)(0),                 // 0: vakra.v1.Status
 	(CallOutcome)(0),            // 1: vakra.v1.CallOutcome
@@ -1623,55 +1713,58 @@ var file_vakra_v1_episode_proto_goTypes = []any{
 	(*Ending)(nil),              // 8: vakra.v1.Ending
 	(*GoldStep)(nil),            // 9: vakra.v1.GoldStep
 	(*Evidence)(nil),            // 10: vakra.v1.Evidence
-	(*Result)(nil),              // 11: vakra.v1.Result
-	(*EarlierTurn)(nil),         // 12: vakra.v1.EarlierTurn
-	(*Fault)(nil),               // 13: vakra.v1.Fault
-	(*Spend)(nil),               // 14: vakra.v1.Spend
-	(*Finding)(nil),             // 15: vakra.v1.Finding
-	(*Verdict)(nil),             // 16: vakra.v1.Verdict
-	(*EpisodeRecord)(nil),       // 17: vakra.v1.EpisodeRecord
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(*ToolCall)(nil),            // 19: vakra.v1.ToolCall
-	(*Message)(nil),             // 20: vakra.v1.Message
-	(*Usage)(nil),               // 21: vakra.v1.Usage
+	(*EvaluatorRules)(nil),      // 11: vakra.v1.EvaluatorRules
+	(*Result)(nil),              // 12: vakra.v1.Result
+	(*EarlierTurn)(nil),         // 13: vakra.v1.EarlierTurn
+	(*Fault)(nil),               // 14: vakra.v1.Fault
+	(*Spend)(nil),               // 15: vakra.v1.Spend
+	(*Finding)(nil),             // 16: vakra.v1.Finding
+	(*Verdict)(nil),             // 17: vakra.v1.Verdict
+	(*EpisodeRecord)(nil),       // 18: vakra.v1.EpisodeRecord
+	(*durationpb.Duration)(nil), // 19: google.protobuf.Duration
+	(*ToolCall)(nil),            // 20: vakra.v1.ToolCall
+	(*Message)(nil),             // 21: vakra.v1.Message
+	(*Usage)(nil),               // 22: vakra.v1.Usage
 }
 var file_vakra_v1_episode_proto_depIdxs = []int32{
 	1,  // 0: vakra.v1.Call.outcome:type_name -> vakra.v1.CallOutcome
-	18, // 1: vakra.v1.Call.duration:type_name -> google.protobuf.Duration
+	19, // 1: vakra.v1.Call.duration:type_name -> google.protobuf.Duration
 	2,  // 2: vakra.v1.Call.tool_fault:type_name -> vakra.v1.ToolFault
-	19, // 3: vakra.v1.Script.calls:type_name -> vakra.v1.ToolCall
+	20, // 3: vakra.v1.Script.calls:type_name -> vakra.v1.ToolCall
 	7,  // 4: vakra.v1.Scripts.tasks:type_name -> vakra.v1.TaskScript
 	5,  // 5: vakra.v1.TaskScript.script:type_name -> vakra.v1.Script
 	0,  // 6: vakra.v1.Ending.status:type_name -> vakra.v1.Status
-	20, // 7: vakra.v1.Ending.transcript:type_name -> vakra.v1.Message
-	21, // 8: vakra.v1.Ending.usage:type_name -> vakra.v1.Usage
-	18, // 9: vakra.v1.Ending.agent_time:type_name -> google.protobuf.Duration
-	21, // 10: vakra.v1.Ending.replayed:type_name -> vakra.v1.Usage
+	21, // 7: vakra.v1.Ending.transcript:type_name -> vakra.v1.Message
+	22, // 8: vakra.v1.Ending.usage:type_name -> vakra.v1.Usage
+	19, // 9: vakra.v1.Ending.agent_time:type_name -> google.protobuf.Duration
+	22, // 10: vakra.v1.Ending.replayed:type_name -> vakra.v1.Usage
 	4,  // 11: vakra.v1.GoldStep.call:type_name -> vakra.v1.Call
 	9,  // 12: vakra.v1.Evidence.gold_steps:type_name -> vakra.v1.GoldStep
-	3,  // 13: vakra.v1.Result.key:type_name -> vakra.v1.EpisodeKey
-	4,  // 14: vakra.v1.Result.calls:type_name -> vakra.v1.Call
-	8,  // 15: vakra.v1.Result.ending:type_name -> vakra.v1.Ending
-	10, // 16: vakra.v1.Result.evidence:type_name -> vakra.v1.Evidence
-	18, // 17: vakra.v1.Result.wall_time:type_name -> google.protobuf.Duration
-	4,  // 18: vakra.v1.Result.opening:type_name -> vakra.v1.Call
-	12, // 19: vakra.v1.Result.history:type_name -> vakra.v1.EarlierTurn
-	3,  // 20: vakra.v1.Fault.key:type_name -> vakra.v1.EpisodeKey
-	21, // 21: vakra.v1.Fault.usage:type_name -> vakra.v1.Usage
-	3,  // 22: vakra.v1.Verdict.key:type_name -> vakra.v1.EpisodeKey
-	15, // 23: vakra.v1.Verdict.correct:type_name -> vakra.v1.Finding
-	15, // 24: vakra.v1.Verdict.grounded:type_name -> vakra.v1.Finding
-	15, // 25: vakra.v1.Verdict.complete:type_name -> vakra.v1.Finding
-	21, // 26: vakra.v1.Verdict.usage:type_name -> vakra.v1.Usage
-	3,  // 27: vakra.v1.EpisodeRecord.key:type_name -> vakra.v1.EpisodeKey
-	11, // 28: vakra.v1.EpisodeRecord.result:type_name -> vakra.v1.Result
-	16, // 29: vakra.v1.EpisodeRecord.verdict:type_name -> vakra.v1.Verdict
-	13, // 30: vakra.v1.EpisodeRecord.faults:type_name -> vakra.v1.Fault
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	11, // 13: vakra.v1.Evidence.rules:type_name -> vakra.v1.EvaluatorRules
+	4,  // 14: vakra.v1.Evidence.replayed_calls:type_name -> vakra.v1.Call
+	3,  // 15: vakra.v1.Result.key:type_name -> vakra.v1.EpisodeKey
+	4,  // 16: vakra.v1.Result.calls:type_name -> vakra.v1.Call
+	8,  // 17: vakra.v1.Result.ending:type_name -> vakra.v1.Ending
+	10, // 18: vakra.v1.Result.evidence:type_name -> vakra.v1.Evidence
+	19, // 19: vakra.v1.Result.wall_time:type_name -> google.protobuf.Duration
+	4,  // 20: vakra.v1.Result.opening:type_name -> vakra.v1.Call
+	13, // 21: vakra.v1.Result.history:type_name -> vakra.v1.EarlierTurn
+	3,  // 22: vakra.v1.Fault.key:type_name -> vakra.v1.EpisodeKey
+	22, // 23: vakra.v1.Fault.usage:type_name -> vakra.v1.Usage
+	3,  // 24: vakra.v1.Verdict.key:type_name -> vakra.v1.EpisodeKey
+	16, // 25: vakra.v1.Verdict.correct:type_name -> vakra.v1.Finding
+	16, // 26: vakra.v1.Verdict.grounded:type_name -> vakra.v1.Finding
+	16, // 27: vakra.v1.Verdict.complete:type_name -> vakra.v1.Finding
+	22, // 28: vakra.v1.Verdict.usage:type_name -> vakra.v1.Usage
+	3,  // 29: vakra.v1.EpisodeRecord.key:type_name -> vakra.v1.EpisodeKey
+	12, // 30: vakra.v1.EpisodeRecord.result:type_name -> vakra.v1.Result
+	17, // 31: vakra.v1.EpisodeRecord.verdict:type_name -> vakra.v1.Verdict
+	14, // 32: vakra.v1.EpisodeRecord.faults:type_name -> vakra.v1.Fault
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_episode_proto_init() }
@@ -1688,7 +1781,7 @@ func file_vakra_v1_episode_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_episode_proto_rawDesc), len(file_vakra_v1_episode_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
