@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -53,24 +52,19 @@ func (u *user) addTrainSplit(tasks ...tableRecord) {
 
 func (u *user) readJSON(into any, path ...string) {
 	u.t.Helper()
-	data, err := os.ReadFile(u.path(path...))
-	if err = errors.Join(err, json.Unmarshal(data, into)); err != nil {
+	if err := json.Unmarshal([]byte(u.read(path...)), into); err != nil {
 		u.t.Fatal(err)
 	}
 }
 
-// marks gives each task's exact match, score and strict.
-func (u *user) marks(out string) map[string]string {
-	marks := map[string]string{}
-	for _, e := range u.episodes(out) {
-		marks[e.Task] = fmt.Sprint(*e.ExactMatch, " ", figure(e.Score), " ", figure(e.Strict))
-	}
-	return marks
-}
-
+// wantMarks checks each task's exact match, score and strict.
 func (u *user) wantMarks(out string, want map[string]string) {
 	u.t.Helper()
-	if got := u.marks(out); !reflect.DeepEqual(got, want) {
+	got := map[string]string{}
+	for _, e := range u.episodes(out) {
+		got[e.Task] = fmt.Sprint(*e.ExactMatch, " ", figure(e.Score), " ", figure(e.Strict))
+	}
+	if !reflect.DeepEqual(got, want) {
 		u.t.Errorf("%s has the marks %v; want %v", out, got, want)
 	}
 }
@@ -94,6 +88,10 @@ func TestATrainSplitWithHugeAndBrokenGoldRuns(t *testing.T) {
 	}
 
 	mustContain(t, &u.run(3, "suite", "check", "--suite", "up").stdout, "too_large (1)", "zoo huge", "gold_fails (1)")
+
+	cluster := startStanding(newUser(t), "executor").address
+	mustContain(t, &u.run(0, "suite", "push", "zoo", "--suite", "up", "--cluster", cluster).stderr, "1/zoo/huge")
+	mustContain(t, &u.run(0, "run", "--suite", "cluster:zoo", "--cluster", cluster, "--agent", "gold", "--out", "pushed").stdout, "1/zoo/huge")
 
 	writeFile(t, u.path("mine/zoo.json"), tableRecords(tableRecord{id: "long-response", answer: huge}, tableRecord{id: "broken", answer: `"?"`}))
 	p = u.run(0, "score", "--suite", "up", "--predictions", "mine", "--out", "scored")
