@@ -16,7 +16,8 @@ const datasetFix = "download the file again, or undo any edits to it"
 
 // Tasks reads a domain's questions, each with its gold if the dataset has that.
 // Gold for a question that is not in the input file is left out, so an input
-// file can be cut down by hand.
+// file can be cut down by hand. A task too large to read has only its id and
+// [suite.Task.LeftOut].
 func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 	if s.split == "" {
 		return nil, fmt.Errorf("no tasks: VAKRA's dataset is not in %s, which should hold test/ or train/; download it there, or point --data at it", s.data)
@@ -29,10 +30,10 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 	places := map[string]int{}
 	err = readRecords(input, datasetFix, func(uuid string, record *pyjson.Object) error {
 		task, err := taskOf(record)
-		task.ID, task.Capability = uuid, capability
+		task.ID, task.Capability, task.Evaluator = uuid, capability, s.revision.evaluator
 		places[uuid] = len(tasks)
 		tasks = append(tasks, task)
-		return err
+		return leaveOutIfCut(&tasks[len(tasks)-1], "dialog", err)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -41,8 +42,12 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 		return nil, fmt.Errorf("read tasks: %w", err)
 	}
 	err = readRecords(output, datasetFix, func(uuid string, record *pyjson.Object) error {
-		if i, ok := places[uuid]; ok {
-			return addGold(&tasks[i], record)
+		if i, ok := places[uuid]; ok && tasks[i].LeftOut == "" {
+			err := addGold(&tasks[i], record)
+			if gold := tasks[i].Gold; gold != nil && capability == suite.TableTools && s.revision.storedResponses {
+				gold.ResponseDigests = storedResponses(record)
+			}
+			return leaveOutIfCut(&tasks[i], "gold", err)
 		}
 		return nil
 	})
@@ -67,23 +72,21 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 }
 
 func (s *Source) taskFiles(domain string, capability int) (input, output string, err error) {
-	if input, err = s.taskPath(capability, "input", domain+".json"); err == nil {
-		output, err = s.taskPath(capability, "output", domain+".json")
+	folder, err := capabilityFolder(capability)
+	if err == nil {
+		input, err = locate(s.data, s.split, folder, "input", domain+".json")
+	}
+	if err == nil {
+		output, err = locate(s.data, s.split, folder, "output", domain+".json")
 	}
 	return input, output, err
 }
 
-// taskPath locates names under a capability's folder of the split.
-func (s *Source) taskPath(capability int, names ...string) (string, error) {
-	folder, err := capabilityFolder(capability)
-	if err != nil {
-		return "", err
-	}
-	return locate(s.data, append([]string{s.split, folder}, names...)...)
-}
-
 // taskOf reads an input record. Its last turn is the question.
 func taskOf(record *pyjson.Object) (task suite.Task, err error) {
+	if record.Value("dialogue") == omitted {
+		return task, errOmitted
+	}
 	dialogue, _ := record.Value("dialogue").(*pyjson.Object)
 	turns, err := objectsIn(dialogue.Value("turns"), "turns")
 	if err == nil && len(turns) == 0 {
