@@ -7,9 +7,9 @@ CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./a
 	./storage/chunkstore ./internal/cluster ./internal/memo ./internal/web/live \
 	./internal/tools/bi ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
 
-PYTHON := examples/python internal/upstream/chroma/testdata
+PYTHON := cmd/vakra/testdata/models examples/python internal/upstream/chroma/testdata
 
-.PHONY: build release test race lint generate release-protos check-generated
+.PHONY: build release test race real-models lint generate release-protos check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/vakra ./cmd/vakra
@@ -32,6 +32,12 @@ test:
 # connections are each used by one goroutine at a time.
 race:
 	go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false' $(CONCURRENT)
+
+# Real models on llama.cpp, Ollama and LiteLLM. It needs micromamba, 12 GB, VAKRA_CHECKOUT and ../shared.
+VAKRA_MODELS ?= $(HOME)/.cache/vakra-models
+real-models:
+	.ci/models $(VAKRA_MODELS) full
+	VAKRA_MODELS=$(VAKRA_MODELS) go test ./cmd/vakra -run '^TestReal' -v -timeout 2h -all-servers
 
 lint:
 	go vet ./...

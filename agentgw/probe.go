@@ -2,6 +2,7 @@ package agentgw
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 
@@ -57,7 +58,7 @@ func (s service) probeHere(ctx context.Context, req *vakrav1.ProbeRequest, name 
 			return nil, err
 		}
 	}
-	spent := &tab{}
+	spent := &tab{most: req.GetMostNanos()}
 	if req.GetEmbedder() != "" {
 		notReady, err := s.embeddings.Probe(ctx, name, spent)
 		return &vakrav1.ProbeResponse{NotReady: notReady, CostNanos: spent.Load()}, err
@@ -86,8 +87,18 @@ func largest(samples []*vakrav1.PromptSample, topK, systemBytes int) (most *vakr
 }
 
 // tab is a [model.Meter] for a run that does not exist yet. The coordinator charges the sum.
-type tab struct{ atomic.Int64 }
+type tab struct {
+	atomic.Int64
+	most int64 // zero is no limit
+}
 
-func (*tab) Limited() bool                                  { return false }
-func (*tab) Reserve(context.Context, int64) (string, error) { return "", nil }
-func (t *tab) Charge(_ string, cost int64)                  { t.Add(cost) }
+func (*tab) Limited() bool { return false }
+
+func (t *tab) Reserve(_ context.Context, likely int64) (string, error) {
+	if t.most > 0 && likely > 0 && t.Load()+likely > t.most {
+		return "", errors.New("the probe has spent its share of the budget")
+	}
+	return "", nil
+}
+
+func (t *tab) Charge(_ string, cost int64) { t.Add(cost) }

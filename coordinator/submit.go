@@ -109,7 +109,8 @@ func (l *leader) plan(asked *vakrav1.RunSpec) (*vakrav1.RunSpec, []*probe, error
 		probes = append(probes, &probe{agent: first, req: &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Judge{Judge: spec.GetJudge()}}})
 	}
 	for _, probe := range probes {
-		probe.req.NeedsPrice = spec.GetBudgetNanos() > 0
+		const share = 4 // the rest is for episodes
+		probe.req.NeedsPrice, probe.req.MostNanos = spec.GetBudgetNanos() > 0, spec.GetBudgetNanos()/int64(share*len(probes))
 	}
 	return spec, probes, nil
 }

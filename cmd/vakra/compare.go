@@ -27,7 +27,7 @@ compared with each other.
 With --fail-if-worse the exit code is 4 if a new side is worse (p below 0.05), and
 otherwise 3 if a side has holes.`,
 		Example: `  vakra compare runs/main runs/branch --fail-if-worse
-  vakra compare runs/sweep --base-agent openai/gpt-4.1 --new-agent openai/gpt-5`,
+  vakra compare runs/sweep --base-agent openai/gpt-6.2-sol --new-agent openai/gpt-6.1-terra`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 2 || slices.Contains(args, "") {
 				return errors.New("one or two folders are needed, each the --out of a run")

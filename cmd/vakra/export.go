@@ -31,7 +31,7 @@ VAKRA's data is for non-commercial use, and a model trained on a suite's
 episodes can no longer be measured on that suite.`,
 		Example: `  vakra export runs/night -o night.csv
   vakra export runs/night --format markdown | gh pr comment --body-file -
-  vakra export runs/night --agent openai/gpt-4.1 --passed -o train.jsonl`,
+  vakra export runs/night --agent openai/gpt-6.2-sol --passed -o train.jsonl`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("one folder is needed: the --out of a run; the file to write goes after --output")

@@ -159,8 +159,8 @@ func TestTwoGatewaysShareAModelsLimitsAndARunsBudget(t *testing.T) {
 	const inFlight = 4
 	args = []string{"run", "--cluster", c.address, "--capability", "2", "--limit", "10", "--model", "openai/dear", "--concurrency", fmt.Sprint(inFlight), "--out", "dear", "--budget"}
 	mustContain(t, &u.run(exitHoles, append(args, "0.25")...).stdout, "--budget")
-	if calls := meters["dear"].count(); calls < 25 || calls > 25+inFlight {
-		t.Errorf("a budget of 25 calls paid for %d, with %d in flight", calls, inFlight)
+	if calls := meters["dear"].count(); calls < 20 || calls > 25 {
+		t.Errorf("a budget of 25 calls, probes among them, paid for %d others, with %d in flight", calls, inFlight)
 	}
 	u.run(0, append(args, "5")...)
 	wantTally(t, u.episodes("dear"), map[string]int{"openai/dear answered 1": 40})

@@ -179,7 +179,10 @@ type episode struct {
 	HoleCause string `json:"hole_cause"`
 	Faults    []string
 	Messages  []struct{ Role, Content string }
-	Tools     struct{ Available, Offered int }
+	Tools     struct {
+		Available, Offered int
+		Shortlist          []string
+	}
 }
 
 func readLines[T any](t *testing.T, path string) []T {

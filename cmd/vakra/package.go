@@ -21,7 +21,7 @@ func packageCommand() *cobra.Command {
 It refuses an agent with holes, capability 4 on other retrievers than the
 leaderboard's, the gold baseline, and any suite but VAKRA's. Tasks that a content
 filter stopped are listed, and submitted with no answer. It uploads nothing.`,
-		Example: `  vakra package runs/gpt --agent openai/gpt-4.1`,
+		Example: `  vakra package runs/gpt --agent openai/gpt-6.2-sol`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("one folder is needed: the --out of a run")

@@ -151,9 +151,7 @@ func TestR3SpendCarriesOverFailedAttemptsIncluded(t *testing.T) {
 		if len(req.Observations()) > 0 && !mended.Load() {
 			return filtered // each attempt fails after one call that was paid for
 		}
-		if !req.IsProbe() {
-			paid.Add(1)
-		}
+		paid.Add(1)
 		return o.respond(req)
 	})
 	writeFile(t, u.path("sweep.yaml"), centACall)

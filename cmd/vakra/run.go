@@ -21,12 +21,12 @@ format (OPENAI_BASE_URL, OPENAI_API_KEY), anthropic/NAME (ANTHROPIC_API_KEY),
 ollama/NAME (OLLAMA_HOST), another preset, or an endpoint of the --config file.
 The same command with the same --out resumes a run, and retries its holes.`,
 		Example: `  vakra run
-  vakra run --model openai/gpt-4.1 --model ollama/qwen3 --limit 5
-  vakra run --model openai/gpt-4.1 --tool-faults 0.2
+  vakra run --model openai/gpt-6.2-sol --model ollama/qwen3 --limit 5
+  vakra run --model openai/gpt-6.2-sol --tool-faults 0.2
   vakra run --repair runs/night
   vakra run --config sweep.yaml --dry-run
   vakra run --config sweep.yaml --cluster vakra.lab:7400 --name night --detach
-  vakra run --suite ~/vakra --split train --domain hockey --model openai/gpt-4.1`,
+  vakra run --suite ~/vakra --split train --domain hockey --model openai/gpt-6.2-sol`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return runSweep(command, &o, sweep.Run) },
 	}

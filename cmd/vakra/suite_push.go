@@ -18,7 +18,7 @@ func suitePushCommand() *cobra.Command {
 Only what the cluster lacks is sent, so a push that was cut short goes on where it
 stopped, and pushing the same content again changes nothing.`,
 		Example: `  vakra suite push vakra-test --cluster coordinator:7400 --suite ~/vakra --split test
-  vakra run --cluster coordinator:7400 --suite cluster:vakra-test --model openai/gpt-4.1`,
+  vakra run --cluster coordinator:7400 --suite cluster:vakra-test --model openai/gpt-6.2-sol`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {

@@ -118,7 +118,7 @@ func TestADryRunEstimatesAndTouchesNothing(t *testing.T) {
 }
 
 func TestARunStoppedByItsBudgetGoesOnWhenItIsRaised(t *testing.T) {
-	u, _ := withModels(t, newOracle(t, source.Location{}).respond)
+	u, server := withModels(t, newOracle(t, source.Location{}).respond)
 	writeFile(t, u.path("sweep.yaml"), centACall+"budget: 0.05\nconcurrency: 1\n")
 	p := u.run(exitHoles, ten("--config", "sweep.yaml")...)
 	mustContain(t, &p.stderr, "to go on, raise --budget")
@@ -127,7 +127,7 @@ func TestARunStoppedByItsBudgetGoesOnWhenItIsRaised(t *testing.T) {
 	u.run(0, ten("--config", "sweep.yaml", "--budget", "10")...)
 	summary := u.exported("out")
 	usage := summary.Agents[0].Overall.Usage
-	if want := float64(usage.Agent.ModelCalls) / 100; *summary.Spent != want || *summary.Budget != 10 || usage.Faults.ModelCalls != 0 {
+	if want := float64(len(server.Take())) / 100; *summary.Spent != want || *summary.Budget != 10 || usage.Faults.ModelCalls != 0 {
 		t.Errorf("spent %v of %v, with %d calls lost; want %v of 10, and none", *summary.Spent, *summary.Budget, usage.Faults.ModelCalls, want)
 	}
 }

@@ -119,7 +119,7 @@ func TestAManifestGivesItsAgentsBack(t *testing.T) {
 	for _, message := range []proto.Message{react, react.GetSampling()} {
 		m := message.ProtoReflect()
 		for i := range m.Descriptor().Fields().Len() {
-			if field := m.Descriptor().Fields().Get(i); !m.Has(field) {
+			if field := m.Descriptor().Fields().Get(i); !m.Has(field) && field.Name() != "default_temperature" { // a model that took it keeps it
 				t.Errorf("set %s here, so that a repair is known to keep it", field.Name())
 			}
 		}

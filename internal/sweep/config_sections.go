@@ -40,7 +40,7 @@ func (o *Options) readAgents(f yamlfile.Field) error {
 			}
 		}
 		if e.player == "" || item.IsNull() {
-			return item.Errorf("the agent has no model; give a model such as openai/gpt-4.1, or gold, lexical or remote:NAME")
+			return item.Errorf("the agent has no model; give a model such as openai/gpt-6.2-sol, or gold, lexical or remote:NAME")
 		}
 		o.config.agents = append(o.config.agents, e)
 	}

@@ -35,7 +35,9 @@ type ProbeRequest struct {
 	// The sender takes this gateway for the model's owner.
 	Forwarded bool `protobuf:"varint,5,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
 	// An agent is tried on the one that is largest after its shortlist.
-	Samples       []*PromptSample `protobuf:"bytes,6,rep,name=samples,proto3" json:"samples,omitempty"`
+	Samples []*PromptSample `protobuf:"bytes,6,rep,name=samples,proto3" json:"samples,omitempty"`
+	// With a budget, the most to spend beyond the first small call, in billionths of a US dollar.
+	MostNanos     int64 `protobuf:"varint,7,opt,name=most_nanos,json=mostNanos,proto3" json:"most_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -123,6 +125,13 @@ func (x *ProbeRequest) GetSamples() []*PromptSample {
 		return x.Samples
 	}
 	return nil
+}
+
+func (x *ProbeRequest) GetMostNanos() int64 {
+	if x != nil {
+		return x.MostNanos
+	}
+	return 0
 }
 
 type isProbeRequest_Subject interface {
@@ -774,7 +783,7 @@ var File_vakra_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\x16vakra/v1/gateway.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\"\x83\x02\n" +
+	"\x16vakra/v1/gateway.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\"\xa2\x02\n" +
 	"\fProbeRequest\x12,\n" +
 	"\x05agent\x18\x01 \x01(\v2\x14.vakra.v1.ReactAgentH\x00R\x05agent\x12+\n" +
 	"\x05judge\x18\x02 \x01(\v2\x13.vakra.v1.JudgeSpecH\x00R\x05judge\x12\x1c\n" +
@@ -782,7 +791,9 @@ const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\vneeds_price\x18\x04 \x01(\bR\n" +
 	"needsPrice\x12\x1c\n" +
 	"\tforwarded\x18\x05 \x01(\bR\tforwarded\x120\n" +
-	"\asamples\x18\x06 \x03(\v2\x16.vakra.v1.PromptSampleR\asamplesB\t\n" +
+	"\asamples\x18\x06 \x03(\v2\x16.vakra.v1.PromptSampleR\asamples\x12\x1d\n" +
+	"\n" +
+	"most_nanos\x18\a \x01(\x03R\tmostNanosB\t\n" +
 	"\asubject\"|\n" +
 	"\rProbeResponse\x12\x1b\n" +
 	"\tnot_ready\x18\x01 \x01(\tR\bnotReady\x12/\n" +
