@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"path"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/remote"
@@ -29,6 +30,7 @@ func (g *Gateway) listenForAgents(cfg Config) error {
 		files, flags = s.AgentTLS, auth.Flags("--agent-tls")
 	}
 	server := remote.NewServer(backend{g}, log)
+	server.Key = cfg.AgentKey
 	var err error
 	if server.TLS, err = files.Open(flags, log); err != nil {
 		return err
@@ -52,16 +54,17 @@ func (g *Gateway) listenForAgents(cfg Config) error {
 	return nil
 }
 
-// AgentAddress is where remote agents connect, or "" if they cannot.
+// AgentAddress is where remote agents connect, or "" if they cannot. It holds the
+// port's key, if there is one, so it is not for the log.
 func (g *Gateway) AgentAddress() string {
 	if g.agents == nil {
 		return ""
 	}
-	return g.agents.listener.Addr().String()
+	return path.Join(g.agents.listener.Addr().String(), string(g.agents.server.Key))
 }
 
 func (g *Gateway) serveAgents(ctx context.Context) error {
-	g.process.Log.Info("serving remote agents", "address", g.AgentAddress())
+	g.process.Log.Info("serving remote agents", "address", g.agents.listener.Addr().String())
 	return g.agents.server.Serve(ctx, g.agents.listener)
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/calls"
 	"github.com/vakra-cluster/vakra/agentgw/embedding"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
+	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/memo"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -49,6 +50,8 @@ type Config struct {
 	MaxReplyBytes, MaxVectorBytes int64
 	// AgentListen, if set, is where remote agents are served.
 	AgentListen string
+	// AgentKey, if set, closes that port to whoever was not given its whole address.
+	AgentKey auth.Key
 	// MaxEpisodes is how many episodes of its own agents the gateway plays at once.
 	MaxEpisodes int
 }

@@ -10,12 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 
+	"github.com/vakra-cluster/vakra/internal/auth"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -41,9 +43,14 @@ type Client struct {
 	service vakrav1.AgentServiceClient
 }
 
-// Dial returns a client for a gateway's agent port, given as HOST:PORT. It
-// connects on first use, without TLS or a token; [Credentials.Dial] has both.
+// Dial returns a client for a gateway's agent port, given as HOST:PORT, or as the
+// HOST:PORT/KEY that vakra run prints. It connects on first use, without TLS or a token;
+// [Credentials.Dial] has both.
 func Dial(address string, options ...grpc.DialOption) (*Client, error) {
+	address, key := cutKey(address)
+	if bearer, err := auth.NewSecret(key); err == nil {
+		options = append(options, grpc.WithPerRPCCredentials(bearer))
+	}
 	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)), // a tool may return a whole table
@@ -52,6 +59,14 @@ func Dial(address string, options ...grpc.DialOption) (*Client, error) {
 		return nil, fmt.Errorf("dial %s: %w", address, err)
 	}
 	return &Client{conn: conn, service: vakrav1.NewAgentServiceClient(conn)}, nil
+}
+
+// cutKey leaves gRPC's own kinds of target, such as dns:///HOST:PORT, as they are.
+func cutKey(address string) (target, key string) {
+	if target, key, _ = strings.Cut(address, "/"); auth.Loopback(target) {
+		return target, key
+	}
+	return address, ""
 }
 
 // Close gives back any episodes that are still held.

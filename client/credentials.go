@@ -37,7 +37,7 @@ func (c Credentials) Dial(address string, options ...grpc.DialOption) (*Client, 
 	if keys != nil {
 		own = keys.DialOptions(auth.Gateway)
 	}
-	if c.Token != "" {
+	if _, key := cutKey(address); c.Token != "" && key == "" { // a port with a key knows no tokens
 		if keys == nil && !c.Insecure && !auth.Loopback(address) {
 			return nil, fmt.Errorf("the token would reach %s unencrypted; name the cluster's ca.crt in VAKRA_TLS_CA or Credentials.CA, or set Credentials.Insecure", address)
 		}

@@ -18,10 +18,17 @@ type (
 	bearerKey  struct{}
 )
 
+var errNoKey = refuse(noToken, "this port serves the user who started the run, at the whole address that it printed: HOST:PORT/KEY. "+
+	"Over gRPC, send KEY as a bearer token. For a port without a key, give vakra run --agent-listen")
+
 // front is the one way in, for every protocol. It lets a request in before any of
 // its body is read, and parts gRPC from the rest.
 func (s *Server) front(rpc, plain http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		hasKey := s.Key == ""
+		if !hasKey {
+			r, hasKey = s.Key.Admit(r)
+		}
 		scheme := "http"
 		if r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") {
 			scheme = "https"
@@ -38,6 +45,10 @@ func (s *Server) front(rpc, plain http.Handler) http.Handler {
 		isHealth := isGRPC && strings.HasPrefix(r.URL.Path, "/grpc.health.v1.Health/")
 		if isHealth || r.URL.Path == claimPath || r.URL.Path == vakrav1.AgentService_Claim_FullMethodName {
 			most = maxSmallBytes
+		}
+		if !hasKey && (isGRPC || !strings.HasPrefix(r.URL.Path, episodesPath)) {
+			fail(w, errNoKey)
+			return
 		}
 		leave, err := s.admit(r, isHealth)
 		if err != nil {

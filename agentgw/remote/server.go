@@ -39,6 +39,8 @@ type Server struct {
 	// These, if set before Serve, encrypt the port and close it to strangers.
 	TLS    *auth.TLS
 	Tokens *auth.Tokens
+	// Key, if set, is needed for all but an episode's own URLs, whose token is as secret.
+	Key auth.Key
 
 	backend Backend
 	log     *slog.Logger

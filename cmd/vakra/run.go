@@ -46,7 +46,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	flags.StringVar(&o.ToolFaults, "tool-faults", "", "also play each agent with faults in this `RATE` of its tool calls, such as 0.2; or by kind, as timeout=0.1,error=0.05,cut=0.05")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "only estimate episodes, tokens and cost")
 	sweepFlags(command, &o)
-	flags.StringVar(&o.AgentListen, "agent-listen", o.AgentListen, "the `ADDR` at which the embedded cluster serves remote agents")
+	flags.StringVar(&o.AgentListen, "agent-listen", o.AgentListen, "the `ADDR` at which the embedded cluster serves remote agents (default: a free port on loopback, with a key in its printed address)")
 	agentPortFlags(flags, &o.AgentSecurity)
 	return command
 }

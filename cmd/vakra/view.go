@@ -28,7 +28,7 @@ Of a folder in a bucket it shows a copy, made when it starts.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.Listen, "listen", "", "the `ADDR` to serve on (default: "+host.DefaultAddress+", or a free port if that is taken)")
+	flags.StringVar(&o.Listen, "listen", "", "the `ADDR` to serve on, for every user of the machine (default: "+host.DefaultAddress+" or a free port, under a key)")
 	flags.BoolVar(&o.Insecure, "insecure", false, "allow an address beyond loopback; whoever can connect then sees all results and gold")
 	flags.StringSliceVar(&o.Hosts, "allow-host", nil, "a further `NAME` by which browsers reach the page, such as a proxy's")
 	return command

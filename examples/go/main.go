@@ -1,5 +1,5 @@
 // A remote agent with no model: it calls the tool that shares most words with the
-// question, and answers with what it got. Usage: go run ./examples/go HOST:PORT QUEUE
+// question, and answers with what it got. Usage: go run ./examples/go ADDRESS QUEUE
 package main
 
 import (
@@ -44,10 +44,10 @@ func solve(ctx context.Context, ep *client.Episode) (string, error) {
 
 func main() {
 	if len(os.Args) != 3 {
-		log.Fatal("usage: go run ./examples/go HOST:PORT QUEUE")
+		log.Fatal("usage: go run ./examples/go ADDRESS QUEUE")
 	}
-	gateway, err := client.FromEnv().Dial(os.Args[1]) // VAKRA_TLS_CA and VAKRA_TOKEN
-	_, refused := net.Dial("tcp", os.Args[1])         // the client connects only when it is used
+	gateway, err := client.FromEnv().Dial(os.Args[1])                // VAKRA_TLS_CA and VAKRA_TOKEN
+	_, refused := net.Dial("tcp", strings.Split(os.Args[1], "/")[0]) // the client connects only when it is used
 	if err := cmp.Or(err, refused); err != nil {
 		log.Fatal("cannot connect: ", err)
 	}

@@ -1,5 +1,6 @@
 """How the examples connect: with TLS if VAKRA_TLS_CA names the cluster's ca.crt,
-and then with the token in VAKRA_TOKEN. Without TLS no token is sent."""
+and then with the token in VAKRA_TOKEN. Without TLS no token is sent.
+An address is HOST:PORT, or the HOST:PORT/KEY that vakra run prints."""
 
 import os
 import ssl
@@ -16,14 +17,24 @@ if TOKEN and not CA:
 def grpc_channel(address: str) -> Any:
     import grpc  # type: ignore[import-untyped]
 
+    address, _, key = address.partition("/")
     options = [("grpc.max_receive_message_length", -1)]
-    if not CA:
-        return grpc.insecure_channel(address, options)
-    credentials = grpc.ssl_channel_credentials(Path(CA).read_bytes())
-    if TOKEN:
-        token = grpc.access_token_call_credentials(TOKEN)
-        credentials = grpc.composite_channel_credentials(credentials, token)
-    return grpc.secure_channel(address, credentials, options)
+    if CA:
+        credentials = grpc.ssl_channel_credentials(Path(CA).read_bytes())
+        channel = grpc.secure_channel(address, credentials, options)
+    else:
+        channel = grpc.insecure_channel(address, options)
+    token = key or TOKEN
+
+    # gRPC's own call credentials work only over TLS.
+    class Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor):  # type: ignore[misc]
+        def intercept_unary_unary(self, send: Any, call: Any, request: Any) -> Any:
+            metadata = [("authorization", f"Bearer {token}")]
+            return send(call._replace(metadata=metadata), request)
+
+        intercept_unary_stream = intercept_unary_unary
+
+    return grpc.intercept_channel(channel, Bearer()) if token else channel
 
 
 def http_client(address: str) -> Any:

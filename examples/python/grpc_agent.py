@@ -1,4 +1,4 @@
-"""A remote agent over gRPC, with no model: python grpc_agent.py HOST:PORT QUEUE
+"""A remote agent over gRPC, with no model: python grpc_agent.py ADDRESS QUEUE
 It calls the tool that shares most words with the question, and gives its reply."""
 
 import json

@@ -14,6 +14,9 @@ import (
 	"github.com/vakra-cluster/vakra/internal/auth"
 )
 
+// socketScheme begins the address of a role on a Unix socket.
+const socketScheme = "unix://"
+
 // Access is what a user's command needs to be let into a cluster. The zero value
 // is for a cluster without TLS or tokens.
 type Access struct {
@@ -29,6 +32,9 @@ type Access struct {
 // that is cut off. A certificate that either side refuses gives UNAUTHENTICATED,
 // which is not worth a retry.
 func (a Access) Dial(list string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
+	if strings.HasPrefix(list, socketScheme) { // an embedded cluster's, which needs no credentials
+		return Dial(list, extra...)
+	}
 	addresses := strings.Split(list, ",")
 	var state resolver.State
 	for i := range addresses {

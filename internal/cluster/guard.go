@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,6 +39,20 @@ func (g *guard) serverOptions() []grpc.ServerOption {
 		grpc.InTapHandle(g.tap),
 		grpc.RPCDecompressor(noGzip{}), //nolint:staticcheck // nothing else works for one server alone
 	}
+}
+
+// ownerOnly leaves a port with TLS as it is, since the rules already guard that.
+func (g *guard) ownerOnly(listener net.Listener) net.Listener {
+	if g.tls != nil {
+		return listener
+	}
+	listener, ok := auth.OwnerOnly(listener, func(from string) {
+		g.refused(from, errors.New("it is another user of this machine; to serve all of them, give an address with --listen"))
+	})
+	if !ok {
+		g.log.Warn("this system does not say who calls, so any user of the machine can; --tls-cert, --tls-key and --tls-ca close the port")
+	}
+	return listener
 }
 
 // noGzip keeps a stranger's few bytes from swelling. Libraries register gzip for

@@ -33,6 +33,11 @@ import (
 type Config struct {
 	// Listen is the host and port to serve on. Port 0 picks a free one.
 	Listen string
+	// OwnerOnly closes Listen, if it has no TLS, to the machine's other users; see
+	// [auth.OwnerOnly]. It is for an address that the user did not choose.
+	OwnerOnly bool
+	// Socket, if set, is the path of a Unix socket to serve on in place of Listen.
+	Socket string
 	// Advertise is where others reach this process. The default is Listen, with
 	// the machine's name if that has no host.
 	Advertise string
@@ -67,7 +72,7 @@ type Process struct {
 
 // NewProcess starts listening. It does not wait for etcd.
 func NewProcess(cfg Config) (*Process, error) {
-	listener, err := Listen(cfg.Listen, "--listen", cfg.Insecure, cfg.Security.lacks())
+	listener, err := cfg.listen()
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +82,7 @@ func NewProcess(cfg Config) (*Process, error) {
 		health:   health.NewServer(),
 		standing: standing{drain: cfg.Drain},
 	}
-	if p.address, err = advertised(cfg, listener.Addr().(*net.TCPAddr)); err == nil {
+	if p.address, err = advertised(cfg, listener.Addr()); err == nil {
 		p.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)).With("node", p.address)
 		p.guard, err = newGuard(cfg.Security, p.Log)
 	}
@@ -86,6 +91,9 @@ func NewProcess(cfg Config) (*Process, error) {
 	}
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
+	}
+	if cfg.OwnerOnly {
+		p.listener = p.guard.ownerOnly(listener)
 	}
 	p.Server = grpc.NewServer(append(slices.Concat(p.guard.serverOptions(), telemetry.ServerOptions()),
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
@@ -105,8 +113,18 @@ func NewProcess(cfg Config) (*Process, error) {
 	return p, nil
 }
 
-func advertised(cfg Config, bound *net.TCPAddr) (string, error) {
+func (cfg Config) listen() (net.Listener, error) {
+	if cfg.Socket != "" {
+		return net.Listen("unix", cfg.Socket)
+	}
+	return Listen(cfg.Listen, "--listen", cfg.Insecure, cfg.Security.lacks())
+}
+
+func advertised(cfg Config, at net.Addr) (string, error) {
+	bound, isTCP := at.(*net.TCPAddr)
 	switch {
+	case !isTCP:
+		return socketScheme + at.String(), nil
 	case cfg.Advertise != "":
 		return cfg.Advertise, nil
 	case !bound.IP.IsUnspecified():

@@ -96,6 +96,8 @@ func dialEtcd(cfg Config, log *slog.Logger, options ...grpc.DialOption) (*client
 			if plain++; !auth.Loopback(strings.TrimSuffix(address, "/")) && !cfg.Insecure {
 				return nil, fmt.Errorf("--etcd %s is not encrypted, and whoever can write to etcd can take over the cluster; use https://, or pass --insecure", endpoint)
 			}
+		} else if strings.HasPrefix(endpoint, socketScheme) {
+			plain++
 		}
 	}
 	switch plain {

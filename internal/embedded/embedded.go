@@ -1,6 +1,6 @@
-// Package embedded runs a whole cluster in this process, on loopback: etcd, a
-// coordinator, executors and a gateway. They are the same roles as on any other
-// cluster, and talk over the same gRPC calls.
+// Package embedded runs a whole cluster in this process: etcd, a coordinator,
+// executors and a gateway. They are the same roles as on any other cluster, and make
+// the same gRPC calls, over Unix sockets that no other user can reach.
 package embedded
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/coordinator"
 	"github.com/vakra-cluster/vakra/executor"
+	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
@@ -49,6 +50,7 @@ type Config struct {
 	Patience    time.Duration
 	ReplyDir    string
 	AgentListen string
+	AgentKey    auth.Key
 	// AgentSecurity has AgentListen's certificate and tokens.
 	AgentSecurity cluster.Security
 	// Insecure lets AgentListen be beyond loopback without them. No other address ever is.
@@ -66,6 +68,7 @@ type Addresses struct {
 type local struct {
 	cfg      Config
 	etcd     *localetcd.Server
+	sockets  string
 	log      *slog.Logger
 	roles    []func(context.Context) error
 	cleanups []func()
@@ -120,6 +123,10 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 	}
 	c.cleanups = append(c.cleanups, c.etcd.Close)
 
+	if c.sockets, err = auth.SocketDir(); err != nil {
+		return at, err
+	}
+	c.cleanups = append(c.cleanups, func() { _ = os.RemoveAll(c.sockets) })
 	lead, err := coordinator.New(coordinator.Config{
 		Config: c.role("coordinator"), Dir: c.scratch("coordinator"), Archive: c.cfg.Archive,
 		Local: c.cfg.Local, HoldRuns: true,
@@ -143,7 +150,8 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 	gateway, err := inCache(c, "gateway", func(role cluster.Config, dir string) (*agentgw.Gateway, error) {
 		role.Security, role.Insecure = c.cfg.AgentSecurity, c.cfg.Insecure
 		return agentgw.New(agentgw.Config{
-			Config: role, Dir: dir, ReplyDir: c.cfg.ReplyDir, Endpoints: c.cfg.Endpoints, Patience: c.cfg.Patience, AgentListen: c.cfg.AgentListen,
+			Config: role, Dir: dir, ReplyDir: c.cfg.ReplyDir, Endpoints: c.cfg.Endpoints, Patience: c.cfg.Patience,
+			AgentListen: c.cfg.AgentListen, AgentKey: c.cfg.AgentKey,
 		})
 	})
 	if err != nil {
@@ -154,7 +162,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 }
 
 func (c *local) role(name string) cluster.Config {
-	return cluster.Config{Listen: "127.0.0.1:0", Etcd: c.etcd.Endpoints(), Lease: lease, Log: c.log.With("role", name)}
+	return cluster.Config{Socket: filepath.Join(c.sockets, name), Etcd: c.etcd.Endpoints(), Lease: lease, Log: c.log.With("role", name)}
 }
 
 // scratch names a folder for what can be rebuilt. It starts empty and is removed

@@ -89,7 +89,7 @@ func Defaults() Options {
 		Designs: []string{reactDesign}, Temperature: proto.Float64(0), MaxSteps: 30, Timeout: 300 * time.Second, TopKTools: 128,
 		JudgeVotes: 1, Epochs: 1, Concurrency: 32,
 		Connection: Connection{ConnectTimeout: DefaultConnectTimeout},
-		Executors:  1, Patience: agentgw.DefaultPatience, AgentListen: "127.0.0.1:0",
+		Executors:  1, Patience: agentgw.DefaultPatience,
 	}
 }
 

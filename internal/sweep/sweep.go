@@ -7,6 +7,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/coordinator/runspec"
+	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/embedded"
 	"github.com/vakra-cluster/vakra/internal/progress"
 	"github.com/vakra-cluster/vakra/internal/report"
@@ -89,7 +91,10 @@ func (s *sweep) run(ctx context.Context) error {
 	}
 	cfg := embedded.Config{Executors: o.Executors, Local: &p.sources, MCP: o.MCP}
 	if hasRemoteAgent(s.spec) {
-		cfg.AgentListen, cfg.AgentSecurity, cfg.Insecure = o.AgentListen, o.AgentSecurity, o.Access.Insecure
+		cfg.AgentSecurity, cfg.Insecure = o.AgentSecurity, o.Access.Insecure
+		if cfg.AgentListen = cmp.Or(o.AgentListen, "127.0.0.1:0"); o.AgentListen == "" && o.AgentSecurity.Tokens == "" {
+			cfg.AgentKey = auth.NewKey()
+		}
 	}
 	return s.onCluster(ctx, cfg, func(ctx context.Context, c *client) error { return c.push(ctx, &p.sources) })
 }

@@ -1,16 +1,21 @@
-// Package localetcd runs a one-member etcd inside the process, on loopback.
+// Package localetcd runs a one-member etcd inside the process, on a socket that only
+// its user can reach.
 package localetcd
 
 import (
 	"context"
 	"fmt"
 	"net/url"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/storage/wal"
 	"go.uber.org/zap"
+
+	"github.com/vakra-cluster/vakra/internal/auth"
 )
 
 // smallLog keeps etcd from reserving 128 MB of log in every output folder.
@@ -19,6 +24,8 @@ var smallLog = sync.OnceFunc(func() { wal.SegmentSizeBytes = 1 << 20 })
 // Server is a running etcd.
 type Server struct {
 	etcd *embed.Etcd
+	// sockets is a folder of its own.
+	sockets string
 }
 
 // Start opens or creates the data in dir and waits until it serves. The caller
@@ -26,11 +33,16 @@ type Server struct {
 // so that a dead leader is not waited for.
 func Start(ctx context.Context, dir string) (*Server, error) {
 	smallLog()
-	anyPort := []url.URL{{Scheme: "http", Host: "127.0.0.1:0"}}
+	sockets, err := auth.SocketDir()
+	if err != nil {
+		return nil, err
+	}
+	socket := []url.URL{{Scheme: "unix", Path: filepath.Join(sockets, "etcd")}}
 	cfg := embed.NewConfig()
 	cfg.Dir = dir
-	cfg.ListenClientUrls, cfg.AdvertiseClientUrls = anyPort, anyPort
-	cfg.ListenPeerUrls, cfg.AdvertisePeerUrls = anyPort, anyPort
+	cfg.ListenClientUrls, cfg.AdvertiseClientUrls = socket, socket
+	// It has no peers to listen for. The address only names the member in the stored data.
+	cfg.ListenPeerUrls, cfg.AdvertisePeerUrls = nil, []url.URL{{Scheme: "http", Host: "127.0.0.1:0"}}
 	cfg.InitialCluster = cfg.InitialClusterFromName(cfg.Name)
 	cfg.EnableGRPCGateway = false
 	// The only member wins its election at once, but waits out the timeout first.
@@ -40,9 +52,10 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 	etcd, err := embed.StartEtcd(cfg)
 	if err != nil {
+		_ = os.RemoveAll(sockets) // what stays behind holds nothing
 		return nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
-	s := &Server{etcd}
+	s := &Server{etcd, sockets}
 	if err := s.prepare(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("start etcd in %s: %w", dir, err)
@@ -75,8 +88,11 @@ func (s *Server) prepare(ctx context.Context) error {
 
 // Endpoints returns the address for clients.
 func (s *Server) Endpoints() []string {
-	return []string{s.etcd.Clients[0].Addr().String()}
+	return []string{"unix://" + s.etcd.Clients[0].Addr().String()}
 }
 
 // Close stops the server.
-func (s *Server) Close() { s.etcd.Close() }
+func (s *Server) Close() {
+	s.etcd.Close()
+	_ = os.RemoveAll(s.sockets) // what stays behind holds nothing
+}

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/auth"
 )
 
 // OnlyAs serves the requests that name this machine: by an IP address, as localhost,
@@ -29,6 +31,21 @@ func OnlyAs(names []string, remedy string, next http.Handler) http.Handler {
 			return
 		}
 		next.ServeHTTP(w, r)
+	})
+}
+
+// under serves a site below /KEY/. The page asks for its data by relative paths, so it
+// needs no cookie, which a browser would also send to other users' ports.
+func under(key auth.Key, site http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch inner, ok := key.Admit(r); {
+		case !ok:
+			http.Error(w, "open the whole address that vakra view printed, as the user who started it", http.StatusForbidden)
+		case r.URL.Path == "/"+string(key):
+			http.Redirect(w, r, r.URL.Path+"/", http.StatusFound)
+		default:
+			site.ServeHTTP(w, inner)
+		}
 	})
 }
 

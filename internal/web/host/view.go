@@ -8,14 +8,16 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"runtime/debug"
 	"sync"
 
+	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/report/download"
 	"github.com/vakra-cluster/vakra/internal/web"
 )
 
-// DefaultAddress keeps links working from one command to the next.
+// DefaultAddress lets one forwarded port serve from one command to the next.
 const DefaultAddress = "127.0.0.1:7480"
 
 // slowBytes is a size of episodes.jsonl that takes long enough to need a word.
@@ -24,7 +26,8 @@ const slowBytes = 32 << 20
 // Options are those of "vakra view".
 type Options struct {
 	Out string
-	// Listen is empty for [DefaultAddress], or any free port if that is taken.
+	// Listen is empty for [DefaultAddress], or any free port if that is taken. The page
+	// is then under a key, which keeps the machine's other users out.
 	Listen string
 	// Insecure allows listening beyond loopback.
 	Insecure bool
@@ -59,9 +62,14 @@ func View(ctx context.Context, o Options, results, messages io.Writer) (err erro
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	fmt.Fprintf(results, "http://%s/\n", &address)
-	fmt.Fprintf(messages, "Serving the %d episodes of %s; Ctrl-C stops it\n", len(folder.lines), o.Out)
+	page := url.URL{Scheme: "http", Host: address.String(), Path: "/"}
 	site := OnlyAs(append(o.Hosts, o.Listen), "pass the name to --allow-host", Site(web.Folder, api))
+	if o.Listen == "" {
+		key := auth.NewKey()
+		page.Path, site = "/"+string(key)+"/", under(key, site)
+	}
+	fmt.Fprintln(results, &page)
+	fmt.Fprintf(messages, "Serving the %d episodes of %s; Ctrl-C stops it\n", len(folder.lines), o.Out)
 	return Serve(ctx, listener, site, slog.New(slog.DiscardHandler))
 }
 

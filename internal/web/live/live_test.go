@@ -33,7 +33,7 @@ func TestOnlyAnOperatorGetsData(t *testing.T) {
 	secrets := authtest.New(t)
 	agentToken := secrets.AgentToken(auth.Grant{Name: "mine", Agent: "mine"})
 	cfg := coordinator.Config{Dir: t.TempDir(), Config: cluster.Config{
-		Listen: "127.0.0.1:0", Etcd: []string{"http://" + etcd.Endpoints()[0]}, Lease: time.Hour,
+		Listen: "127.0.0.1:0", Etcd: etcd.Endpoints(), Lease: time.Hour,
 		Security: cluster.Security{Role: cluster.Coordinator, TLS: secrets.Files("coordinator"), Tokens: secrets.Path("tokens.yaml")},
 	}}
 	c, err := coordinator.New(cfg)

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package auth
+
+import "net/netip"
+
+func socketUser(_, _ netip.AddrPort) (user int, known bool) { return 0, false }
