@@ -10,6 +10,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/remote"
 	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -31,6 +32,7 @@ func (g *Gateway) listenForAgents(cfg Config) error {
 	}
 	server := remote.NewServer(backend{g}, log)
 	server.Key = cfg.AgentKey
+	secret.Remember("agents' port", string(cfg.AgentKey))
 	var err error
 	if server.TLS, err = files.Open(flags, log); err != nil {
 		return err

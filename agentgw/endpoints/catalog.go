@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 // pollInterval is how often the config is read. Polling works where file events
@@ -96,7 +97,7 @@ func (c *Catalog) Reload() (changed bool, err error) {
 	c.text = text
 	cfg, err := parseConfig(c.source.Path, text, c.source.Shared)
 	if err != nil {
-		return false, err
+		return false, secret.Guess(err)
 	}
 	// Models that the change does not touch keep what was learned of their limits.
 	maps.DeleteFunc(c.models, func(key modelKey, _ *Model) bool { return !c.config.agrees(cfg, key.name) })

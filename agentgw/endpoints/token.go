@@ -17,6 +17,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -97,7 +98,7 @@ func (t *token) renew() (string, error) {
 	defer t.mu.Unlock()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		// One that has worked may fail for a moment, as its network does.
-		fault := &model.Error{Kind: model.Passing, Message: fmt.Sprintf("key_command failed (%v): %.300s", err, hide(complaint.String(), value, t.value))}
+		fault := &model.Error{Kind: model.Passing, Message: fmt.Sprintf("key_command failed (%v): %.300s", err, t.hide(complaint.String(), value))}
 		if t.value == "" {
 			fault.Kind = model.Misconfigured
 		}
@@ -110,13 +111,14 @@ func (t *token) renew() (string, error) {
 	return value, nil
 }
 
-func hide(text string, secrets ...string) string {
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[key]")
-		}
-	}
-	return strings.Join(strings.Fields(text), " ")
+// hide needs the lock. A command that fails may have shown a token that it never handed
+// over, so this also goes by looks.
+func (t *token) hide(complaint, printed string) string {
+	var given secret.Set
+	given.Arguments(t.command[1:])
+	given.Key(t.value)
+	given.Setting("token", printed)
+	return secret.Guess(errors.New(strings.Join(strings.Fields(given.InError(complaint)), " "))).Error()
 }
 
 // lifeOf reads a JSON Web Token's own word on it, as Entra ID's have.

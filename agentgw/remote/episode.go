@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -168,18 +169,13 @@ func (e *episode) closedLocked() error {
 	switch {
 	case e.fault != nil:
 		// An executor's error may quote the claim, which would let its holder play the episode.
-		return refuse(givenBack, "the episode was given back, and this attempt is not scored: %s", redact(e.fault.Error(), e.claim.GetId()))
+		var claim secret.Set
+		claim.Key(e.claim.GetId())
+		return refuse(givenBack, "the episode was given back, and this attempt is not scored: %s", claim.InError(e.fault.Error()))
 	case e.isOver:
 		return refuse(episodeEnded, "the episode has ended as %s", strings.ToLower(strings.TrimPrefix(e.ending.GetStatus().String(), "STATUS_")))
 	}
 	return nil
-}
-
-func redact(text, secret string) string {
-	if secret == "" {
-		return text
-	}
-	return strings.ReplaceAll(text, secret, "...")
 }
 
 // enter admits a call, unless the episode is over. The caller owes e.calls.Done.
@@ -236,13 +232,18 @@ func (e *episode) count(response string) {
 
 // answer returns once the episode is settled.
 func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakrav1.AnswerResponse, error) {
-	switch why := req.GetError(); {
+	// An HTTP client's error quotes its URL, and a dump of the request its token.
+	var given secret.Set
+	bearer, _ := ctx.Value(bearerKey{}).(string)
+	given.Key(bearer)
+	given.Key(e.token)
+	switch why := given.InError(req.GetError()); {
 	case req.GetHole() != "":
-		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, req.GetHole())) {
+		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole()))) {
 			e.hangUp()
 		}
 	case why == "":
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: req.GetAnswer()}, nil)
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(req.GetAnswer())}, nil)
 	case e.suspended():
 		// The agent's own limits ran on, so its error may be that we did not answer.
 		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))

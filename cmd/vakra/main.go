@@ -11,9 +11,11 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/internal/audit"
 	"github.com/vakra-cluster/vakra/internal/compare"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 	"github.com/vakra-cluster/vakra/internal/version"
 )
@@ -47,6 +49,7 @@ Exit codes: 0 complete, 1 failed, 2 wrong usage, 3 holes, a spent budget or find
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(flagError)
 	root.AddGroup(&cobra.Group{ID: "use", Title: "Commands:"}, &cobra.Group{ID: "role", Title: "Roles of a standing cluster:"})
 	cobra.EnableCommandSorting = false
 	for group, commands := range map[string][]*cobra.Command{
@@ -59,6 +62,14 @@ Exit codes: 0 complete, 1 failed, 2 wrong usage, 3 holes, a spent budget or find
 		}
 	}
 	return root
+}
+
+// flagError keeps secrets out of pflag's errors, which quote a flag's whole value.
+func flagError(_ *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "mcp" {
+		return fmt.Errorf("--mcp: %w", invalid.Unwrap())
+	}
+	return err
 }
 
 // failure marks an error that came from doing the work. Any other, cobra's own
@@ -86,8 +97,13 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "vakra:", err)
-	switch _, failed := errors.AsType[failure](err); {
+	_, failed := errors.AsType[failure](err)
+	shown := err
+	if !failed { // a command in --mcp that lacks its quotes becomes stray arguments, which are quoted
+		shown = secret.Guess(err)
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "vakra:", secret.Hide(shown.Error()))
+	switch {
 	case errors.Is(err, sweep.ErrHoles), errors.Is(err, sweep.ErrBudget), errors.Is(err, audit.ErrFindings), errors.Is(err, compare.ErrHoles):
 		return exitHoles
 	case errors.Is(err, compare.ErrWorse):

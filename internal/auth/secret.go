@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 // Secret is the token that a caller sends, as gRPC's per-call credentials. Whoever
@@ -35,6 +37,7 @@ func cleanToken(text string) (string, error) {
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", errors.New("want one token and nothing else, as `vakra credentials` makes them")
 	}
+	secret.Remember("token", token)
 	return token, nil
 }
 

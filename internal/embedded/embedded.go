@@ -22,6 +22,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
@@ -111,7 +112,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 		return at, err
 	}
 	c.cleanups = append(c.cleanups, func() { _ = logFile.Close() })
-	c.log = slog.New(slog.NewTextHandler(logFile, nil))
+	c.log = slog.New(slog.NewTextHandler(secret.Lines(logFile), nil))
 	logs.Share(c.log)
 	stopTracing, err := telemetry.StartTracing("vakra", c.log)
 	if err != nil {

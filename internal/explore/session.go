@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"
@@ -15,7 +16,7 @@ import (
 // withSession opens the chosen tools on src, and closes them after use. What MCP
 // servers print is at level Info.
 func (c *choice) withSession(ctx context.Context, src suite.Source, level slog.Level, use func(*tools.Session) error) error {
-	log := slog.New(slog.NewTextHandler(c.stderr, &slog.HandlerOptions{Level: level}))
+	log := slog.New(slog.NewTextHandler(secret.Lines(c.stderr), &slog.HandlerOptions{Level: level}))
 	host, err := toolbox.NewHost(toolbox.HostConfig{MCP: c.servers, Log: log})
 	if err != nil {
 		return err

@@ -20,6 +20,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 const (
@@ -47,7 +49,9 @@ func FromEnvironment() (*Client, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, fmt.Errorf("HF_ENDPOINT is not an address such as %s; correct it, or unset it", defaultEndpoint)
 	}
-	return &Client{endpoint: endpoint, token: findToken(), stall: stallLimit, wait: sleep}, nil
+	token := findToken()
+	secret.Remember("Hugging Face", token)
+	return &Client{endpoint: endpoint, token: token, stall: stallLimit, wait: sleep}, nil
 }
 
 // findToken takes an unreadable file as no token, since public data needs none.
@@ -71,7 +75,7 @@ func findToken() string {
 
 func (c *Client) note(format string, args ...any) {
 	if c.Note != nil {
-		c.Note(fmt.Sprintf(format, args...))
+		c.Note(secret.Hide(fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 const (
@@ -73,7 +75,7 @@ func (c *Client) refusal(repo string, response *http.Response) error {
 	status, code := response.StatusCode, response.Header.Get("X-Error-Code")
 	answer := fmt.Errorf("%s answered %d %s", response.Request.URL.Host, status, http.StatusText(status))
 	if message := response.Header.Get("X-Error-Message"); message != "" {
-		answer = fmt.Errorf("%w (%.200q)", answer, message)
+		answer = fmt.Errorf("%w (%.200q)", answer, secret.Hide(message))
 	}
 	switch page := c.endpoint.Redacted() + "/datasets/" + repo; {
 	case status == http.StatusTooManyRequests:

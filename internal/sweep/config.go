@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -63,7 +64,7 @@ func (o *Options) ReadConfig(flags, runFlags *pflag.FlagSet) error {
 	if err != nil {
 		return fmt.Errorf("--config: %w; give a sweep's YAML file", err)
 	}
-	return withoutSecrets(o.parseConfig(data, flags, runFlags))
+	return secret.Guess(o.parseConfig(data, flags, runFlags))
 }
 
 func (o *Options) parseConfig(data []byte, flags, runFlags *pflag.FlagSet) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
@@ -97,7 +98,7 @@ func Defaults() Options {
 func (o *Options) Check() error {
 	for _, check := range []func() error{o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.checkJudge, o.checkRepair, o.checkModels} {
 		if err := check(); err != nil {
-			return withoutSecrets(err)
+			return secret.Guess(err)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -118,6 +119,9 @@ func setSampling(s *vakrav1.Sampling, f yamlfile.Field) error {
 	if f.Value.Kind != yamlfile.Mapping && !f.Value.IsNull() {
 		return f.Errorf("%s is not a mapping; write the request's further fields as name: value", f.Key)
 	}
+	if err := refuseKeys(f.Value); err != nil {
+		return err
+	}
 	if len(f.Value.Fields) > 0 {
 		s.ExtraBody = pyjson.Dumps(f.Value.Value())
 	}
@@ -169,4 +173,22 @@ func texts(f yamlfile.Field) (items []string, err error) {
 	}
 	err = f.Value.DecodeAs(f.Key, &items)
 	return items, err
+}
+
+// refuseKeys keeps secrets out of extra_body, which is part of the spec and so of every output.
+func refuseKeys(n *yamlfile.Node) error {
+	for _, f := range n.Fields {
+		if f.Value.Kind == yamlfile.Scalar && secret.Is(f.Key, f.Value.Text) {
+			return f.Errorf("%s holds a secret, and extra_body is written to the run's outputs; give it to the endpoint with key_env or headers_env", f.Key)
+		}
+		if err := refuseKeys(f.Value); err != nil {
+			return err
+		}
+	}
+	for _, item := range n.Items {
+		if err := refuseKeys(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/embedded"
 	"github.com/vakra-cluster/vakra/internal/progress"
 	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -60,7 +61,7 @@ func Run(ctx context.Context, o Options, results, messages io.Writer) error {
 	s := &sweep{display: progress.New(messages), messages: messages, options: &o}
 	if o.Repair != "" {
 		if err := o.openRepair(ctx, s.display); err != nil {
-			return s.conclude(ctx, withoutSecrets(err), results)
+			return s.conclude(ctx, secret.Guess(err), results)
 		}
 	}
 	if o.DryRun {

@@ -16,6 +16,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/minio/minio-go/v7"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 const (
@@ -93,7 +95,7 @@ func (b *bucket) explain(err error) error {
 	case "RequestTimeTooSkewed":
 		remedy = "; set this machine's clock"
 	}
-	return fmt.Errorf("%s answered %s (%.200s)%s", endpoint, answer.Code, strings.TrimSpace(answer.Message), remedy)
+	return fmt.Errorf("%s answered %s (%.200s)%s", endpoint, answer.Code, secret.Hide(strings.TrimSpace(answer.Message)), remedy)
 }
 
 // check asks for a listing, since without the right to one S3 says "denied" of

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 // credentialsError means that no request was sent, for want of credentials.
@@ -29,6 +31,11 @@ type chain struct {
 
 func (c *chain) IsExpired() bool { return c.source == nil || c.source.IsExpired() }
 
+func (c *chain) adopt(source credentials.Provider, value credentials.Value) {
+	c.source = source
+	secret.Remember("AWS", value.AccessKeyID, value.SecretAccessKey, value.SessionToken)
+}
+
 func (c *chain) Retrieve() (credentials.Value, error) {
 	return c.RetrieveWithCredContext(&credentials.CredContext{})
 }
@@ -42,7 +49,7 @@ func (c *chain) RetrieveWithCredContext(cc *credentials.CredContext) (credential
 		if err != nil {
 			return credentials.Value{}, credentialsError(failure + ": " + err.Error())
 		}
-		c.source = source
+		c.adopt(source, value)
 		return value, nil
 	}
 	if os.Getenv("AWS_ACCESS_KEY_ID") != "" || os.Getenv("AWS_SECRET_ACCESS_KEY") != "" {
@@ -56,7 +63,7 @@ func (c *chain) RetrieveWithCredContext(cc *credentials.CredContext) (credential
 	files := &credentials.FileAWSCredentials{}
 	value, err := files.RetrieveWithCredContext(cc)
 	if err == nil && value.AccessKeyID != "" {
-		c.source = files
+		c.adopt(files, value)
 		return value, nil
 	}
 	// The library has no error value for a profile that is not there.

@@ -8,9 +8,12 @@ import (
 	"io"
 	"log/slog"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
-// New returns a logger of one line for each record. Errors name the flag.
+// New returns a logger of one line for each record, without the process's secrets.
+// Errors name the flag.
 func New(w io.Writer, format, level string) (*slog.Logger, error) {
 	least, known := map[string]slog.Level{
 		"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError,
@@ -21,9 +24,9 @@ func New(w io.Writer, format, level string) (*slog.Logger, error) {
 	options := &slog.HandlerOptions{Level: least}
 	switch strings.ToLower(format) {
 	case "text":
-		return slog.New(slog.NewTextHandler(w, options)), nil
+		return slog.New(slog.NewTextHandler(secret.Lines(w), options)), nil
 	case "json":
-		return slog.New(slog.NewJSONHandler(w, options)), nil
+		return slog.New(slog.NewJSONHandler(secret.Lines(w), options)), nil
 	}
 	return nil, fmt.Errorf("--log-format %q is not known; use text or json", format)
 }

@@ -39,10 +39,12 @@ func (c *client) call(ctx context.Context, offered *listing, name, arguments str
 	switch {
 	case max(len(response), len(failure)) > c.limits.responseBytes:
 		return "", tools.Failf("the response is larger than %d bytes; ask for less", c.limits.responseBytes)
-	case err != nil && !failed:
+	case failed:
+		return "", tools.Failure(c.given.InError(string(failure)))
+	case err != nil:
 		return "", c.blame(err)
 	}
-	return response, err
+	return response, nil
 }
 
 // send makes one request. With an error, unheard says that no tool ran because

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 var errClosed = errors.New("it has been closed")
@@ -16,6 +18,7 @@ var errClosed = errors.New("it has been closed")
 type client struct {
 	Server
 	token  string
+	given  *secret.Set
 	log    *slog.Logger
 	limits limits
 	turns  chan struct{}
@@ -46,9 +49,13 @@ type link struct {
 func newClient(server Server, log *slog.Logger, limits limits) *client {
 	c := &client{Server: server, log: log, limits: limits, turns: make(chan struct{}, callsAtOnce)}
 	c.token = strings.TrimSpace(os.Getenv(server.tokenVariable()))
+	c.given = server.secrets(c.token)
 	c.life, c.end = context.WithCancel(context.Background())
 	return c
 }
+
+// blame is the way out for every error of the server's.
+func (c *client) blame(err error) error { return c.Server.blame(c.given.Err(err)) }
 
 func (c *client) list(ctx context.Context) (*listing, error) {
 	l, err := c.acquire(ctx)

@@ -85,14 +85,14 @@ func (c *client) handshake(ctx context.Context, sse bool, protocolVersion string
 	if c.URL != "" {
 		conn.carrier = newWeb(c.Server, c.token, sse)
 	} else {
-		conn.carrier = newProcess(c.Server, c.log, c.limits.grace)
+		conn.carrier = newProcess(c.Server, &tail{log: c.log, given: c.given}, c.limits.grace)
 	}
 	// With no capabilities, a server cannot ask for our folders, models or user.
 	client := sdk.NewClient(&sdk.Implementation{Name: "vakra", Version: version.String()},
 		&sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}, MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}})
 	ctx, e := watch(ctx)
 	var err error
-	conn.session, err = client.Connect(ctx, tapped{conn.carrier}, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersion})
+	conn.session, err = client.Connect(ctx, tapped{conn.carrier, c.given}, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersion})
 	if err != nil {
 		err = conn.explain(ctx, err, e)
 		conn.carrier.release()

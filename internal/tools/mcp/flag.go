@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 // Server says where a server is, or how to start it. Either URL or Command is set.
@@ -75,6 +77,21 @@ func (s Server) check() error {
 // tokenVariable names the variable that holds the server's bearer token.
 func (s Server) tokenVariable() string {
 	return "VAKRA_MCP_TOKEN_" + strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToUpper(s.Name))
+}
+
+// secrets is all that the server is given and could quote.
+func (s Server) secrets(token string) *secret.Set {
+	given := new(secret.Set)
+	given.Key(token)
+	given.Address(s.URL)
+	for _, pair := range s.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		given.Setting(name, value)
+	}
+	if len(s.Command) > 0 {
+		given.Arguments(s.Command[1:])
+	}
+	return given
 }
 
 // blame names the server in an error.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"os/exec"
 	"runtime"
@@ -51,8 +50,8 @@ type process struct {
 	stopping sync.Once
 }
 
-func newProcess(server Server, log *slog.Logger, grace time.Duration) *process {
-	p := &process{cmd: exec.Command(server.Command[0], server.Command[1:]...), grace: grace, output: &tail{log: log}}
+func newProcess(server Server, output *tail, grace time.Duration) *process {
+	p := &process{cmd: exec.Command(server.Command[0], server.Command[1:]...), grace: grace, output: output}
 	p.cmd.Env, p.cmd.Stderr, p.cmd.SysProcAttr = environment(server.Env), p.output, childAttributes()
 	p.cmd.WaitDelay = grace / 4 // its children may hold standard error open
 	return p

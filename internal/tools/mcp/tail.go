@@ -5,16 +5,21 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 const (
 	tailLines = 10
 	lineBytes = 1000 // longer lines are cut
+	// heldBytes of a line are searched for secrets first, so that the cut halves none.
+	heldBytes = 64 << 10
 )
 
 // tail logs what a command writes, a line at a time, and keeps the last lines.
 type tail struct {
-	log *slog.Logger
+	log   *slog.Logger
+	given *secret.Set
 
 	mu      sync.Mutex
 	partial []byte
@@ -26,7 +31,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for piece := range bytes.Lines(p) {
-		t.partial = append(t.partial, piece[:min(len(piece), lineBytes-len(t.partial))]...)
+		t.partial = append(t.partial, piece[:min(len(piece), heldBytes-len(t.partial))]...)
 		if piece[len(piece)-1] == '\n' {
 			t.add("stderr", t.partial)
 			t.partial = t.partial[:0]
@@ -42,11 +47,12 @@ func (t *tail) flush() { _, _ = t.Write([]byte{'\n'}) }
 func (t *tail) stray(line []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.add("stdout", line[:min(len(line), lineBytes)])
+	t.add("stdout", line[:min(len(line), heldBytes)])
 }
 
 func (t *tail) add(stream string, raw []byte) {
-	line := strings.ToValidUTF8(strings.TrimRight(string(raw), blanks), "\uFFFD")
+	line := t.given.InError(string(raw))
+	line = strings.ToValidUTF8(strings.TrimRight(line[:min(len(line), lineBytes)], blanks), "\uFFFD")
 	if line == "" {
 		return
 	}

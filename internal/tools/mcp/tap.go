@@ -8,6 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 // exchange records what became of a request. The SDK decodes schemas into maps,
@@ -76,20 +78,24 @@ func (e *exchange) wasSent() bool {
 	return e.sent
 }
 
-// tapped is a carrier whose messages fill in exchanges.
-type tapped struct{ carrier }
+// tapped is a carrier whose messages fill in exchanges, with no secret in their results.
+type tapped struct {
+	carrier
+	given *secret.Set
+}
 
 func (t tapped) Connect(ctx context.Context) (sdk.Connection, error) {
 	inner, err := t.carrier.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &tap{Connection: inner, carrier: t.carrier}, nil
+	return &tap{Connection: inner, carrier: t.carrier, given: t.given}, nil
 }
 
 type tap struct {
 	sdk.Connection
 	carrier carrier
+	given   *secret.Set
 	waiting sync.Map // request id to func(*jsonrpc.Response)
 }
 
@@ -101,6 +107,9 @@ func (t *tap) Write(ctx context.Context, msg jsonrpc.Message) error {
 	forget := context.AfterFunc(ctx, func() { t.waiting.Delete(request.ID) })
 	t.waiting.Store(request.ID, func(response *jsonrpc.Response) {
 		forget()
+		if response.Result != nil {
+			response.Result = json.RawMessage(t.given.InReply(string(response.Result)))
+		}
 		note(ctx, func(e *exchange) { e.response = response })
 		// The SDK tells only its own, unwrapped, connections the version.
 		var result struct{ ProtocolVersion string }

@@ -83,7 +83,7 @@ func origin(u *url.URL) string {
 func (w *web) agreed(version string) { w.version.Store(version) }
 
 func (w *web) explain(err error, e *exchange) error {
-	// This error quotes the URL, whose query can hold a key, and ours end up in reports.
+	// This error quotes the whole URL, with a query that is of no use to the reader.
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}

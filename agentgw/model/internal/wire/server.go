@@ -1,7 +1,7 @@
 // Package wire is what the providers' formats share: one HTTP exchange, the
 // sorting of its errors, lenient reading, and the merging of extra fields.
 //
-// It never retries and reads no environment. No error of it holds a secret.
+// It never retries. No reply or error of it holds a secret.
 package wire
 
 import (
@@ -12,10 +12,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 // maxReplyBytes is far above any model's output. It guards against a wrong address.
@@ -44,7 +43,7 @@ func (s Server) Complete(ctx context.Context, path string, body *Payload, decode
 	}
 	reply, err := decode(response.Body)
 	if fault, ok := errors.AsType[*model.Error](err); ok {
-		fault.Message = oneLine(s.redact(fault.Message))
+		fault.Message = oneLine(s.secrets().InError(fault.Message))
 	}
 	if !errors.Is(err, ErrNoMessage) {
 		return reply, err
@@ -109,7 +108,7 @@ func (s Server) do(request *http.Request) (*Response, error) {
 	if err != nil {
 		return nil, cmp.Or(request.Context().Err(), s.lost(err))
 	}
-	return &Response{Status: response.StatusCode, Header: response.Header, Body: body}, nil
+	return &Response{Status: response.StatusCode, Header: response.Header, Body: []byte(s.secrets().InReply(string(body)))}, nil
 }
 
 // stayOnServer stops at a redirect to another server. net/http would withhold
@@ -134,7 +133,7 @@ func (s Server) Refused(response *Response, flaw error) *model.Error {
 	fault := &model.Error{
 		Kind: classify(code, body),
 		// Keys are removed once JSON's escapes are undone, and before a cut could halve one.
-		Message:    what + ": " + oneLine(s.redact(describe(body))),
+		Message:    what + ": " + oneLine(s.secrets().InError(describe(body))),
 		RetryAfter: retryAfter(response.Header, body),
 	}
 	switch {
@@ -153,30 +152,18 @@ func (s Server) lost(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
-	return &model.Error{Kind: model.Passing, Message: fmt.Sprintf("no reply from %s: %s", s.BaseURL.Host, s.redact(err.Error()))}
+	return &model.Error{Kind: model.Passing, Message: fmt.Sprintf("no reply from %s: %s", s.BaseURL.Host, s.secrets().InError(err.Error()))}
 }
 
-// redact removes the key and any secret in the address or the headers, which some
-// servers quote when they refuse them. One as short as a word is a placeholder,
-// and removing it would garble the text.
-func (s Server) redact(text string) string {
-	password, _ := s.BaseURL.User.Password()
-	secrets := []string{s.Key, password, s.BaseURL.RawQuery}
-	for _, values := range s.BaseURL.Query() {
-		secrets = append(secrets, values...)
-	}
-	for _, values := range s.Header {
+// secrets is all that the server is given and could quote.
+func (s Server) secrets() *secret.Set {
+	given := new(secret.Set)
+	given.Key(s.Key)
+	given.Address(s.BaseURL.String())
+	for name, values := range s.Header {
 		for _, value := range values {
-			_, token, _ := strings.Cut(value, " ") // after a scheme such as Bearer
-			secrets = append(secrets, value, token)
+			given.Setting(name, value)
 		}
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // one may hold another
-	for _, secret := range secrets {
-		if len(secret) >= 8 {
-			text = strings.ReplaceAll(text, secret, "[key]")
-			text = strings.ReplaceAll(text, strings.ReplaceAll(secret, "/", `\/`), "[key]") // in JSON of a shape we do not know
-		}
-	}
-	return text
+	return given
 }
