@@ -58,6 +58,8 @@ before it is kept, and SUITE/build.json says what was dropped and why.`,
 	flags.StringVar(&o.Out, "out", "", "the new folder to write the `SUITE` to")
 	flags.BoolVar(&o.Replace, "replace", false, "let --out be an earlier build, which is lost with any edits")
 	narrowFlags(flags, &o.Capabilities, &o.Domains)
+	flags.StringArrayVar(&o.Columns.Keep, "keep-column", nil, "keep `TABLE.COLUMN` although it looks secret; repeatable")
+	flags.StringArrayVar(&o.Columns.Drop, "drop-column", nil, "leave `TABLE.COLUMN` out of the suite, as secret columns are; repeatable")
 	flags.BoolVar(&o.Hints, "hints", false, "show each question's evidence to the agent, as a hint")
 	flags.IntVar(&o.Generate, "generate", o.Generate, "make `N` tasks for each database in capability 3, and N in 4")
 	flags.IntVar(&o.Variants, "variants", 0, "ask each question up to `N` more times, about other values")

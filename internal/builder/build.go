@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -36,6 +37,14 @@ func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
 	report := &Report{Format: reportFormat, Settings: o.Settings, Domains: []DomainReport{}, Dropped: []Drop{}, Tasks: []Origin{}}
 	domains, err := plan(&o, report)
 	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "vakra-build-")
+	if err != nil {
+		return nil, fmt.Errorf("make a scratch folder: %w; point TMPDIR at one that can be written", err)
+	}
+	defer os.RemoveAll(scratch)
+	if err := screenAll(ctx, &o, domains, scratch); err != nil {
 		return nil, err
 	}
 	if o.Writer != nil {

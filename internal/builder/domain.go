@@ -15,6 +15,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/builder/input"
 	"github.com/vakra-cluster/vakra/internal/builder/query"
 	"github.com/vakra-cluster/vakra/internal/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/builder/screen"
 	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
@@ -25,6 +26,11 @@ type domain struct {
 	source    input.Database
 	questions []input.Question
 	documents []suite.Passage
+
+	// path is the database as the suite has it, which is without leftOut.
+	path    string
+	found   *screen.Finding
+	leftOut []string
 
 	db        *schema.Database
 	endpoints []*endpoint
@@ -77,7 +83,7 @@ func (d *domain) random(purpose string) *rand.Rand {
 }
 
 func (d *domain) build(ctx context.Context) (err error) {
-	if d.db, err = schema.Open(ctx, d.source.Path, d.QueryTimeout); err != nil {
+	if d.db, err = schema.Open(ctx, d.path, d.QueryTimeout); err != nil {
 		return err
 	}
 	defer func() {
@@ -87,7 +93,7 @@ func (d *domain) build(ctx context.Context) (err error) {
 	}()
 	descriptions, warnings := d.source.Descriptions()
 	d.db.Describe(descriptions)
-	d.warnings, d.byShape, d.toolNames = warnings, map[string]*endpoint{}, english.Names{retrieverPrefix + d.name: true}
+	d.warnings, d.byShape, d.toolNames = append(d.warnings, warnings...), map[string]*endpoint{}, english.Names{retrieverPrefix + d.name: true}
 
 	questions := d.readQuestions(ctx)
 	d.makeEndpoints(ctx, questions)

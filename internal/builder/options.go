@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/builder/screen"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools/sql"
 )
@@ -20,6 +21,8 @@ type Options struct {
 	// Capabilities and Domains narrow the build, unless they are empty.
 	Capabilities []int
 	Domains      []string
+	// Columns overrules the search for secret columns.
+	Columns screen.Choice
 	Settings
 	// Writer, if set, rewords the finished tasks and tools.
 	Writer Writer

@@ -46,7 +46,7 @@ func (d *domain) readQuestions(ctx context.Context) (questions []*question) {
 		} else if repeated {
 			d.dropped = append(d.dropped, dropped(entry, 0, Duplicate, fmt.Sprintf("line %d has the same question and SQL", line)))
 		} else if err := d.answer(ctx, q); err != nil {
-			d.dropped = append(d.dropped, dropped(entry, 0, d.reason(err), err.Error()))
+			d.dropped = append(d.dropped, d.failed(entry, err))
 		} else {
 			questions, seen[same] = append(questions, q), entry.At.Line
 		}
@@ -68,6 +68,16 @@ func (d *domain) answer(ctx context.Context, q *question) (err error) {
 		err = fmt.Errorf("%w for an answer: --max-rows is %d", err, d.MaxRows)
 	}
 	return err
+}
+
+// failed quotes neither the question nor the error if it is about a secret column, since
+// they may state one of its values.
+func (d *domain) failed(q input.Question, err error) Drop {
+	if c := d.found.ReadBy(q.SQL); c != nil {
+		q.Text = ""
+		return dropped(q, 0, LeftOut, fmt.Sprintf("it reads %s, which is left out", c))
+	}
+	return dropped(q, 0, d.reason(err), err.Error())
 }
 
 func (d *domain) reason(err error) Reason {

@@ -25,6 +25,7 @@ const (
 	NoDatabase    Reason = "no_database"
 	Incomplete    Reason = "incomplete"
 	Duplicate     Reason = "duplicate"
+	LeftOut       Reason = "left_out"
 	BadSyntax     Reason = "bad_syntax"
 	Writes        Reason = "writes"
 	Unrepeatable  Reason = "unrepeatable"
@@ -38,7 +39,7 @@ const (
 )
 
 var reasons = []Reason{
-	NoDatabase, Incomplete, Duplicate, BadSyntax, Writes, Unrepeatable, SQLFails, TooSlow, TooManyRows, Inexpressible, GoldFails, GoldDiffers, Unreadable,
+	NoDatabase, Incomplete, Duplicate, LeftOut, BadSyntax, Writes, Unrepeatable, SQLFails, TooSlow, TooManyRows, Inexpressible, GoldFails, GoldDiffers, Unreadable,
 }
 
 // Report is the content of build.json. It holds no path and no time, so that two builds can be compared.
@@ -65,6 +66,10 @@ type DomainReport struct {
 	Passages int    `json:"passages"`
 	// Withheld are the columns, as table.column, that capability 4 has only in passages.
 	Withheld []string `json:"withheld"`
+	// LeftOut are the secret columns, and the views and tables that could give them away.
+	LeftOut []string `json:"left_out,omitempty"`
+	// Personal are the columns in the suite that seem to be about people.
+	Personal []string `json:"personal,omitempty"`
 }
 
 // Drop is a question that gave no task.
@@ -106,6 +111,10 @@ func (r *Report) add(d *domain) {
 		}
 		t.origin.Task = t.ID
 		r.Tasks = append(r.Tasks, t.origin)
+	}
+	row.LeftOut = d.leftOut
+	for _, c := range d.found.Personal {
+		row.Personal = append(row.Personal, c.String())
 	}
 	if d.walker != nil {
 		for _, c := range d.walker.Withheld() {
@@ -160,6 +169,14 @@ func (r *Report) printDrops(w io.Writer, capability int, heading string) {
 }
 
 func (r *Report) notes(variants int) (notes []string) {
+	for _, d := range r.Domains {
+		if len(d.LeftOut) > 0 {
+			notes = append(notes, fmt.Sprintf("Left out of %s's database, documents and tasks, as secret: %s. --keep-column TABLE.COLUMN keeps one.", d.Domain, strings.Join(d.LeftOut, ", ")))
+		}
+		if len(d.Personal) > 0 {
+			notes = append(notes, fmt.Sprintf("These columns of %s look personal, and are in the suite: %s. --drop-column TABLE.COLUMN leaves one out.", d.Domain, strings.Join(d.Personal, ", ")))
+		}
+	}
 	if r.Settings.Variants > 0 {
 		notes = append(notes, fmt.Sprintf("%d of the tasks in capabilities %d and %d are variants.", variants, suite.TableTools, suite.Endpoints))
 	}

@@ -54,7 +54,7 @@ func resolved(path string) string {
 }
 
 func (d *domain) content() native.Content {
-	c := native.Content{Name: d.name, Database: d.source.Path, Topic: d.topic()}
+	c := native.Content{Name: d.name, Database: d.path, Topic: d.topic()}
 	for _, t := range d.tasks {
 		written := t.Task
 		written.Query = t.question()

@@ -31,13 +31,13 @@ func (d *Database) readTables(path string) error {
 	if _, err := conn.Config(sqlite3.DBCONFIG_DQS_DDL, true); err != nil {
 		return err
 	}
-	names, err := texts(conn, `SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
+	names, err := Texts(conn, `SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
 	if err != nil {
 		return err
 	}
 	for _, row := range names {
 		// A view that no longer compiles, or a table of a module that we lack, has no columns.
-		if columns, _ := texts(conn, "PRAGMA table_xinfo("+Quote(row[0])+")"); len(columns) > 0 {
+		if columns, _ := Texts(conn, "PRAGMA table_xinfo("+Quote(row[0])+")"); len(columns) > 0 {
 			d.Tables = append(d.Tables, newTable(row[0], row[1] == "view", columns))
 		}
 	}
@@ -70,7 +70,7 @@ func newTable(name string, view bool, columns [][]string) *Table {
 func (d *Database) readKeys(conn *sqlite3.Conn) error {
 	var links [][2]*Column
 	for _, t := range d.Tables {
-		keys, err := texts(conn, "PRAGMA foreign_key_list("+Quote(t.Name)+")")
+		keys, err := Texts(conn, "PRAGMA foreign_key_list("+Quote(t.Name)+")")
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,8 @@ func (d *Database) readKeys(conn *sqlite3.Conn) error {
 	return nil
 }
 
-func texts(conn *sqlite3.Conn, sql string) ([][]string, error) {
+// Texts runs one statement, and returns its cells as text.
+func Texts(conn *sqlite3.Conn, sql string) ([][]string, error) {
 	stmt, _, err := conn.Prepare(sql)
 	if err != nil {
 		return nil, err
