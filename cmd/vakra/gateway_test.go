@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -56,25 +51,6 @@ func (m *meter) count() int {
 	return m.served
 }
 
-// wantNoKey searches what the processes printed, and every file that they wrote.
-func wantNoKey(u *user, processes ...*process) {
-	u.t.Helper()
-	for _, p := range processes {
-		if strings.Contains(p.stdout.String()+p.stderr.String(), testKey) {
-			u.t.Errorf("%v printed the key", p.cmd.Args[1:])
-		}
-	}
-	err := filepath.WalkDir(u.dir, func(path string, _ fs.DirEntry, err error) error {
-		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(testKey)) {
-			u.t.Errorf("the key is in %s", path)
-		}
-		return err
-	})
-	if err != nil {
-		u.t.Fatal(err)
-	}
-}
-
 func TestTroubledProvidersScoreAsHealthyOnesDo(t *testing.T) {
 	o := newOracle(t, source.Location{})
 	slow, throttled := &meter{latency: 300 * time.Millisecond}, &meter{latency: 100 * time.Millisecond, limit: 6}
@@ -116,7 +92,7 @@ agents: [messages/slow, openai/throttled, responses/flaky, openai/broke]
 	wantSameOutcomes(t, episodes[:three], healthy[:three])
 	wantTally(t, episodes[three:], map[string]int{"openai/broke infra_error -": len(healthy) / 4})
 	mustContain(t, &p.stdout, "paused: openai/broke", "quota")
-	wantNoKey(u, p)
+	wantNowhere(u, []string{testKey}, p)
 	busy := time.Duration(throttled.served) * throttled.latency
 	t.Logf("the throttled model ran at %.0f%% of its limit", 100*float64(busy)/float64(throttled.limit)/float64(throttled.last.Sub(throttled.first)))
 }
@@ -171,7 +147,7 @@ func TestTwoGatewaysShareAModelsLimitsAndARunsBudget(t *testing.T) {
 	for name := range c.roles {
 		roles = append(roles, c.stop(name))
 	}
-	wantNoKey(u, roles...)
+	wantNowhere(u, []string{testKey}, roles...)
 }
 
 func TestAGatewayTakesUpAChangedConfig(t *testing.T) {

@@ -127,7 +127,7 @@ func TestAProvidersFailureIsAHole(t *testing.T) {
 	wantTally(t, u.episodes("out"), map[string]int{
 		"openai/careful answered 1": 10, "openai/down infra_error -": 10, "openai/broke infra_error -": 10,
 	})
-	wantNoKey(u, p)
+	wantNowhere(u, []string{testKey}, p)
 }
 
 func TestWhatIsWrongStopsTheRunBeforeAnyTask(t *testing.T) {

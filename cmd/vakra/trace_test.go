@@ -129,6 +129,6 @@ func TestALaterAttemptJoinsItsEpisodesTrace(t *testing.T) {
 
 func TestTracesThatCannotBeSentCostARunNothing(t *testing.T) {
 	u := newUser(t, "OTEL_EXPORTER_OTLP_ENDPOINT=http://"+closedPort(t), "OTEL_EXPORTER_OTLP_HEADERS=Bearer "+testKey)
-	wantNoKey(u, u.run(0, "run", "--agent", "gold", "--domain", "ferry_line", "--limit", "1", "--out", "out"))
+	wantNowhere(u, []string{testKey}, u.run(0, "run", "--agent", "gold", "--domain", "ferry_line", "--limit", "1", "--out", "out"))
 	wantTally(t, u.episodes("out"), map[string]int{"gold answered 1": 4})
 }

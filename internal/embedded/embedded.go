@@ -195,7 +195,7 @@ func inCache[R any](c *local, name string, build func(role cluster.Config, dir s
 }
 
 func (c *local) lock(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil { // it will hold databases and gold
 		return err
 	}
 	lock := flock.New(filepath.Join(dir, "lock"))

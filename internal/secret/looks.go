@@ -29,8 +29,11 @@ func IsCredential(text string) bool { return credential.MatchString(text) }
 var (
 	keyLetters = regexp.MustCompile(`^[\w+/=.~:-]{8,}$`)
 	// random is a stretch that no name has: a very long one, or digits among letters.
-	random  = regexp.MustCompile(`[A-Za-z0-9]{16}|[A-Za-z]\d+[A-Za-z]+\d+[A-Za-z]|\d[A-Za-z]+\d+[A-Za-z]+\d|(?i:secret|passw)|^sk[-_]`)
-	longMix = regexp.MustCompile(`^[\w-]{16,}$`)
+	random = regexp.MustCompile(`[A-Za-z0-9]{16}|[A-Za-z]\d+[A-Za-z]+\d+[A-Za-z]|\d[A-Za-z]+\d+[A-Za-z]+\d`)
+	// camelCase is a name, however long.
+	camelCase = regexp.MustCompile(`^[a-z]{0,11}([A-Z][a-z]{2,14})+$`)
+	saysSo    = regexp.MustCompile(`(?i:secret|passw)|^sk[-_]`)
+	longMix   = regexp.MustCompile(`^[\w-]{16,}$`)
 )
 
 // looksLikeKey judges a value whose place does not say what it is.
@@ -38,7 +41,7 @@ func looksLikeKey(text string) bool {
 	if !keyLetters.MatchString(text) || isWord(text) || strings.Contains(text, "://") {
 		return false
 	}
-	return IsCredential(text) || random.MatchString(text) ||
+	return IsCredential(text) || saysSo.MatchString(text) || random.MatchString(text) && !camelCase.MatchString(text) ||
 		longMix.MatchString(text) && strings.ContainsAny(text, "0123456789") && strings.ToLower(text) != strings.ToUpper(text)
 }
 

@@ -35,6 +35,7 @@ func TestWhatIsHiddenWhere(t *testing.T) {
 		"a variable named as a secret": {setting("PGPASSWORD", "hunter2"), "hunter2", everywhere},
 		"a variable with a key":        {setting("X", "tok_Planted_12345"), "tok_Planted_12345", everywhere},
 		"an ordinary variable":         {setting("TABLE", "customers_2024"), "customers_2024", inErrors},
+		"a long name":                  {setting("KIND", "InternationalOrder"), "InternationalOrder", inErrors},
 		"a folder":                     {setting("KEY", "/"), "/", nowhere},
 		"a password in a URL":          {setting("DB", "postgres://me:hunter2@db/x"), "hunter2", everywhere},
 		"a password among pairs":       {setting("DB", "host=db;password=hunter2"), "hunter2", everywhere},

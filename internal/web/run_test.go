@@ -145,7 +145,7 @@ func serve(t testing.TB, dir string) string {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		out.CloseWithError(host.View(ctx, host.Options{Out: dir, Listen: "127.0.0.1:0"}, out, io.Discard))
+		out.CloseWithError(host.View(ctx, host.Options{Out: dir}, out, io.Discard))
 	}()
 	t.Cleanup(func() { stop(); <-done })
 	address, err := bufio.NewReader(printed).ReadString('\n')
