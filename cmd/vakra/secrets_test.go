@@ -71,7 +71,7 @@ func TestAModelServerThatQuotesItsSecrets(t *testing.T) {
 	mustContain(t, &all[2].stderr, "you sent /t/[key]/v1")
 	mustContain(t, &all[4].stderr, "no: --client-secret [key] [key]")
 
-	writeFile(t, u.path("sweep.yaml"), "model: [openai/x]\nextra_body: {extra_headers: {Authorization: Bearer hush-in-body}}")
+	writeFile(t, u.path("sweep.yaml"), "model: [openai/x]\ndefaults: {extra_body: {extra_headers: {Authorization: Bearer hush-in-body}}}")
 	refused := u.run(exitUsage, "run", "--config", "sweep.yaml")
 	mustContain(t, &refused.stderr, "sweep.yaml:2", "headers_env")
 	wantNowhere(u, []string{planted}, append(all, refused)...)

@@ -36,9 +36,10 @@ type value struct {
 }
 
 // add skips what is so short that it is a placeholder, and hiding it would garble any text.
+// Ollama's guide gives its own name as the key.
 func (s *Set) add(text string, credential bool) {
 	word := isWord(text)
-	if len(text) >= 8 || len(text) >= 6 && !word {
+	if len(text) >= 8 || len(text) >= 6 && (!word || credential && text != "ollama") {
 		s.values = append(s.values, value{text, credential && !word || looksLikeKey(text)})
 	}
 }

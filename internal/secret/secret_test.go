@@ -25,6 +25,7 @@ func TestWhatIsHiddenWhere(t *testing.T) {
 		"a key":                        {key("sk-1234"), "sk-1234", everywhere},
 		"a short placeholder":          {key("ollama"), "ollama", nowhere},
 		"a key that is a word":         {key("anything"), "anything", inErrors},
+		"a password that is a word":    {setting("DB_PASSWORD", "letmein"), "letmein", inErrors},
 		"a line of a key":              {key("first-line\nsecond-line"), "second-line", everywhere},
 		"a token in a path":            {address("http://h/t/9f8a7b6c5d/mcp"), "9f8a7b6c5d", everywhere},
 		"a word in a path":             {address("http://h/opensesame/mcp"), "opensesame", inErrors},

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/secret"
 )
 
 func TestACommandGetsNoKeys(t *testing.T) {
@@ -60,7 +62,7 @@ func TestStandardErrorIsLoggedAndItsEndIsInTheError(t *testing.T) {
 }
 
 func TestTailCutsLongLinesAndJoinsPieces(t *testing.T) {
-	output := &tail{log: slog.New(slog.DiscardHandler)}
+	output := &tail{given: new(secret.Set), log: slog.New(slog.DiscardHandler)}
 	for _, piece := range []string{"o", "ne\r\n\n\xff\n", strings.Repeat("x", 3*lineBytes), "x\nlast"} {
 		_, _ = output.Write([]byte(piece))
 	}
