@@ -82,7 +82,7 @@ func (e *Executor) play(stream vakrav1.ExecutorService_PlayServer) error {
 	}
 
 	// The episode is paid for now, so it is committed even if its gateway dies.
-	result, err := ep.result(e.life, ending, time.Since(start))
+	result, err := ep.result(context.WithValue(e.life, accountKey{}, assignment.GetAccount()), ending, time.Since(start))
 	if err != nil {
 		return e.goldFault(ep, err)
 	}

@@ -130,7 +130,7 @@ func (t *thread) ask(ctx context.Context) (*vakrav1.Message, error) {
 }
 
 // leakWarning points at the server, since no prompt can mend this.
-const leakWarning = "control tokens leak into tool names, so the model's server is misreading its output; mend the server's tool parser, or set repair_tool_names"
+const leakWarning = "control tokens leak into tool names, so the model's server is misreading its output; mend the server's tool parser"
 
 func (t *thread) accept(reply *model.Reply) *vakrav1.Message {
 	model.Record(t.ending, reply)

@@ -95,18 +95,21 @@ func (e *Endpoint) queued(t *turn, request call) bool {
 	return q.slots > 0 && !t.flight.spared && (t.flight.level > 1 || request.unsure > 0)
 }
 
-// timeOf is [queue.charge], and says whether the server is known to queue. A try that
-// stood in the queue waits for the probe that did too, which shows how it was served.
-func (e *Endpoint) timeOf(ctx context.Context, t *turn) (own, unsure time.Duration, queues bool) {
+// timeOf is [queue.charge], and says whether the server is known to queue. Only the probe
+// that stands in the same queue shows how a try there was served. If its episode goes on,
+// it waits for that, as its next call would. If not, it is charged the least.
+func (e *Endpoint) timeOf(ctx context.Context, t *turn, goesOn bool) (own, unsure time.Duration, queues bool) {
 	q := &t.replica.queue
 	e.mu.Lock()
-	queued := q.slots > 0 && t.flight.level > q.slots
-	e.mu.Unlock()
-	if queued {
-		_ = e.awaitTest(ctx, t.replica) // a caller that has left is charged nothing anyway
-	}
-	e.mu.Lock()
 	defer e.mu.Unlock()
+	if q.slots > 0 && t.flight.level > q.slots && t.replica.testing != nil {
+		if !goesOn {
+			return t.flight.served / q.slowdown(t.flight.level), 0, true
+		}
+		e.mu.Unlock()
+		_ = e.awaitTest(ctx, t.replica) // a caller that has left is charged nothing anyway
+		e.mu.Lock()
+	}
 	own, unsure = q.charge(&t.flight)
 	return own, unsure, q.slots > 0
 }

@@ -73,7 +73,7 @@ func (e *Endpoint) freshStart() {
 	for _, r := range e.replicas {
 		if r.busy == 0 {
 			r.queue.forget()
-			r.wholeBytes = 0
+			r.whole = wholePrompt{}
 		}
 	}
 }

@@ -43,6 +43,8 @@ type queue struct {
 	passed flight
 	// slots is the most calls that the server is sent at once. Zero is no limit.
 	slots int
+	// share is a clock that runs slower while calls may share the server's cores. It was read at shareAt.
+	share, shareAt time.Duration
 	// rest counts the calls until the next probe for one more slot.
 	rest, restRounds int
 }
@@ -53,6 +55,8 @@ type flight struct {
 	sent  time.Duration
 	// took is its whole time in flight, and served the least that it was out of any queue.
 	took, served time.Duration
+	// shareFrom is the queue's share clock when it was sent or seen to be served, and shareTo at its end.
+	shareFrom, shareTo time.Duration
 	// level is the requests in flight, with this one, at the most that was seen.
 	level int
 	// ahead is how many earlier requests were in flight when that was last counted.
@@ -61,12 +65,23 @@ type flight struct {
 	freedAfter []time.Duration
 	// racing counts, for a probe, the requests sent so shortly before that it may have passed them on the way.
 	racing int
-	// spared says that its time ran out with a queue already allowed for.
+	// spared says that it was seen to be out of a queue that is known, so its time is its own.
 	spared bool
 	place  *list.Element
 }
 
+// readShare must come before any change to the calls in flight.
+func (q *queue) readShare(now time.Duration) time.Duration {
+	sharers := q.calls
+	if q.slots > 0 && !q.parallel {
+		sharers = min(sharers, q.slots)
+	}
+	q.share, q.shareAt = q.share+(now-q.shareAt)/q.slowdown(sharers), now
+	return q.share
+}
+
 func (q *queue) send(f *flight, now time.Duration) {
+	f.shareFrom = q.readShare(now)
 	f.sent, f.ahead, f.place = now, q.flying.Len(), q.flying.PushBack(f)
 	if f.level = q.flying.Len(); f.probe {
 		q.probes = append(q.probes, f)
@@ -80,7 +95,7 @@ func (q *queue) send(f *flight, now time.Duration) {
 }
 
 func (q *queue) land(f *flight, now time.Duration, answered bool) {
-	if f.probe {
+	if f.shareTo = q.readShare(now); f.probe {
 		f.ahead, q.probes = q.countAhead(f), slices.DeleteFunc(q.probes, func(p *flight) bool { return p == f })
 	} else {
 		q.note(f)
@@ -109,10 +124,10 @@ func (q *queue) charge(f *flight) (own, unsure time.Duration) {
 	switch {
 	case q.slots == 0:
 		return f.took, f.took - f.served/q.slowdown(q.sharers(f))
-	case f.level > q.slots:
+	case f.level > q.slots && !f.spared:
 		return f.served / q.slowdown(q.sharers(f)), 0
 	}
-	return f.took / q.slowdown(f.level), 0
+	return max(f.shareTo-f.shareFrom, f.served/q.slowdown(q.sharers(f))), 0
 }
 
 // sharers is how many requests may have been served together with one that queued.
@@ -150,14 +165,21 @@ func (q *queue) more(f *flight, now, allowed time.Duration) time.Duration {
 	if q.note(f); q.slots == 0 {
 		return 0
 	}
-	if f.spared = f.level <= q.slots; f.spared {
-		return f.sent + allowed*q.slowdown(f.level) - now
+	if f.spared = f.spared || f.level <= q.slots; f.spared {
+		if left := allowed - (q.readShare(now) - f.shareFrom); left > 0 {
+			return max(left, allowed/materialShare)
+		}
+		return 0
 	}
-	if ahead := q.countAhead(f); ahead < f.ahead {
-		f.ahead = ahead
-		return allowed // the queue moves, and to give up its place would waste the wait
+	ahead := q.countAhead(f)
+	if ahead == f.ahead {
+		return 0
 	}
-	return 0
+	// The queue moves, and to give up its place would waste the wait.
+	if f.ahead = ahead; ahead < q.slots && len(q.probes) == 0 { // with a probe out, slots may be a guess
+		f.spared, f.shareFrom = true, q.readShare(now)
+	}
+	return allowed
 }
 
 // cleared reports whether a probe has lately shown that there is no queue at f's level.

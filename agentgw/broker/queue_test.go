@@ -53,7 +53,7 @@ func (s *queueing) Complete(ctx context.Context, req *model.Request) (*model.Rep
 	if err != nil {
 		return nil, err
 	}
-	return &model.Reply{Message: &vakrav1.Message{Content: "OK"}, Usage: &vakrav1.Usage{InputTokens: 1, OutputTokens: 1}}, nil
+	return &model.Reply{Message: &vakrav1.Message{ToolCalls: []*vakrav1.ToolCall{{Name: "f"}}}, Usage: &vakrav1.Usage{InputTokens: 1, OutputTokens: 1}}, nil
 }
 
 func (s *queueing) serve(ctx context.Context, work time.Duration) error {
@@ -66,7 +66,7 @@ func (s *queueing) serve(ctx context.Context, work time.Duration) error {
 	if !s.shares {
 		return cluster.Sleep(ctx, work)
 	}
-	for step := s.probe / 8; work > 0; work -= step / time.Duration(s.serving.Load()) {
+	for step := s.probe / 2; work > 0; work -= step / time.Duration(s.serving.Load()) {
 		if err := cluster.Sleep(ctx, step); err != nil {
 			return err
 		}
@@ -123,6 +123,7 @@ func TestEpisodesEndAsOnAnIdleServer(t *testing.T) {
 		"four slots that some calls hog":           {&queueing{slots: 4, probe: 50 * ms}, endpoints.Limits{}, 3 * sec, someHang(sec, sec), 2.5},
 		"cores that all calls share":               {&queueing{slots: many, probe: 300 * ms, shares: true}, endpoints.Limits{}, 3 * sec, all(300*ms, 300*ms), 1.5},
 		"four slots that share cores":              {&queueing{slots: 4, probe: sec, shares: true}, endpoints.Limits{}, 300 * sec, all(60*sec, 60*sec), 1.3},
+		"and some calls that never end":            {&queueing{slots: 4, probe: sec, shares: true}, endpoints.Limits{}, 300 * sec, someHang(20*sec, 20*sec), 1.5},
 		"no queue and a slow model":                {&queueing{slots: many, probe: 2 * sec}, endpoints.Limits{}, 3 * sec, all(2*sec, 2*sec), 2.5},
 		"no queue and calls that hang":             {&queueing{slots: many, probe: 100 * ms}, endpoints.Limits{}, 3 * sec, someHang(sec, sec), 1.6},
 		"a provider whose times vary":              {&queueing{slots: many, probe: 400 * ms, noise: 2 * sec}, endpoints.Limits{}, 300 * sec, all(50*sec, 50*sec, 50*sec), 1.05},

@@ -25,8 +25,7 @@ type replica struct {
 	// meanwhile, nor before heldUntil: the probe would wait behind that.
 	watchers  int
 	heldUntil time.Time
-	// wholeBytes is the longest prompt that it was shown not to cut.
-	wholeBytes int
+	whole     wholePrompt
 }
 
 // full reports whether another call would wait in the server's queue.

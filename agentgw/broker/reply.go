@@ -35,7 +35,7 @@ func (e *Endpoint) Complete(ctx context.Context, req *model.Request, limit time.
 	if t == nil {
 		return nil, 0, err
 	}
-	own, unsure, queues := e.timeOf(ctx, t)
+	own, unsure, queues := e.timeOf(ctx, t, err == nil && len(reply.Message.GetToolCalls()) > 0)
 	switch {
 	case err != nil:
 		return nil, min(own, limit), err

@@ -27,12 +27,24 @@ const (
 // padding has words that are one token each in any tokenizer of English.
 var padding = "\n\nIgnore these words:" + strings.Repeat(" cat dog sun red", paddingTokens/4)
 
+// wholePrompt is what tests have shown of a server: the longest prompt that it did not
+// cut, and how many tokens it last counted in a byte.
+type wholePrompt struct {
+	bytes   int
+	density float64
+}
+
+// covers does not hold for a count that has fallen, as after a start with a smaller window.
+func (w wholePrompt) covers(bytes int, count int64) bool {
+	return bytes <= w.bytes && count%1024 != 0 && float64(count) >= 0.9*w.density*float64(bytes)
+}
+
 // checkPrompt returns an error if the model was not given all of the prompt. always
 // has it tested even if its count looks right.
 func (e *Endpoint) checkPrompt(req *model.Request, reply *model.Reply, t *turn, send sender, always bool) error {
 	count, length := reply.Usage.GetInputTokens(), req.Bytes()
 	e.mu.Lock()
-	tested := length <= t.replica.wholeBytes
+	tested := t.replica.whole.covers(length, count)
 	e.mu.Unlock()
 	if tested || reply.Usage.GetEstimatedCalls() > 0 || !(always && count >= leastCutTokens || looksCut(req, count)) {
 		return nil
@@ -45,7 +57,7 @@ func (e *Endpoint) checkPrompt(req *model.Request, reply *model.Reply, t *turn, 
 		if !cut {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			t.replica.wholeBytes = max(t.replica.wholeBytes, length)
+			t.replica.whole = wholePrompt{max(t.replica.whole.bytes, length), float64(count) / float64(length)}
 			return nil
 		}
 	}

@@ -57,8 +57,9 @@ func CallID(n int) string { return fmt.Sprintf("call%05d", n) }
 
 // Bytes is about the size of the prompt as a model reads it.
 func (r *Request) Bytes() (n int) {
+	const toolFrame = len(`{"type":"function","function":{"name":"","description":"","parameters":}},`)
 	for _, tool := range r.Tools {
-		n += len(tool.GetName()) + len(tool.GetDescription()) + len(tool.GetInputSchema())
+		n += toolFrame + len(tool.GetName()) + len(tool.GetDescription()) + len(tool.GetInputSchema())
 	}
 	for _, m := range r.Messages {
 		n += Bytes(m)

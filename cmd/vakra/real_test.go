@@ -68,7 +68,7 @@ func (u *user) wantOnlyTheModelsFailures(episodes int, args ...string) {
 	}
 }
 
-var shortlisted = []string{"--top-k-tools", "8", "--tool-embedder", "ollama/all-minilm", "--embedder", "ollama/all-minilm"}
+var shortlisted = []string{"--top-k-tools", "4", "--tool-embedder", "ollama/all-minilm", "--embedder", "ollama/all-minilm"}
 
 func TestRealOllama(t *testing.T) {
 	address := startOllama(t)
@@ -122,7 +122,7 @@ func TestRealSweeps(t *testing.T) {
 		writeFile(t, config, fmt.Sprintf("model_list: [{model_name: small, litellm_params: {model: openai/small, api_key: none, api_base: %q}}]", startLlama(t, template...)))
 		serve(t, url+"/health/liveliness", []string{"LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_MASTER_KEY=" + testKey},
 			fixture.Models(t, "python", "bin", "litellm"), "--config", config, "--host", host, "--port", port, "--telemetry", "False")
-		newUser(t, "OLLAMA_HOST="+ollama, "LITELLM_BASE_URL="+url, "LITELLM_API_KEY="+testKey).wantOnlyTheModelsFailures(4, append(args, "--limit", "1", "--model", "litellm/small")...)
+		newUser(t, "OLLAMA_HOST="+ollama, "LITELLM_BASE_URL="+url, "LITELLM_API_KEY="+testKey).wantOnlyTheModelsFailures(2, append(args, "--capability", "2", "--model", "litellm/small")...)
 	})
 }
 

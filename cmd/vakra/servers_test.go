@@ -161,3 +161,17 @@ func TestAKeyCommandOutlastsItsTokens(t *testing.T) {
 	u.run(0, ten("--config", "sweep.yaml")...)
 	wantTally(t, u.episodes("out"), map[string]int{"openai/careful answered 1": 10})
 }
+
+func TestAControlTokenInAToolsNameCostsNoEpisode(t *testing.T) {
+	o := newOracle(t, source.Location{})
+	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
+		reply := o.respond(req)
+		reply.Body = strings.Replace(reply.Body, `", "arguments"`, `<|channel|>commentary", "arguments"`, 1)
+		return reply
+	})
+	u.run(0, ten()...)
+	wantTally(t, u.episodes("out"), map[string]int{"openai/careful answered 1": 10})
+	writeFile(t, u.path("sweep.yaml"), "defaults: {repair_tool_names: false}")
+	u.run(0, ten("--config", "sweep.yaml", "--out", "kept")...)
+	wantTally(t, u.episodes("kept"), map[string]int{"openai/careful answered 0": 10})
+}

@@ -110,7 +110,7 @@ func TestAManifestGivesItsAgentsBack(t *testing.T) {
 	timeout := durationpb.New(1100 * time.Millisecond)
 	react := &vakrav1.ReactAgent{
 		Model: "openai/m", Timeout: timeout, TopKTools: 9, ToolEmbedder: "openai/e", Revision: "r", SystemPrompt: "Go.",
-		RepairToolNames: true, Design: vakrav1.Design_DESIGN_PLANNER,
+		RepairToolNames: true, KeepToolNames: true, Design: vakrav1.Design_DESIGN_PLANNER,
 		Sampling: &vakrav1.Sampling{
 			Temperature: new(0.0), Seed: new(int64(1)), TopP: new(0.5), MaxTokens: new(int64(2)),
 			ReasoningEffort: "low", ReasoningBudget: new(int64(3)), ExtraBody: `{"top_k": 20}`,

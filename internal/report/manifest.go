@@ -64,6 +64,7 @@ type AgentSettings struct {
 	ToolEmbedder    string `json:"tool_embedder,omitempty"`
 	SystemPrompt    string `json:"system_prompt,omitempty"`
 	RepairToolNames bool   `json:"repair_tool_names,omitempty"`
+	KeepToolNames   bool   `json:"keep_tool_names,omitempty"`
 	// ToolFaults is set for an agent's twin under them.
 	ToolFaults *ToolFaults `json:"tool_faults,omitempty"`
 }
@@ -194,6 +195,7 @@ func agentSettings(agent *vakrav1.AgentSpec) AgentSettings {
 		settings.Timeout = react.GetTimeout().AsDuration().Seconds()
 		settings.TopKTools, settings.ToolEmbedder = react.GetTopKTools(), react.GetToolEmbedder()
 		settings.Revision, settings.SystemPrompt, settings.RepairToolNames = react.GetRevision(), react.GetSystemPrompt(), react.GetRepairToolNames()
+		settings.KeepToolNames = react.GetKeepToolNames()
 		settings.Sampling, settings.Design = samplingOf(react.GetSampling()), "react"
 		if design := react.GetDesign(); design != vakrav1.Design_DESIGN_UNSPECIFIED {
 			settings.Design = strings.ToLower(strings.TrimPrefix(design.String(), "DESIGN_"))

@@ -28,6 +28,7 @@ func (a AgentSettings) Spec() *vakrav1.AgentSpec {
 		spec.Kind = &vakrav1.AgentSpec_React{React: &vakrav1.ReactAgent{
 			Model: a.Model, Revision: a.Revision, Design: vakrav1.Design(design), Sampling: a.Sampling.Spec(), Timeout: timeout,
 			TopKTools: a.TopKTools, ToolEmbedder: a.ToolEmbedder, SystemPrompt: a.SystemPrompt, RepairToolNames: a.RepairToolNames,
+			KeepToolNames: a.KeepToolNames,
 		}}
 	default:
 		return nil

@@ -68,7 +68,9 @@ func (s *settings) set(f yamlfile.Field) (err error) {
 	case "tool_embedder":
 		return replace(f, &s.react.ToolEmbedder)
 	case "repair_tool_names":
-		return replace(f, &s.react.RepairToolNames)
+		err := replace(f, &s.react.RepairToolNames)
+		s.react.KeepToolNames = !s.react.GetRepairToolNames() && !f.Value.IsNull()
+		return err
 	case "max_steps":
 		return decodeWithin(f, &s.maxSteps, 1, most)
 	case "top_k_tools":

@@ -204,7 +204,7 @@ type ToolCall struct {
 	Id string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
 	// A JSON object of provider fields that must go back unchanged with the call.
 	ProviderData string `protobuf:"bytes,4,opt,name=provider_data,json=providerData,proto3" json:"provider_data,omitempty"`
-	// Set if the name was repaired, on request: the name as the model wrote it.
+	// Set if the name was repaired: the name as the model wrote it.
 	WrittenName string `protobuf:"bytes,5,opt,name=written_name,json=writtenName,proto3" json:"written_name,omitempty"`
 	// Set if the arguments came encoded twice: the text as the server sent it.
 	WrittenArguments string `protobuf:"bytes,6,opt,name=written_arguments,json=writtenArguments,proto3" json:"written_arguments,omitempty"`

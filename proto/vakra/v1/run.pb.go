@@ -933,11 +933,13 @@ type ReactAgent struct {
 	Revision string `protobuf:"bytes,6,opt,name=revision,proto3" json:"revision,omitempty"`
 	// Goes before anything else that the model is told.
 	SystemPrompt string `protobuf:"bytes,7,opt,name=system_prompt,json=systemPrompt,proto3" json:"system_prompt,omitempty"`
-	// Take a tool's name without control tokens that leaked into it.
+	// The user asked for the default: a tool's name is taken without control tokens that leaked into it.
 	RepairToolNames bool   `protobuf:"varint,8,opt,name=repair_tool_names,json=repairToolNames,proto3" json:"repair_tool_names,omitempty"`
 	Design          Design `protobuf:"varint,9,opt,name=design,proto3,enum=vakra.v1.Design" json:"design,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Such a name is an unknown tool, as it is to VAKRA's own agent.
+	KeepToolNames bool `protobuf:"varint,10,opt,name=keep_tool_names,json=keepToolNames,proto3" json:"keep_tool_names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReactAgent) Reset() {
@@ -1031,6 +1033,13 @@ func (x *ReactAgent) GetDesign() Design {
 		return x.Design
 	}
 	return Design_DESIGN_UNSPECIFIED
+}
+
+func (x *ReactAgent) GetKeepToolNames() bool {
+	if x != nil {
+		return x.KeepToolNames
+	}
+	return false
 }
 
 // RemoteAgent is a program outside the cluster, which claims its own episodes.
@@ -1590,7 +1599,7 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"toolFaults\x12\x1f\n" +
 	"\vclean_agent\x18\t \x01(\tR\n" +
 	"cleanAgentB\x06\n" +
-	"\x04kind\"\xe3\x02\n" +
+	"\x04kind\"\x8b\x03\n" +
 	"\n" +
 	"ReactAgent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12.\n" +
@@ -1601,7 +1610,9 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\brevision\x18\x06 \x01(\tR\brevision\x12#\n" +
 	"\rsystem_prompt\x18\a \x01(\tR\fsystemPrompt\x12*\n" +
 	"\x11repair_tool_names\x18\b \x01(\bR\x0frepairToolNames\x12(\n" +
-	"\x06design\x18\t \x01(\x0e2\x10.vakra.v1.DesignR\x06design\"X\n" +
+	"\x06design\x18\t \x01(\x0e2\x10.vakra.v1.DesignR\x06design\x12&\n" +
+	"\x0fkeep_tool_names\x18\n" +
+	" \x01(\bR\rkeepToolNames\"X\n" +
 	"\vRemoteAgent\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x123\n" +
 	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\v\n" +
