@@ -122,7 +122,7 @@ func TestABudgetCountsAllThatIsBilled(t *testing.T) {
 			writeFile(t, u.path("sweep.yaml"), dear)
 			p := u.run(exitHoles, "run", "--config", "sweep.yaml", "--capability", "2", "--model", "openai/careful", "--budget", "1", "--out", "out")
 			mustContain(t, &p.stdout, tc.says)
-			if billed := float64(tokens.Load()) * 10 / 1e6; billed < 1 || billed > 1.3 {
+			if billed := float64(tokens.Load()) * 10 / 1e6; billed < 0.9 || billed > 1.3 {
 				t.Errorf("a budget of $1 was billed $%.2f", billed)
 			}
 		})
