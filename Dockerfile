@@ -16,7 +16,7 @@ RUN --mount=type=cache,target=/root/.cache/go-build \
     -o /out/vakra ./cmd/vakra
 
 # Root certificates and time zones, and no shell.
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM gcr.io/distroless/static-debian13:nonroot
 ARG VERSION=dev
 LABEL org.opencontainers.image.title=vakra org.opencontainers.image.version=$VERSION
 COPY --from=build /out/vakra /usr/local/bin/vakra

@@ -3,6 +3,7 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ var links = []string{
 
 	"coordinator * 443", "coordinator bucket *", "sweep * 443", "sweep bucket *", "gateway * 443", "gateway models *",
 	"operators coordinator 7400", "agents gateway 7300", "* dns 53",
+	"coordinator identity 80", "coordinator identity6 80", "sweep identity 80", "sweep identity6 80",
 
 	"monitoring etcd 2381", "monitoring coordinator 9090", "monitoring executor 9090", "monitoring gateway 9090",
 	"coordinator monitoring 4317", "executor monitoring 4317", "gateway monitoring 4317",
@@ -35,12 +37,16 @@ type party struct {
 	ours      *pod   // in our namespace, where the policies hold
 	namespace labels // nil outside the cluster
 	labels    labels
+	address   netip.Addr // only compared with the policies' blocks, and never dialled
 }
 
 func outsiders() map[string]party {
 	parties := map[string]party{
-		"internet": {},
-		"dns":      {namespace: labels{"kubernetes.io/metadata.name": "kube-system"}, labels: labels{"k8s-app": "kube-dns"}},
+		"internet":   {},
+		"identity":   {address: netip.MustParseAddr("169.254.170.23")},
+		"identity6":  {address: netip.MustParseAddr("fd00:ec2::23")},
+		"link-local": {address: netip.MustParseAddr("169.254.170.22")},
+		"dns":        {namespace: labels{"kubernetes.io/metadata.name": "kube-system"}, labels: labels{"k8s-app": "kube-dns"}},
 		// Our labels open nothing from another namespace.
 		"neighbour": {namespace: labels{}, labels: labels{componentLabel: "gateway"}},
 	}
@@ -64,9 +70,15 @@ type rule struct {
 	}
 }
 
-type peer struct{ PodSelector, NamespaceSelector *selector }
+type peer struct {
+	PodSelector, NamespaceSelector *selector
+	IPBlock                        *struct{ CIDR netip.Prefix }
+}
 
 func (p peer) matches(other party) bool {
+	if p.IPBlock != nil {
+		return p.IPBlock.CIDR.Contains(other.address)
+	}
 	inNamespace := other.ours != nil
 	if p.NamespaceSelector != nil {
 		inNamespace = other.namespace != nil && p.NamespaceSelector.matches(other.namespace)

@@ -89,6 +89,21 @@ spec:
     - to:
         - namespaceSelector: {matchLabels: {vakra/bucket: allow}}
 ---
+# EKS Pod Identity's agent, for the pods that use the bucket. It has these addresses
+# on every node, and gives a pod only the role of its own service account.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: pod-identity
+spec:
+  podSelector: {matchExpressions: [{key: app.kubernetes.io/component, operator: In, values: [coordinator, sweep]}]}
+  policyTypes: [Egress]
+  egress:
+    - to:
+        - ipBlock: {cidr: 169.254.170.23/32}
+        - ipBlock: {cidr: "fd00:ec2::23/128"}
+      ports: [{port: 80}]
+---
 # Executors run what suites and models wrote, and have no way to the internet.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
