@@ -1,7 +1,7 @@
 // Package coordinator is the role that owns runs: it hands out episodes, commits
 // results to the archive and queues them for judging.
 //
-// Any number may run on one archive. One leads, and the others pass users' calls on
+// Any number of one cluster may run on its archive. One leads, and the others pass users' calls on
 // to it. All state that matters is in the archive and in etcd, so a new leader
 // starts by reading those; claims are not carried over, but their results are
 // still accepted.
@@ -13,6 +13,7 @@ import (
 	"errors"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -28,12 +29,20 @@ type Config struct {
 	Dir string
 	// Archive is the archive's folder or s3:// address. The default is under Dir.
 	Archive string
+	// AdoptArchive is the id of a stopped cluster whose archive this one may take.
+	AdoptArchive string
+	// EtcdRoles has etcd give each role only its own keys.
+	EtcdRoles bool
+	// Embedded says that the caller keeps other embedded clusters off the archive.
+	Embedded bool
 	// Local are chunks to serve from where they are, as if they had been pushed.
 	Local *chunk.Sources
 	// HoldRuns keeps the runs found at start paused until they are submitted
 	// again. A cluster that lives for one command must not resume a run before
 	// that command's settings and keys have been checked.
 	HoldRuns bool
+
+	beat time.Duration // of the archive's pulse
 }
 
 // Coordinator is the role. Call Run once.
@@ -44,16 +53,23 @@ type Coordinator struct {
 	index   *index.Index
 	leader  atomic.Pointer[leader] // nil on a standby
 	elected *cluster.Leader        // whoever leads, for a standby to call
+	noted   string                 // the id in the folder's note
 }
 
 // New opens the stores and starts listening.
 func New(cfg Config) (*Coordinator, error) {
+	cfg.Archive, cfg.beat = cmp.Or(cfg.Archive, filepath.Join(cfg.Dir, "archive")), cmp.Or(cfg.beat, defaultBeat)
+	if cfg.EtcdRoles {
+		if err := cfg.CheckConfinable(); err != nil {
+			return nil, err
+		}
+	}
 	c := &Coordinator{cfg: cfg}
 	var err error
 	if c.process, err = cluster.NewProcess(cfg.Config); err != nil {
 		return nil, err
 	}
-	objects, err := archive.Locate(context.Background(), cmp.Or(cfg.Archive, filepath.Join(cfg.Dir, "archive")))
+	objects, err := archive.Locate(context.Background(), cfg.Archive)
 	if err == nil {
 		c.archive, err = archive.Open(context.Background(), objects)
 	}
@@ -84,7 +100,8 @@ func (c *Coordinator) Run(ctx context.Context) error {
 		defer stop(nil)
 		_ = c.process.Join(ctx, cluster.Coordinator, func(ctx context.Context, m *cluster.Member) error {
 			err := c.lead(ctx, m)
-			if errors.Is(err, errCannotRecover) && ctx.Err() == nil {
+			lasting := errors.Is(err, errCannotRecover) || errors.Is(err, errNotOwner) || errors.Is(err, cluster.ErrCannotConfine)
+			if lasting && ctx.Err() == nil {
 				stop(err) // leading again would not mend it
 			}
 			return err
@@ -96,6 +113,12 @@ func (c *Coordinator) Run(ctx context.Context) error {
 
 // lead waits to be elected, and then leads until the lease ends.
 func (c *Coordinator) lead(ctx context.Context, member *cluster.Member) error {
+	if c.cfg.EtcdRoles {
+		// At every new lease, since an etcd that was emptied has lost its roles too.
+		if err := c.process.ConfineRoles(ctx); err != nil {
+			return err
+		}
+	}
 	term, err := c.standBy(ctx, member)
 	if err != nil {
 		return err
@@ -105,6 +128,7 @@ func (c *Coordinator) lead(ctx context.Context, member *cluster.Member) error {
 	if err := l.recover(); err != nil {
 		return err
 	}
+	defer l.rest()
 	c.cfg.HoldRuns = false // a later term of this process goes on where this one stops
 	c.process.Log.Info("leading")
 	c.leader.Store(l)

@@ -16,6 +16,9 @@ import (
 // that, in etcd or in the archive alone, removes the rest, so a run is never left
 // with part of its results.
 func (l *leader) deleteRun(ctx context.Context, run string) error {
+	if err := l.checkOwner(ctx); err != nil {
+		return err
+	}
 	successor, err := l.markDeleted(ctx, run)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
 // tick is how often claims are checked for expiry, and waiting gateways look
@@ -22,9 +23,10 @@ const tick = 250 * time.Millisecond
 // leader is the state of one term. Nothing in it outlives the term.
 type leader struct {
 	*Coordinator
-	term *cluster.Term
-	log  *slog.Logger
-	hold bool // runs that it finds are paused
+	term  *cluster.Term
+	log   *slog.Logger
+	hold  bool          // runs that it finds are paused
+	owner archive.Owner // this cluster, as the archive names it
 
 	// ctx is the term itself: requests that wait end with it.
 	ctx      context.Context
@@ -75,6 +77,7 @@ func (l *leader) run() error {
 		},
 		l.gateways.Run,
 		l.keepTime,
+		l.keepArchive,
 		l.judgeAll,
 	))
 	return context.Cause(l.ctx)

@@ -42,6 +42,9 @@ func (l *leader) recover() error {
 	if err := l.checkArchive(heads, archived); err != nil {
 		return err
 	}
+	if err := l.claimArchive(); err != nil {
+		return err
+	}
 	for _, run := range archived {
 		if heads[run] == nil && runspec.CheckName(run) == nil {
 			heads[run] = &vakrav1.RunHead{}

@@ -20,6 +20,7 @@ func (c *Coordinator) standBy(ctx context.Context, member *cluster.Member) (*clu
 	defer warming.Wait()
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
+	warming.Go(func() { c.noteAsStandby(waiting) })
 	warming.Go(func() {
 		for last := ""; cluster.Sleep(waiting, warmEvery) == nil; {
 			err := c.warm(waiting)

@@ -20,6 +20,9 @@ func (l *leader) submit(ctx context.Context, asked *vakrav1.RunSpec, samples []*
 	if err := runspec.Check(asked); err != nil {
 		return nil, errInvalid(err)
 	}
+	if err := l.checkOwner(ctx); err != nil {
+		return nil, err
+	}
 	j, err := l.openOrCreate(ctx, asked.GetName())
 	if err != nil {
 		return nil, err

@@ -69,6 +69,14 @@ func (f Files) parseRoots(contents [][]byte) (*x509.CertPool, error) {
 	return roots, nil
 }
 
+// CommonName is that of this side's certificate, or "" if there is none.
+func (t *TLS) CommonName() string {
+	if t == nil || t.pair == nil {
+		return ""
+	}
+	return t.pair.get().Leaf.Subject.CommonName
+}
+
 // CheckOwn finds at start what would make every peer refuse a role's certificate.
 func (t *TLS) CheckOwn(role Identity) error {
 	if t.pair == nil || t.roots == nil {

@@ -26,7 +26,7 @@ const (
 	Gateway     Role = "gateway"
 )
 
-func (r Role) prefix() string { return "/vakra/nodes/" + string(r) + "/" }
+func (r Role) prefix() string { return nodesPrefix + string(r) + "/" }
 
 const (
 	etcdTimeout = 5 * time.Second

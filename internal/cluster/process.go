@@ -3,6 +3,7 @@
 //
 // etcd holds only small facts, under /vakra:
 //
+//	id                  a random name, by which an archive knows its cluster
 //	nodes/<role>/<id>   a Node, for as long as its lease lasts
 //	leader/<lease>      a coordinator's address; the oldest key leads
 //	models/<name>       the address of the gateway that owns a model

@@ -73,16 +73,21 @@ func Listen(address, flag string, insecure bool, lacks []string) (net.Listener, 
 	return listener, nil
 }
 
-// dialEtcd returns a client that connects on first use.
-func dialEtcd(cfg Config, log *slog.Logger, options ...grpc.DialOption) (*clientv3.Client, error) {
-	files := cfg.Security.EtcdTLS
+// forEtcd is EtcdTLS with its defaults.
+func (s Security) forEtcd() auth.Files {
+	files := s.EtcdTLS
 	if files.Cert == "" && files.Key == "" {
-		files.Cert, files.Key = cfg.Security.TLS.Cert, cfg.Security.TLS.Key
+		files.Cert, files.Key = s.TLS.Cert, s.TLS.Key
 	}
 	if files.CA == "" {
-		files.CA = cfg.Security.TLS.CA
+		files.CA = s.TLS.CA
 	}
-	keys, err := files.Open(auth.Flags("--etcd"), log)
+	return files
+}
+
+// dialEtcd returns a client that connects on first use.
+func dialEtcd(cfg Config, log *slog.Logger, options ...grpc.DialOption) (*clientv3.Client, error) {
+	keys, err := cfg.Security.forEtcd().Open(auth.Flags("--etcd"), log)
 	if err != nil {
 		return nil, err
 	}

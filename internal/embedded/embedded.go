@@ -122,7 +122,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 
 	lead, err := coordinator.New(coordinator.Config{
 		Config: c.role("coordinator"), Dir: c.scratch("coordinator"), Archive: c.cfg.Archive,
-		Local: c.cfg.Local, HoldRuns: true,
+		Local: c.cfg.Local, HoldRuns: true, Embedded: true,
 	})
 	if err != nil {
 		return at, err

@@ -1,11 +1,12 @@
 // Package archive keeps suites, run specs and results: all that must outlive
 // the cluster's processes.
 //
-// Everything in it is immutable and named by its content, so writing twice is
+// Chunks and batches are immutable and named by their content, so writing twice is
 // harmless and damage is found on reading. A run's head in etcd says which of its
 // batches count; without one, [Archive.Newest] does.
 //
 //	format                               the layout's version
+//	owner, pulse                         whose it is, and whether that cluster lives
 //	chunks/<2 digits>/<digest>           suite content
 //	damaged/<digest>                     a chunk that failed its check
 //	runs/<run>/<sequence>-<digest>.zst   a Batch message, compressed

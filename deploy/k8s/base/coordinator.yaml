@@ -23,6 +23,7 @@ spec:
             - --metrics=0.0.0.0:9090
             - --log-format=json
             - --etcd=$(ETCD)
+            - --etcd-roles
             - --tls-ca=/etc/vakra/tls/ca.crt
             - --tls-cert=/etc/vakra/tls/tls.crt
             - --tls-key=/etc/vakra/tls/tls.key
