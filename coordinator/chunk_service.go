@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
-	"github.com/vakra-cluster/vakra/storage/archive"
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
 
@@ -18,17 +18,27 @@ const pushWriters = 16
 // chunkService serves suite content. Chunks never change, so it needs no leader.
 type chunkService struct {
 	vakrav1.UnimplementedChunkServiceServer
-	archive *archive.Archive
-	local   *chunk.Sources
+	*Coordinator
 }
 
+// FindMissingChunks begins every push. The leader is asked if there is one, so that
+// it keeps a pruning off those chunks.
 func (s chunkService) FindMissingChunks(ctx context.Context, req *vakrav1.FindMissingChunksRequest) (*vakrav1.FindMissingChunksResponse, error) {
+	switch l, forward, err := s.route(ctx); {
+	case s.cfg.Embedded:
+	case l != nil:
+		l.holds.expect(req.GetDigests(), time.Now())
+	case err == nil:
+		if reply, err := vakrav1.NewChunkServiceClient(s.elected).FindMissingChunks(forward, req); err == nil {
+			return reply, nil
+		}
+	}
 	reply := &vakrav1.FindMissingChunksResponse{}
 	for _, digest := range req.GetDigests() {
 		if err := chunk.CheckDigest(digest); err != nil {
 			return nil, errInvalid(err)
 		}
-		if s.local.Has(digest) {
+		if s.cfg.Local.Has(digest) {
 			continue
 		}
 		stored, err := s.archive.HasChunk(ctx, digest)
@@ -65,8 +75,8 @@ func (s chunkService) FetchChunks(req *vakrav1.FetchChunksRequest, stream vakrav
 	for _, digest := range req.GetDigests() {
 		var c *vakrav1.Chunk
 		var err error
-		if s.local.Has(digest) {
-			c, err = s.local.Read(digest)
+		if s.cfg.Local.Has(digest) {
+			c, err = s.cfg.Local.Read(digest)
 		} else {
 			c, err = s.archive.Chunk(stream.Context(), digest)
 		}

@@ -83,8 +83,8 @@ func New(cfg Config) (*Coordinator, error) {
 	c.elected, c.process.Finish = c.process.DialLeader(), c.finishJudging
 	vakrav1.RegisterRunServiceServer(c.process.Server, runService{Coordinator: c})
 	vakrav1.RegisterWorkServiceServer(c.process.Server, workService{Coordinator: c})
-	vakrav1.RegisterSuiteServiceServer(c.process.Server, &suiteService{archive: c.archive})
-	vakrav1.RegisterChunkServiceServer(c.process.Server, chunkService{archive: c.archive, local: cfg.Local})
+	vakrav1.RegisterSuiteServiceServer(c.process.Server, suiteService{Coordinator: c})
+	vakrav1.RegisterChunkServiceServer(c.process.Server, chunkService{Coordinator: c})
 	return c, nil
 }
 

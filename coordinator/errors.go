@@ -35,6 +35,16 @@ func errDeleting(name string) error {
 	return status.Errorf(codes.Unavailable, "run %s is being deleted", name)
 }
 
+// errNotPushed is for content that a push has yet to bring, or brought too long ago.
+func errNotPushed(digest string) error {
+	return status.Errorf(codes.Aborted, "chunk %s has not been pushed, or has been removed since; give the same vakra run or vakra suite push again", digest)
+}
+
+// errCannotPrune is for a suite or a run whose chunks cannot be told from the rest.
+func errCannotPrune(name string, why error, deleteCommand string) error {
+	return status.Errorf(codes.DataLoss, "no chunk was removed, since those of %s cannot be listed: %v; or remove it with: %s %[1]s", name, why, deleteCommand)
+}
+
 // errInvalid is for a request that is wrong in itself.
 func errInvalid(err error) error {
 	return status.Error(codes.InvalidArgument, err.Error())

@@ -15,11 +15,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
 	"github.com/vakra-cluster/vakra/internal/fixture/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+	"github.com/vakra-cluster/vakra/storage/archive"
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
 
@@ -102,6 +104,9 @@ func newSite(t *testing.T) *site {
 	check(t, err)
 	t.Cleanup(etcd.Close)
 	s := &site{t: t, etcd: etcd.Endpoints(), archive: filepath.Join(t.TempDir(), "archive"), gateway: &gateway{}}
+	stored, err := archive.Open(t.Context(), archive.Folder(s.archive))
+	check(t, err)
+	check(t, stored.PutChunk(t.Context(), &vakrav1.Chunk{Digest: chunk.Digest(emptyDomain), Data: emptyDomain}))
 	s.process, err = cluster.NewProcess(s.config().Config)
 	check(t, err)
 	t.Cleanup(s.process.Close)
@@ -160,9 +165,11 @@ func (n *node) elected() *node {
 	return n
 }
 
+var emptyDomain, _ = proto.Marshal(&vakrav1.DomainManifest{Format: 1})
+
 // newSpec is the run "run": the agent "model" on the tasks 1 to n.
 func newSpec(n int) *vakrav1.RunSpec {
-	shard := &vakrav1.Shard{Domain: "x", Digest: chunk.Digest(nil)}
+	shard := &vakrav1.Shard{Domain: "x", Digest: chunk.Digest(emptyDomain)}
 	for i := range n {
 		shard.Tasks = append(shard.Tasks, &vakrav1.TaskRef{Capability: 2, Id: fmt.Sprint(i + 1), HasGold: true})
 	}

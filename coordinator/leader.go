@@ -40,6 +40,10 @@ type leader struct {
 	// submitting makes each of a user's changes to a run one step. It is taken before mu.
 	submitting sync.Mutex
 
+	naming  sync.Mutex // orders changes to suites' names
+	pruning sync.Mutex
+	holds   holds
+
 	mu        sync.Mutex
 	scheduler *schedule.Scheduler
 	journals  map[string]*journal

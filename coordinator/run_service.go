@@ -23,27 +23,35 @@ type runService struct {
 }
 
 // route returns the leader's state or, on a standby, the context to pass the call on with.
-func (r runService) route(ctx context.Context) (*leader, context.Context, error) {
-	l, err := r.leading()
+func (c *Coordinator) route(ctx context.Context) (*leader, context.Context, error) {
+	l, err := c.leading()
 	if err == nil || len(metadata.ValueFromIncomingContext(ctx, forwardedHeader)) > 0 {
 		return l, ctx, err
 	}
 	return nil, metadata.AppendToOutgoingContext(ctx, forwardedHeader, "1"), nil
 }
 
-// unary answers a call with local, or has the leader answer it.
-func unary[Req, Res any](ctx context.Context, r runService, req *Req,
-	remote func(vakrav1.RunServiceClient, context.Context, *Req, ...grpc.CallOption) (*Res, error),
+// onLeader answers a call with local, or has the leader answer it.
+func onLeader[Client, Req, Res any](ctx context.Context, c *Coordinator, client func(grpc.ClientConnInterface) Client, req *Req,
+	remote func(Client, context.Context, *Req, ...grpc.CallOption) (*Res, error),
 	local func(*leader) (*Res, error),
 ) (*Res, error) {
-	l, ctx, err := r.route(ctx)
+	l, ctx, err := c.route(ctx)
 	switch {
 	case err != nil:
 		return nil, err
 	case l != nil:
 		return local(l)
 	}
-	return remote(vakrav1.NewRunServiceClient(r.elected), ctx, req)
+	return remote(client(c.elected), ctx, req)
+}
+
+// unary is onLeader for this service.
+func unary[Req, Res any](ctx context.Context, r runService, req *Req,
+	remote func(vakrav1.RunServiceClient, context.Context, *Req, ...grpc.CallOption) (*Res, error),
+	local func(*leader) (*Res, error),
+) (*Res, error) {
+	return onLeader(ctx, r.Coordinator, vakrav1.NewRunServiceClient, req, remote, local)
 }
 
 // streamed is unary for a call with many replies.

@@ -28,6 +28,11 @@ func (l *leader) submit(ctx context.Context, asked *vakrav1.RunSpec, samples []*
 		return nil, err
 	}
 	spec, probes, err := l.plan(asked)
+	if err != nil {
+		return nil, err
+	}
+	release, err := l.secureRun(ctx, spec)
+	defer release()
 	if err != nil || !reopen && l.isRunning(spec) {
 		return nil, err
 	}

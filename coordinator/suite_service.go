@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -20,28 +18,50 @@ import (
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
-// suiteService keeps suites under names. All that it knows is in the archive, so
-// it needs no leader and no etcd.
+// suiteService keeps suites under names. All that it knows is in the archive, so any
+// coordinator reads them. Only the leader changes them: the archive cannot compare and swap.
 type suiteService struct {
 	vakrav1.UnimplementedSuiteServiceServer
-	archive *archive.Archive
-	// naming orders this coordinator's writes. The archive cannot compare and swap,
-	// so two that take a new name at the same moment on two coordinators both succeed.
-	naming sync.Mutex
+	*Coordinator
 }
 
-func (s *suiteService) PutSuite(ctx context.Context, req *vakrav1.PutSuiteRequest) (*vakrav1.PutSuiteResponse, error) {
-	if err := bundle.CheckSuiteName(req.GetName()); err != nil {
-		return nil, errInvalid(err)
+func (s suiteService) PutSuite(ctx context.Context, req *vakrav1.PutSuiteRequest) (*vakrav1.PutSuiteResponse, error) {
+	return onLeader(ctx, s.Coordinator, vakrav1.NewSuiteServiceClient, req, vakrav1.SuiteServiceClient.PutSuite, func(l *leader) (*vakrav1.PutSuiteResponse, error) {
+		return l.putSuite(ctx, req)
+	})
+}
+
+func (s suiteService) DeleteSuite(ctx context.Context, req *vakrav1.DeleteSuiteRequest) (*vakrav1.DeleteSuiteResponse, error) {
+	return onLeader(ctx, s.Coordinator, vakrav1.NewSuiteServiceClient, req, vakrav1.SuiteServiceClient.DeleteSuite, func(l *leader) (*vakrav1.DeleteSuiteResponse, error) {
+		return &vakrav1.DeleteSuiteResponse{}, l.deleteSuite(ctx, req.GetName(), req.GetVersion())
+	})
+}
+
+func (s suiteService) PruneChunks(ctx context.Context, req *vakrav1.PruneChunksRequest) (*vakrav1.PruneChunksResponse, error) {
+	return onLeader(ctx, s.Coordinator, vakrav1.NewSuiteServiceClient, req, vakrav1.SuiteServiceClient.PruneChunks, func(l *leader) (*vakrav1.PruneChunksResponse, error) {
+		return l.prune(ctx)
+	})
+}
+
+func (l *leader) putSuite(ctx context.Context, req *vakrav1.PutSuiteRequest) (*vakrav1.PutSuiteResponse, error) {
+	if err := checkSuite(req.GetName(), ""); err != nil {
+		return nil, err
 	}
-	suite, err := s.inspect(ctx, req.GetManifest())
+	release, err := l.secure(ctx, suiteContent(req.GetManifest()))
+	defer release()
 	if err != nil {
 		return nil, err
 	}
+	manifest, err := bundle.ReadSuite(req.GetManifest(), l.fetch(ctx))
+	if err != nil {
+		return nil, err
+	}
+	suite := bundle.Summarize(manifest)
 	suite.Name, suite.Pushed = req.GetName(), timestamppb.Now()
-	s.naming.Lock()
-	defer s.naming.Unlock()
-	old, err := s.archive.Suite(ctx, req.GetName(), "")
+	suite.Manifest, suite.Version = req.GetManifest(), bundle.SuiteVersion(req.GetManifest())
+	l.naming.Lock()
+	defer l.naming.Unlock()
+	old, err := l.archive.Suite(ctx, req.GetName(), "")
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, archive.ErrDamagedSuite) && req.GetReplace():
 	case err != nil:
@@ -51,52 +71,49 @@ func (s *suiteService) PutSuite(ctx context.Context, req *vakrav1.PutSuiteReques
 	case !req.GetReplace():
 		return nil, status.Error(codes.AlreadyExists, bundle.NameTaken(old).Error())
 	}
-	if err := s.archive.PutSuite(ctx, suite); err != nil {
+	if err := l.checkLeading(ctx); err != nil {
+		return nil, err
+	}
+	// A write that its caller gave up could still land, after the chunks are released.
+	if err := l.archive.PutSuite(l.ctx, suite); err != nil {
 		return nil, errNotCommitted(err)
 	}
 	return &vakrav1.PutSuiteResponse{Suite: suite, PreviousVersion: old.GetVersion()}, nil
 }
 
-// inspect describes a suite, having checked that the archive has all of it.
-func (s *suiteService) inspect(ctx context.Context, file *vakrav1.File) (*vakrav1.PushedSuite, error) {
-	var unread error
-	manifest, err := bundle.ReadSuite(file, func(digest string) ([]byte, error) {
-		c, err := s.archive.Chunk(ctx, digest)
-		unread = err
-		return c.GetData(), err
-	})
-	switch {
-	case errors.Is(unread, fs.ErrNotExist):
-		return nil, errRefused(errors.New("the suite's manifest has not been pushed"))
-	case unread != nil:
-		return nil, errStorage(err)
-	case err != nil:
-		return nil, errInvalid(err)
+func (l *leader) deleteSuite(ctx context.Context, name, version string) error {
+	if err := checkSuite(name, version); err != nil {
+		return err
 	}
-	checks, ctx := errgroup.WithContext(ctx)
-	checks.SetLimit(pushWriters)
-	for _, digest := range bundle.SuiteChunks(manifest) {
-		checks.Go(func() error {
-			if stored, err := s.archive.HasChunk(ctx, digest); err != nil {
-				return errStorage(err)
-			} else if !stored {
-				return errRefused(fmt.Errorf("the suite needs chunk %s, which has not been pushed; push again", digest))
-			}
-			return nil
-		})
+	l.naming.Lock()
+	defer l.naming.Unlock()
+	if current, err := l.archive.Suite(ctx, name, ""); err == nil && current.GetVersion() == version {
+		return errRefused(fmt.Errorf("%s is the current version of suite %s; replace it first, or delete every version with: vakra suite delete %[2]s", version, name))
 	}
-	suite := bundle.Summarize(manifest)
-	suite.Manifest, suite.Version = file, bundle.SuiteVersion(file)
-	return suite, checks.Wait()
+	if err := l.checkLeading(ctx); err != nil {
+		return err
+	}
+	if err := l.archive.DeleteSuite(ctx, name, version); err != nil {
+		return errNotCommitted(err)
+	}
+	l.log.Info("suite deleted", "suite", name, "version", version)
+	return nil
 }
 
-func (s *suiteService) GetSuite(ctx context.Context, req *vakrav1.GetSuiteRequest) (*vakrav1.GetSuiteResponse, error) {
-	err := bundle.CheckSuiteName(req.GetName())
-	if req.GetVersion() != "" {
-		err = cmp.Or(err, bundle.CheckSuiteVersion(req.GetVersion()))
+func checkSuite(name, version string) error {
+	err := bundle.CheckSuiteName(name)
+	if version != "" {
+		err = cmp.Or(err, bundle.CheckSuiteVersion(version))
 	}
 	if err != nil {
-		return nil, errInvalid(err)
+		return errInvalid(err)
+	}
+	return nil
+}
+
+func (s suiteService) GetSuite(ctx context.Context, req *vakrav1.GetSuiteRequest) (*vakrav1.GetSuiteResponse, error) {
+	if err := checkSuite(req.GetName(), req.GetVersion()); err != nil {
+		return nil, err
 	}
 	suite, err := s.archive.Suite(ctx, req.GetName(), req.GetVersion())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -107,9 +124,9 @@ func (s *suiteService) GetSuite(ctx context.Context, req *vakrav1.GetSuiteReques
 	return &vakrav1.GetSuiteResponse{Suite: suite}, nil
 }
 
-func (s *suiteService) notFound(ctx context.Context, req *vakrav1.GetSuiteRequest) error {
+func (s suiteService) notFound(ctx context.Context, req *vakrav1.GetSuiteRequest) error {
 	if current, err := s.archive.Suite(ctx, req.GetName(), ""); err == nil {
-		return status.Errorf(codes.NotFound, "suite %s never had the version %s; its current one is %s", req.GetName(), req.GetVersion(), current.GetVersion())
+		return status.Errorf(codes.NotFound, "suite %s does not have the version %s; its current one is %s", req.GetName(), req.GetVersion(), current.GetVersion())
 	}
 	names, err := s.archive.SuiteNames(ctx)
 	if err != nil {
@@ -122,7 +139,7 @@ func (s *suiteService) notFound(ctx context.Context, req *vakrav1.GetSuiteReques
 	return status.Errorf(codes.NotFound, "the cluster has no suite named %q; %s", req.GetName(), hint)
 }
 
-func (s *suiteService) ListSuites(ctx context.Context, _ *vakrav1.ListSuitesRequest) (*vakrav1.ListSuitesResponse, error) {
+func (s suiteService) ListSuites(ctx context.Context, _ *vakrav1.ListSuitesRequest) (*vakrav1.ListSuitesResponse, error) {
 	suites, err := s.archive.Suites(ctx)
 	if err != nil {
 		return nil, errStorage(err)

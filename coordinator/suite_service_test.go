@@ -55,7 +55,9 @@ func TestANameKeepsItsContentUnlessReplacedAndKeepsEveryVersion(t *testing.T) {
 	check(t, err)
 
 	// Another etcd, and the same archive.
-	cfg := s.config()
+	standby.stop()
+	leader.stop()
+	cfg := leader.role.cfg
 	etcd, err := localetcd.Start(ctx, t.TempDir())
 	check(t, err)
 	t.Cleanup(etcd.Close)
@@ -73,7 +75,7 @@ func TestANameKeepsItsContentUnlessReplacedAndKeepsEveryVersion(t *testing.T) {
 
 func TestUnsoundSuitesAndNamesAreRefused(t *testing.T) {
 	s := newSite(t)
-	n := s.start(s.config())
+	n := s.lead()
 	ctx, suites, sound := t.Context(), n.suites(), n.pushSuite("sound")
 	put := func(name string, manifest *vakrav1.File) error {
 		_, err := suites.PutSuite(ctx, &vakrav1.PutSuiteRequest{Name: name, Manifest: manifest, Replace: true})
@@ -87,8 +89,8 @@ func TestUnsoundSuitesAndNamesAreRefused(t *testing.T) {
 		roletest.WantCode(t, put(name, sound), codes.InvalidArgument, "cannot name a suite")
 		roletest.WantCode(t, get(name, ""), codes.InvalidArgument, "cannot name a suite")
 	}
-	roletest.WantCode(t, put("pets", n.pushManifest("never pushed")), codes.FailedPrecondition, "has not been pushed")
-	roletest.WantCode(t, put("pets", &vakrav1.File{Size: 1, Chunks: []string{chunk.Digest(nil)}}), codes.FailedPrecondition, "has not been pushed")
+	roletest.WantCode(t, put("pets", n.pushManifest("never pushed")), codes.Aborted, "has not been pushed")
+	roletest.WantCode(t, put("pets", &vakrav1.File{Size: 1, Chunks: []string{chunk.Digest(nil)}}), codes.Aborted, "has not been pushed")
 	roletest.WantCode(t, put("pets", &vakrav1.File{Size: 1, Chunks: []string{"../format"}}), codes.InvalidArgument, "not a SHA-256")
 	roletest.WantCode(t, put("pets", &vakrav1.File{Size: 1 << 40}), codes.InvalidArgument, "the most is 64 MiB")
 	roletest.WantCode(t, put("pets", nil), codes.InvalidArgument, "format 0")

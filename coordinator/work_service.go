@@ -89,6 +89,7 @@ func (w workService) CommitResult(ctx context.Context, req *vakrav1.CommitResult
 	}
 	// The list goes in first, so that a run never ends without it. A commit waits
 	// out an archive that refuses writes, so after it a second try is worth making.
+	defer l.holds.hold(req.GetResult().GetToolList())()
 	list := req.GetToolList()
 	kept := list != nil && l.keepToolList(ctx, list)
 	if err := j.commit(ctx, req.GetResult()); err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	"go.etcd.io/etcd/client/pkg/v3/transport"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
 )
 
 func TestTheGuideLeadsToFinishedSweeps(t *testing.T) {
@@ -23,7 +29,9 @@ func TestTheGuideLeadsToFinishedSweeps(t *testing.T) {
 		strings.TrimPrefix(w.model.Root, "http://"): "models",
 	})
 	w.firstSweep()
+	w.wantHeadsClosed()
 	w.restartEverything()
+	w.wantHeadsClosed()
 	w.nightly()
 	w.spentBudget()
 
@@ -60,6 +68,19 @@ func (w *world) firstSweep() {
 	w.wantEnd("sweep", "Complete CompletionsReached", 130, 0)
 	if failed := w.api.kubectl("get", "job/sweep", "-o", "jsonpath={.status.failed}"); failed != "" {
 		w.t.Errorf("the eviction counts as %s failures", failed)
+	}
+}
+
+// wantHeadsClosed writes to etcd with the executors' certificate.
+func (w *world) wantHeadsClosed() {
+	dir := filepath.Join(w.api.home, "vakra-credentials")
+	secure, err := transport.TLSInfo{CertFile: dir + "/executor.crt", KeyFile: dir + "/executor.key", TrustedCAFile: dir + "/ca.crt"}.ClientConfig()
+	must(w.t, err)
+	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{"https://" + w.node.address(0) + ":2379"}, TLS: secure, Logger: zap.NewNop()})
+	must(w.t, err)
+	defer etcd.Close()
+	if _, err := etcd.Put(patient(w.t), "/vakra/runs/other", "{}"); !errors.Is(err, rpctypes.ErrPermissionDenied) {
+		w.t.Errorf("an executor's write of a run's head = %v; want it denied", err)
 	}
 }
 

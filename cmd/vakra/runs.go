@@ -108,19 +108,24 @@ To turn it into CSV, Parquet, Markdown or chat, see vakra export.`,
 }
 
 func deleteCommand() *cobra.Command {
-	var yes bool
-	var command *cobra.Command
-	confirm := func(ctx context.Context, question string) error {
-		if yes {
+	var confirm func(context.Context, string) error
+	command := onRun("delete", "Remove a run and its results from the cluster, for good", `
+Its content goes too, unless a suite or another run names it. A running run is
+refused. Exported folders stay.`,
+		func(r sweep.Runs, ctx context.Context, run string) error { return r.Delete(ctx, run, confirm) })
+	confirm = yesFlag(command)
+	return command
+}
+
+// yesFlag adds --yes, and returns what asks a question unless it is given.
+func yesFlag(command *cobra.Command) func(ctx context.Context, question string) error {
+	yes := command.Flags().BoolP("yes", "y", false, "do not ask first")
+	return func(ctx context.Context, question string) error {
+		if *yes {
 			return nil
 		}
 		return sweep.Confirm(ctx, question, command.InOrStdin(), command.ErrOrStderr())
 	}
-	command = onRun("delete", "Remove a run and its results from the cluster, for good", `
-A running run is refused. Exported folders stay.`,
-		func(r sweep.Runs, ctx context.Context, run string) error { return r.Delete(ctx, run, confirm) })
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
-	return command
 }
 
 func rejudgeCommand() *cobra.Command {

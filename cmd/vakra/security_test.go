@@ -36,7 +36,7 @@ func startSecured(u *user) (c *standing, agents string) {
 	etcd.Dir, etcd.Env = u.dir, []string{"ETCD_UNSUPPORTED_ARCH=arm64"}
 	startProcess(t, etcd)
 	agents = freeAddress(t)
-	c.start("coordinator", append(tlsFlags("secrets", "coordinator"), "--tokens", "secrets/tokens.yaml")...)
+	c.start("coordinator", append(tlsFlags("secrets", "coordinator"), "--tokens", "secrets/tokens.yaml", "--etcd-roles")...).await("only its own keys")
 	c.start("gateway", append(tlsFlags("secrets", "gateway"), "--tokens", "secrets/tokens.yaml", "--agent-listen", agents)...)
 	c.start("executor", tlsFlags("secrets", "executor")...)
 	for _, role := range c.roles {

@@ -15,7 +15,8 @@ func suiteCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(suiteInitCommand(), suiteBuildCommand(), suiteFetchCommand(), suiteCheckCommand(), suitePushCommand(), suiteListCommand())
+	command.AddCommand(suiteInitCommand(), suiteBuildCommand(), suiteFetchCommand(), suiteCheckCommand(), suitePushCommand(), suiteListCommand(),
+		suiteDeleteCommand(), suitePruneCommand())
 	return command
 }
 

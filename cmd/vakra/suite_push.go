@@ -47,7 +47,7 @@ func suiteListCommand() *cobra.Command {
 		Short: "List the suites that were pushed to a cluster",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := o.Check(); err != nil {
+			if err := o.CheckCluster(); err != nil {
 				return err
 			}
 			return work(sweep.ListSuites(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))

@@ -55,6 +55,14 @@ func (m *Member) Campaign(ctx context.Context) (*Term, error) {
 // Number is higher in each later term, for as long as etcd keeps its data.
 func (t *Term) Number() int64 { return t.election.Rev() }
 
+// Lasts reports whether etcd says that the term has not ended.
+func (t *Term) Lasts(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, etcdTimeout)
+	defer cancel()
+	reply, err := t.process.Etcd.Get(ctx, t.election.Key())
+	return err == nil && len(reply.Kvs) > 0 && reply.Kvs[0].CreateRevision == t.election.Rev()
+}
+
 // Heads returns every run's head, by name.
 func (t *Term) Heads(ctx context.Context) (map[string]*vakrav1.RunHead, error) {
 	listing, err := t.process.list(ctx, runPrefix)

@@ -20,12 +20,12 @@ type who = []auth.Identity
 // which has a port of its own.
 var rules = map[string]rule{
 	// A standby passes these on under its own certificate, once it has let the caller in.
-	"vakra.v1.RunService":   {server: auth.Coordinator, callers: who{auth.Operator, auth.Coordinator}},
-	"vakra.v1.SuiteService": {server: auth.Coordinator, callers: who{auth.Operator, auth.Coordinator}},
+	"vakra.v1.RunService":                     {server: auth.Coordinator, callers: who{auth.Operator, auth.Coordinator}},
+	"vakra.v1.SuiteService":                   {server: auth.Coordinator, callers: who{auth.Operator, auth.Coordinator}},
+	"vakra.v1.ChunkService/FindMissingChunks": {server: auth.Coordinator, callers: who{auth.Operator, auth.Coordinator}},
 
-	"vakra.v1.ChunkService/FindMissingChunks": {server: auth.Coordinator, callers: who{auth.Operator}},
-	"vakra.v1.ChunkService/PushChunks":        {server: auth.Coordinator, callers: who{auth.Operator}},
-	"vakra.v1.ChunkService/FetchChunks":       {server: auth.Coordinator, callers: who{auth.Executor, auth.Operator}},
+	"vakra.v1.ChunkService/PushChunks":  {server: auth.Coordinator, callers: who{auth.Operator}},
+	"vakra.v1.ChunkService/FetchChunks": {server: auth.Coordinator, callers: who{auth.Executor, auth.Operator}},
 
 	"vakra.v1.WorkService/ClaimEpisodes": {server: auth.Coordinator, callers: who{auth.Gateway}},
 	"vakra.v1.WorkService/ReleaseClaim":  {server: auth.Coordinator, callers: who{auth.Gateway}},

@@ -96,14 +96,28 @@ func (o *PushOptions) push(ctx context.Context, display *progress.Display) (repl
 	if old != nil && old.GetVersion() != bundle.SuiteVersion(file) && !o.Replace {
 		return nil, bundle.NameTaken(old)
 	}
-	if err := c.push(ctx, &p.sources); err != nil {
+	push := func() error { return c.push(ctx, &p.sources) }
+	if err := push(); err != nil {
 		return nil, err
 	}
-	err = c.ask(ctx, "name the suite", func() (err error) {
-		reply, err = vakrav1.NewSuiteServiceClient(c.conn).PutSuite(ctx, &vakrav1.PutSuiteRequest{Name: o.Name, Manifest: file, Replace: o.Replace})
-		return err
+	err = nameContent(push, func() error {
+		return c.ask(ctx, "name the suite", func() (err error) {
+			reply, err = vakrav1.NewSuiteServiceClient(c.conn).PutSuite(ctx, &vakrav1.PutSuiteRequest{Name: o.Name, Manifest: file, Replace: o.Replace})
+			return err
+		})
 	})
 	return reply, err
+}
+
+// nameContent has the cluster take a suite or a run that was pushed, and pushes again
+// what a pruning has removed in between.
+func nameContent(push, name func() error) error {
+	const pushes = 5
+	err := name()
+	for i := 0; i < pushes && status.Code(err) == codes.Aborted && push() == nil; i++ {
+		err = name()
+	}
+	return err
 }
 
 // addSuite adds all that a run could read of the selected domains and capabilities.

@@ -110,8 +110,8 @@ type ListOptions struct {
 	JSON bool
 }
 
-// Check refuses options that are wrong whatever the cluster.
-func (o *ListOptions) Check() error {
+// CheckCluster refuses a command that needs a cluster and names none.
+func (o Connection) CheckCluster() error {
 	if o.Cluster == "" {
 		return errNoCluster
 	}

@@ -75,7 +75,7 @@ func (e remoteError) Error() string {
 // isRefusal reports whether err means that the cluster did not take the run.
 func isRefusal(err error) bool {
 	switch status.Code(err) {
-	case codes.InvalidArgument, codes.FailedPrecondition, codes.Unauthenticated, codes.PermissionDenied, codes.Unimplemented, codes.ResourceExhausted:
+	case codes.InvalidArgument, codes.FailedPrecondition, codes.Aborted, codes.Unauthenticated, codes.PermissionDenied, codes.Unimplemented, codes.ResourceExhausted:
 		return true
 	}
 	return false

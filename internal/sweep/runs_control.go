@@ -96,9 +96,11 @@ func (r Runs) Delete(ctx context.Context, typed string, confirm func(ctx context
 			return err
 		})
 		// A call that was repeated finds the first one's work done.
-		if v.display.Close(); err != nil && status.Code(err) != codes.NotFound {
+		if err != nil && status.Code(err) != codes.NotFound {
 			return err
 		}
+		v.pruneAfterDeleting(ctx)
+		v.display.Close()
 		_, err = fmt.Fprintf(r.Results, "Run %s is deleted\n", v.name)
 		return err
 	})

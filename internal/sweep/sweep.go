@@ -144,7 +144,7 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 	if unknown != nil && (ctx.Err() != nil || errors.Is(unknown, errNoAnswer)) {
 		return unknown
 	}
-	err := c.submit(ctx, s.spec, s.samples)
+	err := nameContent(func() error { return prepare(ctx, c) }, func() error { return c.submit(ctx, s.spec, s.samples) })
 	if s.started = !isRefusal(err); err == nil {
 		if s.origin != nil {
 			s.folder.writeOrigin(ctx, *s.origin)

@@ -27,7 +27,10 @@ import (
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
 
-const format = 1
+const (
+	format    = 1
+	chunksDir = "chunks"
+)
 
 // Objects is where an archive's bytes live. Keys are slash-separated paths.
 type Objects interface {
@@ -74,7 +77,7 @@ func chunkKey(digest string) (string, error) {
 	if err := chunk.CheckDigest(digest); err != nil {
 		return "", err
 	}
-	return path.Join("chunks", digest[:2], digest), nil
+	return path.Join(chunksDir, digest[:2], digest), nil
 }
 
 // HasChunk reports whether a chunk is stored.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ const (
 	currentSuite = "current"
 	suiteFormat  = 1
 )
+
+var versionName = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
 func suiteKey(name, version string) (string, error) {
 	if version == "" {
@@ -91,6 +94,38 @@ func (a *Archive) SuiteNames(ctx context.Context) ([]string, error) {
 	}
 	slices.Sort(names) // with their slashes, "a-b" came before "a"
 	return names, err
+}
+
+// SuiteVersions lists the versions that a name has had. It passes over any other file
+// that was put among them.
+func (a *Archive) SuiteVersions(ctx context.Context, name string) ([]string, error) {
+	current, err := suiteKey(name, "")
+	if err != nil {
+		return nil, err
+	}
+	entries, err := a.objects.List(ctx, path.Dir(current), "")
+	return slices.DeleteFunc(entries, func(entry string) bool { return !versionName.MatchString(entry) }), err
+}
+
+// DeleteSuite removes one version's record or, if version is empty, all of a name's.
+// The current one goes last, so a deletion that is cut short is still listed.
+func (a *Archive) DeleteSuite(ctx context.Context, name, version string) (err error) {
+	var others []string
+	if version == "" {
+		if others, err = a.SuiteVersions(ctx, name); err != nil {
+			return err
+		}
+	}
+	for _, version := range append(others, version) {
+		key, err := suiteKey(name, version)
+		if err == nil {
+			err = a.objects.Delete(ctx, key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Suites returns the current version of each suite.

@@ -314,6 +314,184 @@ func (x *ListSuitesResponse) GetSuites() []*PushedSuite {
 	return nil
 }
 
+type DeleteSuiteRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Empty for every version.
+	Version       string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteSuiteRequest) Reset() {
+	*x = DeleteSuiteRequest{}
+	mi := &file_vakra_v1_pushed_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteSuiteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteSuiteRequest) ProtoMessage() {}
+
+func (x *DeleteSuiteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_pushed_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteSuiteRequest.ProtoReflect.Descriptor instead.
+func (*DeleteSuiteRequest) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *DeleteSuiteRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *DeleteSuiteRequest) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+type DeleteSuiteResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteSuiteResponse) Reset() {
+	*x = DeleteSuiteResponse{}
+	mi := &file_vakra_v1_pushed_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteSuiteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteSuiteResponse) ProtoMessage() {}
+
+func (x *DeleteSuiteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_pushed_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteSuiteResponse.ProtoReflect.Descriptor instead.
+func (*DeleteSuiteResponse) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{7}
+}
+
+type PruneChunksRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PruneChunksRequest) Reset() {
+	*x = PruneChunksRequest{}
+	mi := &file_vakra_v1_pushed_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PruneChunksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PruneChunksRequest) ProtoMessage() {}
+
+func (x *PruneChunksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_pushed_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PruneChunksRequest.ProtoReflect.Descriptor instead.
+func (*PruneChunksRequest) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{8}
+}
+
+type PruneChunksResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Removed int64                  `protobuf:"varint,1,opt,name=removed,proto3" json:"removed,omitempty"`
+	// The chunks that nothing names, but that a push has asked for.
+	Spared        int64 `protobuf:"varint,2,opt,name=spared,proto3" json:"spared,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PruneChunksResponse) Reset() {
+	*x = PruneChunksResponse{}
+	mi := &file_vakra_v1_pushed_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PruneChunksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PruneChunksResponse) ProtoMessage() {}
+
+func (x *PruneChunksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_pushed_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PruneChunksResponse.ProtoReflect.Descriptor instead.
+func (*PruneChunksResponse) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *PruneChunksResponse) GetRemoved() int64 {
+	if x != nil {
+		return x.Removed
+	}
+	return 0
+}
+
+func (x *PruneChunksResponse) GetSpared() int64 {
+	if x != nil {
+		return x.Spared
+	}
+	return 0
+}
+
 // PushedSuite is the archive's record of one version of a named suite.
 type PushedSuite struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -335,7 +513,7 @@ type PushedSuite struct {
 
 func (x *PushedSuite) Reset() {
 	*x = PushedSuite{}
-	mi := &file_vakra_v1_pushed_proto_msgTypes[6]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -347,7 +525,7 @@ func (x *PushedSuite) String() string {
 func (*PushedSuite) ProtoMessage() {}
 
 func (x *PushedSuite) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_pushed_proto_msgTypes[6]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -360,7 +538,7 @@ func (x *PushedSuite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PushedSuite.ProtoReflect.Descriptor instead.
 func (*PushedSuite) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{6}
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PushedSuite) GetFormat() uint32 {
@@ -446,7 +624,7 @@ type SuiteManifest struct {
 
 func (x *SuiteManifest) Reset() {
 	*x = SuiteManifest{}
-	mi := &file_vakra_v1_pushed_proto_msgTypes[7]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -458,7 +636,7 @@ func (x *SuiteManifest) String() string {
 func (*SuiteManifest) ProtoMessage() {}
 
 func (x *SuiteManifest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_pushed_proto_msgTypes[7]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -471,7 +649,7 @@ func (x *SuiteManifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuiteManifest.ProtoReflect.Descriptor instead.
 func (*SuiteManifest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{7}
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SuiteManifest) GetFormat() uint32 {
@@ -541,7 +719,7 @@ type SuiteDomain struct {
 
 func (x *SuiteDomain) Reset() {
 	*x = SuiteDomain{}
-	mi := &file_vakra_v1_pushed_proto_msgTypes[8]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -553,7 +731,7 @@ func (x *SuiteDomain) String() string {
 func (*SuiteDomain) ProtoMessage() {}
 
 func (x *SuiteDomain) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_pushed_proto_msgTypes[8]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -566,7 +744,7 @@ func (x *SuiteDomain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuiteDomain.ProtoReflect.Descriptor instead.
 func (*SuiteDomain) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{8}
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SuiteDomain) GetName() string {
@@ -599,7 +777,7 @@ type SuitePart struct {
 
 func (x *SuitePart) Reset() {
 	*x = SuitePart{}
-	mi := &file_vakra_v1_pushed_proto_msgTypes[9]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -611,7 +789,7 @@ func (x *SuitePart) String() string {
 func (*SuitePart) ProtoMessage() {}
 
 func (x *SuitePart) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_pushed_proto_msgTypes[9]
+	mi := &file_vakra_v1_pushed_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -624,7 +802,7 @@ func (x *SuitePart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuitePart.ProtoReflect.Descriptor instead.
 func (*SuitePart) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{9}
+	return file_vakra_v1_pushed_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SuitePart) GetCapability() int32 {
@@ -674,7 +852,15 @@ const file_vakra_v1_pushed_proto_rawDesc = "" +
 	"\x05suite\x18\x01 \x01(\v2\x15.vakra.v1.PushedSuiteR\x05suite\"\x13\n" +
 	"\x11ListSuitesRequest\"C\n" +
 	"\x12ListSuitesResponse\x12-\n" +
-	"\x06suites\x18\x01 \x03(\v2\x15.vakra.v1.PushedSuiteR\x06suites\"\x8d\x02\n" +
+	"\x06suites\x18\x01 \x03(\v2\x15.vakra.v1.PushedSuiteR\x06suites\"B\n" +
+	"\x12DeleteSuiteRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\"\x15\n" +
+	"\x13DeleteSuiteResponse\"\x14\n" +
+	"\x12PruneChunksRequest\"G\n" +
+	"\x13PruneChunksResponse\x12\x18\n" +
+	"\aremoved\x18\x01 \x01(\x03R\aremoved\x12\x16\n" +
+	"\x06spared\x18\x02 \x01(\x03R\x06spared\"\x8d\x02\n" +
 	"\vPushedSuite\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -703,12 +889,14 @@ const file_vakra_v1_pushed_proto_rawDesc = "" +
 	"capability\x12$\n" +
 	"\x05tasks\x18\x02 \x01(\v2\x0e.vakra.v1.FileR\x05tasks\x12$\n" +
 	"\x05tools\x18\x03 \x01(\v2\x0e.vakra.v1.FileR\x05tools\x12%\n" +
-	"\x0erunnable_tasks\x18\x04 \x01(\x05R\rrunnableTasks2\xdd\x01\n" +
+	"\x0erunnable_tasks\x18\x04 \x01(\x05R\rrunnableTasks2\xf5\x02\n" +
 	"\fSuiteService\x12A\n" +
 	"\bPutSuite\x12\x19.vakra.v1.PutSuiteRequest\x1a\x1a.vakra.v1.PutSuiteResponse\x12A\n" +
 	"\bGetSuite\x12\x19.vakra.v1.GetSuiteRequest\x1a\x1a.vakra.v1.GetSuiteResponse\x12G\n" +
 	"\n" +
-	"ListSuites\x12\x1b.vakra.v1.ListSuitesRequest\x1a\x1c.vakra.v1.ListSuitesResponseB7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
+	"ListSuites\x12\x1b.vakra.v1.ListSuitesRequest\x1a\x1c.vakra.v1.ListSuitesResponse\x12J\n" +
+	"\vDeleteSuite\x12\x1c.vakra.v1.DeleteSuiteRequest\x1a\x1d.vakra.v1.DeleteSuiteResponse\x12J\n" +
+	"\vPruneChunks\x12\x1c.vakra.v1.PruneChunksRequest\x1a\x1d.vakra.v1.PruneChunksResponseB7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
 
 var (
 	file_vakra_v1_pushed_proto_rawDescOnce sync.Once
@@ -722,7 +910,7 @@ func file_vakra_v1_pushed_proto_rawDescGZIP() []byte {
 	return file_vakra_v1_pushed_proto_rawDescData
 }
 
-var file_vakra_v1_pushed_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_vakra_v1_pushed_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_vakra_v1_pushed_proto_goTypes = []any{
 	(*PutSuiteRequest)(nil),       // 0: vakra.v1.PutSuiteRequest
 	(*PutSuiteResponse)(nil),      // 1: vakra.v1.PutSuiteResponse
@@ -730,36 +918,44 @@ var file_vakra_v1_pushed_proto_goTypes = []any{
 	(*GetSuiteResponse)(nil),      // 3: vakra.v1.GetSuiteResponse
 	(*ListSuitesRequest)(nil),     // 4: vakra.v1.ListSuitesRequest
 	(*ListSuitesResponse)(nil),    // 5: vakra.v1.ListSuitesResponse
-	(*PushedSuite)(nil),           // 6: vakra.v1.PushedSuite
-	(*SuiteManifest)(nil),         // 7: vakra.v1.SuiteManifest
-	(*SuiteDomain)(nil),           // 8: vakra.v1.SuiteDomain
-	(*SuitePart)(nil),             // 9: vakra.v1.SuitePart
-	(*File)(nil),                  // 10: vakra.v1.File
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*Database)(nil),              // 12: vakra.v1.Database
-	(*Collection)(nil),            // 13: vakra.v1.Collection
+	(*DeleteSuiteRequest)(nil),    // 6: vakra.v1.DeleteSuiteRequest
+	(*DeleteSuiteResponse)(nil),   // 7: vakra.v1.DeleteSuiteResponse
+	(*PruneChunksRequest)(nil),    // 8: vakra.v1.PruneChunksRequest
+	(*PruneChunksResponse)(nil),   // 9: vakra.v1.PruneChunksResponse
+	(*PushedSuite)(nil),           // 10: vakra.v1.PushedSuite
+	(*SuiteManifest)(nil),         // 11: vakra.v1.SuiteManifest
+	(*SuiteDomain)(nil),           // 12: vakra.v1.SuiteDomain
+	(*SuitePart)(nil),             // 13: vakra.v1.SuitePart
+	(*File)(nil),                  // 14: vakra.v1.File
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Database)(nil),              // 16: vakra.v1.Database
+	(*Collection)(nil),            // 17: vakra.v1.Collection
 }
 var file_vakra_v1_pushed_proto_depIdxs = []int32{
-	10, // 0: vakra.v1.PutSuiteRequest.manifest:type_name -> vakra.v1.File
-	6,  // 1: vakra.v1.PutSuiteResponse.suite:type_name -> vakra.v1.PushedSuite
-	6,  // 2: vakra.v1.GetSuiteResponse.suite:type_name -> vakra.v1.PushedSuite
-	6,  // 3: vakra.v1.ListSuitesResponse.suites:type_name -> vakra.v1.PushedSuite
-	10, // 4: vakra.v1.PushedSuite.manifest:type_name -> vakra.v1.File
-	11, // 5: vakra.v1.PushedSuite.pushed:type_name -> google.protobuf.Timestamp
-	8,  // 6: vakra.v1.SuiteManifest.domains:type_name -> vakra.v1.SuiteDomain
-	12, // 7: vakra.v1.SuiteManifest.databases:type_name -> vakra.v1.Database
-	13, // 8: vakra.v1.SuiteManifest.collections:type_name -> vakra.v1.Collection
-	9,  // 9: vakra.v1.SuiteDomain.parts:type_name -> vakra.v1.SuitePart
-	10, // 10: vakra.v1.SuitePart.tasks:type_name -> vakra.v1.File
-	10, // 11: vakra.v1.SuitePart.tools:type_name -> vakra.v1.File
+	14, // 0: vakra.v1.PutSuiteRequest.manifest:type_name -> vakra.v1.File
+	10, // 1: vakra.v1.PutSuiteResponse.suite:type_name -> vakra.v1.PushedSuite
+	10, // 2: vakra.v1.GetSuiteResponse.suite:type_name -> vakra.v1.PushedSuite
+	10, // 3: vakra.v1.ListSuitesResponse.suites:type_name -> vakra.v1.PushedSuite
+	14, // 4: vakra.v1.PushedSuite.manifest:type_name -> vakra.v1.File
+	15, // 5: vakra.v1.PushedSuite.pushed:type_name -> google.protobuf.Timestamp
+	12, // 6: vakra.v1.SuiteManifest.domains:type_name -> vakra.v1.SuiteDomain
+	16, // 7: vakra.v1.SuiteManifest.databases:type_name -> vakra.v1.Database
+	17, // 8: vakra.v1.SuiteManifest.collections:type_name -> vakra.v1.Collection
+	13, // 9: vakra.v1.SuiteDomain.parts:type_name -> vakra.v1.SuitePart
+	14, // 10: vakra.v1.SuitePart.tasks:type_name -> vakra.v1.File
+	14, // 11: vakra.v1.SuitePart.tools:type_name -> vakra.v1.File
 	0,  // 12: vakra.v1.SuiteService.PutSuite:input_type -> vakra.v1.PutSuiteRequest
 	2,  // 13: vakra.v1.SuiteService.GetSuite:input_type -> vakra.v1.GetSuiteRequest
 	4,  // 14: vakra.v1.SuiteService.ListSuites:input_type -> vakra.v1.ListSuitesRequest
-	1,  // 15: vakra.v1.SuiteService.PutSuite:output_type -> vakra.v1.PutSuiteResponse
-	3,  // 16: vakra.v1.SuiteService.GetSuite:output_type -> vakra.v1.GetSuiteResponse
-	5,  // 17: vakra.v1.SuiteService.ListSuites:output_type -> vakra.v1.ListSuitesResponse
-	15, // [15:18] is the sub-list for method output_type
-	12, // [12:15] is the sub-list for method input_type
+	6,  // 15: vakra.v1.SuiteService.DeleteSuite:input_type -> vakra.v1.DeleteSuiteRequest
+	8,  // 16: vakra.v1.SuiteService.PruneChunks:input_type -> vakra.v1.PruneChunksRequest
+	1,  // 17: vakra.v1.SuiteService.PutSuite:output_type -> vakra.v1.PutSuiteResponse
+	3,  // 18: vakra.v1.SuiteService.GetSuite:output_type -> vakra.v1.GetSuiteResponse
+	5,  // 19: vakra.v1.SuiteService.ListSuites:output_type -> vakra.v1.ListSuitesResponse
+	7,  // 20: vakra.v1.SuiteService.DeleteSuite:output_type -> vakra.v1.DeleteSuiteResponse
+	9,  // 21: vakra.v1.SuiteService.PruneChunks:output_type -> vakra.v1.PruneChunksResponse
+	17, // [17:22] is the sub-list for method output_type
+	12, // [12:17] is the sub-list for method input_type
 	12, // [12:12] is the sub-list for extension type_name
 	12, // [12:12] is the sub-list for extension extendee
 	0,  // [0:12] is the sub-list for field type_name
@@ -777,7 +973,7 @@ func file_vakra_v1_pushed_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_pushed_proto_rawDesc), len(file_vakra_v1_pushed_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,9 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	SuiteService_PutSuite_FullMethodName   = "/vakra.v1.SuiteService/PutSuite"
-	SuiteService_GetSuite_FullMethodName   = "/vakra.v1.SuiteService/GetSuite"
-	SuiteService_ListSuites_FullMethodName = "/vakra.v1.SuiteService/ListSuites"
+	SuiteService_PutSuite_FullMethodName    = "/vakra.v1.SuiteService/PutSuite"
+	SuiteService_GetSuite_FullMethodName    = "/vakra.v1.SuiteService/GetSuite"
+	SuiteService_ListSuites_FullMethodName  = "/vakra.v1.SuiteService/ListSuites"
+	SuiteService_DeleteSuite_FullMethodName = "/vakra.v1.SuiteService/DeleteSuite"
+	SuiteService_PruneChunks_FullMethodName = "/vakra.v1.SuiteService/PruneChunks"
 )
 
 // SuiteServiceClient is the client API for SuiteService service.
@@ -29,7 +31,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // SuiteService keeps suites under names, so that a run needs none of their files.
-// It uses only the archive, so a standby serves it as the leader does.
+// Any coordinator reads them from the archive. A standby passes changes on to the leader.
 type SuiteServiceClient interface {
 	// PutSuite names a suite whose chunks have all been pushed. Naming the same
 	// content again changes nothing. Other content under a taken name is
@@ -37,6 +39,11 @@ type SuiteServiceClient interface {
 	PutSuite(ctx context.Context, in *PutSuiteRequest, opts ...grpc.CallOption) (*PutSuiteResponse, error)
 	GetSuite(ctx context.Context, in *GetSuiteRequest, opts ...grpc.CallOption) (*GetSuiteResponse, error)
 	ListSuites(ctx context.Context, in *ListSuitesRequest, opts ...grpc.CallOption) (*ListSuitesResponse, error)
+	// DeleteSuite removes a name, or one of its replaced versions, if it is there.
+	// Its chunks stay until they are pruned.
+	DeleteSuite(ctx context.Context, in *DeleteSuiteRequest, opts ...grpc.CallOption) (*DeleteSuiteResponse, error)
+	// PruneChunks removes the chunks that no suite or run names, and no push is about to.
+	PruneChunks(ctx context.Context, in *PruneChunksRequest, opts ...grpc.CallOption) (*PruneChunksResponse, error)
 }
 
 type suiteServiceClient struct {
@@ -77,12 +84,32 @@ func (c *suiteServiceClient) ListSuites(ctx context.Context, in *ListSuitesReque
 	return out, nil
 }
 
+func (c *suiteServiceClient) DeleteSuite(ctx context.Context, in *DeleteSuiteRequest, opts ...grpc.CallOption) (*DeleteSuiteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteSuiteResponse)
+	err := c.cc.Invoke(ctx, SuiteService_DeleteSuite_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *suiteServiceClient) PruneChunks(ctx context.Context, in *PruneChunksRequest, opts ...grpc.CallOption) (*PruneChunksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PruneChunksResponse)
+	err := c.cc.Invoke(ctx, SuiteService_PruneChunks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SuiteServiceServer is the server API for SuiteService service.
 // All implementations must embed UnimplementedSuiteServiceServer
 // for forward compatibility.
 //
 // SuiteService keeps suites under names, so that a run needs none of their files.
-// It uses only the archive, so a standby serves it as the leader does.
+// Any coordinator reads them from the archive. A standby passes changes on to the leader.
 type SuiteServiceServer interface {
 	// PutSuite names a suite whose chunks have all been pushed. Naming the same
 	// content again changes nothing. Other content under a taken name is
@@ -90,6 +117,11 @@ type SuiteServiceServer interface {
 	PutSuite(context.Context, *PutSuiteRequest) (*PutSuiteResponse, error)
 	GetSuite(context.Context, *GetSuiteRequest) (*GetSuiteResponse, error)
 	ListSuites(context.Context, *ListSuitesRequest) (*ListSuitesResponse, error)
+	// DeleteSuite removes a name, or one of its replaced versions, if it is there.
+	// Its chunks stay until they are pruned.
+	DeleteSuite(context.Context, *DeleteSuiteRequest) (*DeleteSuiteResponse, error)
+	// PruneChunks removes the chunks that no suite or run names, and no push is about to.
+	PruneChunks(context.Context, *PruneChunksRequest) (*PruneChunksResponse, error)
 	mustEmbedUnimplementedSuiteServiceServer()
 }
 
@@ -108,6 +140,12 @@ func (UnimplementedSuiteServiceServer) GetSuite(context.Context, *GetSuiteReques
 }
 func (UnimplementedSuiteServiceServer) ListSuites(context.Context, *ListSuitesRequest) (*ListSuitesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListSuites not implemented")
+}
+func (UnimplementedSuiteServiceServer) DeleteSuite(context.Context, *DeleteSuiteRequest) (*DeleteSuiteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteSuite not implemented")
+}
+func (UnimplementedSuiteServiceServer) PruneChunks(context.Context, *PruneChunksRequest) (*PruneChunksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PruneChunks not implemented")
 }
 func (UnimplementedSuiteServiceServer) mustEmbedUnimplementedSuiteServiceServer() {}
 func (UnimplementedSuiteServiceServer) testEmbeddedByValue()                      {}
@@ -184,6 +222,42 @@ func _SuiteService_ListSuites_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SuiteService_DeleteSuite_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteSuiteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SuiteServiceServer).DeleteSuite(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SuiteService_DeleteSuite_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SuiteServiceServer).DeleteSuite(ctx, req.(*DeleteSuiteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SuiteService_PruneChunks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PruneChunksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SuiteServiceServer).PruneChunks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SuiteService_PruneChunks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SuiteServiceServer).PruneChunks(ctx, req.(*PruneChunksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SuiteService_ServiceDesc is the grpc.ServiceDesc for SuiteService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -202,6 +276,14 @@ var SuiteService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListSuites",
 			Handler:    _SuiteService_ListSuites_Handler,
+		},
+		{
+			MethodName: "DeleteSuite",
+			Handler:    _SuiteService_DeleteSuite_Handler,
+		},
+		{
+			MethodName: "PruneChunks",
+			Handler:    _SuiteService_PruneChunks_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
