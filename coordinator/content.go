@@ -13,10 +13,10 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// content is the chunks that a suite or a run names: some directly, and the rest in
-// the manifests among those.
+// content is the chunks that a suite or a run names.
 type content struct {
-	direct []string
+	manifests []string
+	// listed returns the rest.
 	listed func(bundle.Fetch) ([]string, error)
 }
 
@@ -41,15 +41,15 @@ func runContent(spec *vakrav1.RunSpec) content {
 			}
 			digests = append(digests, bundle.Chunks(manifest)...)
 		}
+		for _, agent := range spec.GetAgents() {
+			for _, file := range agent.GetPredictions().GetScripts() {
+				digests = append(digests, file.GetChunks()...)
+			}
+		}
 		return digests, nil
 	}}
 	for _, shard := range spec.GetShards() {
-		c.direct = append(c.direct, shard.GetDigest())
-	}
-	for _, agent := range spec.GetAgents() {
-		for _, file := range agent.GetPredictions().GetScripts() {
-			c.direct = append(c.direct, file.GetChunks()...)
-		}
+		c.manifests = append(c.manifests, shard.GetDigest())
 	}
 	return c
 }
@@ -70,21 +70,22 @@ func (l *leader) fetch(ctx context.Context) bundle.Fetch {
 // secure checks that the archive has all of some content, and keeps it there until
 // release is called. The caller must call that even after an error.
 func (l *leader) secure(ctx context.Context, c content) (release func(), err error) {
-	releaseDirect := l.holds.hold(c.direct...)
+	releaseManifests := l.holds.hold(c.manifests...)
 	var unread error
 	listed, err := c.listed(func(digest string) (data []byte, _ error) {
 		data, unread = l.fetch(ctx)(digest)
 		return data, unread
 	})
 	if unread != nil {
-		return releaseDirect, unread
+		return releaseManifests, unread
 	} else if err != nil {
-		return releaseDirect, errInvalid(err)
+		return releaseManifests, errInvalid(err)
 	}
 	releaseListed := l.holds.hold(listed...)
+	l.holds.arrived(c.manifests)
 	checks, ctx := errgroup.WithContext(ctx)
 	checks.SetLimit(pushWriters)
-	for _, digest := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.direct, listed)))) {
+	for _, digest := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.manifests, listed)))) {
 		checks.Go(func() error {
 			if stored, err := l.archive.HasChunk(ctx, digest); err != nil {
 				return errStorage(fmt.Errorf("look for a chunk: %w", err))
@@ -94,7 +95,7 @@ func (l *leader) secure(ctx context.Context, c content) (release func(), err err
 			return nil
 		})
 	}
-	return func() { releaseListed(); releaseDirect() }, checks.Wait()
+	return func() { releaseListed(); releaseManifests() }, checks.Wait()
 }
 
 // secureRun is secure for a submission. One that only judges is taken whatever it lacks,

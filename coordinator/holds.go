@@ -3,8 +3,11 @@ package coordinator
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/vakra-cluster/vakra/storage/chunk"
 )
 
 // pushLife is how long the chunks of a push that named nothing are kept, so that
@@ -19,10 +22,16 @@ const pushLife = 24 * time.Hour
 //
 // The zero value is ready to use.
 type holds struct {
-	mu      sync.Mutex
-	held    map[string]int
-	pushing map[string]time.Time // until when
-	spared  map[string]bool      // nil unless a pruning is under way
+	mu     sync.Mutex
+	held   map[string]int
+	pushes map[string]push // by the digest of their lists, so a push that is repeated counts once
+	spared map[string]bool // nil unless a pruning is under way
+}
+
+// push is an upload that has begun. It can bring more than its suite or run will name.
+type push struct {
+	digests []string // sorted
+	until   time.Time
 }
 
 // hold keeps chunks until release is called.
@@ -40,7 +49,6 @@ func (h *holds) hold(digests ...string) (release func()) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		for _, digest := range digests {
-			delete(h.pushing, digest) // its push has come to an end
 			if h.held[digest]--; h.held[digest] == 0 {
 				delete(h.held, digest)
 			}
@@ -53,18 +61,28 @@ func (h *holds) hold(digests ...string) (release func()) {
 func (h *holds) expect(digests []string, now time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.pushing == nil {
-		h.pushing = map[string]time.Time{}
+	if h.pushes == nil {
+		h.pushes = map[string]push{}
 	}
 	h.expire(now)
-	for _, digest := range digests {
-		h.pushing[digest] = now.Add(pushLife)
-	}
+	h.pushes[chunk.Digest([]byte(strings.Join(digests, "")))] = push{slices.Sorted(slices.Values(digests)), now.Add(pushLife)}
 	h.spare(digests)
 }
 
+// arrived forgets the pushes that brought all of these manifests.
+func (h *holds) arrived(manifests []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	maps.DeleteFunc(h.pushes, func(_ string, p push) bool {
+		return len(manifests) > 0 && !slices.ContainsFunc(manifests, func(digest string) bool {
+			_, brought := slices.BinarySearch(p.digests, digest)
+			return !brought
+		})
+	})
+}
+
 func (h *holds) expire(now time.Time) {
-	maps.DeleteFunc(h.pushing, func(_ string, until time.Time) bool { return now.After(until) })
+	maps.DeleteFunc(h.pushes, func(_ string, p push) bool { return now.After(p.until) })
 }
 
 func (h *holds) spare(digests []string) {
@@ -82,7 +100,10 @@ func (h *holds) beginPruning(now time.Time) (end func()) {
 	defer h.mu.Unlock()
 	h.expire(now)
 	h.spared = map[string]bool{}
-	h.spare(slices.AppendSeq(slices.Collect(maps.Keys(h.held)), maps.Keys(h.pushing)))
+	h.spare(slices.Collect(maps.Keys(h.held)))
+	for _, p := range h.pushes {
+		h.spare(p.digests)
+	}
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -73,7 +73,7 @@ func (l *leader) keepContent(ctx context.Context, c content, unnamed chunkSet) e
 		stored, err := l.archive.Chunk(ctx, digest)
 		return stored.GetData(), err
 	})
-	for _, digest := range slices.Concat(c.direct, listed) {
+	for _, digest := range slices.Concat(c.manifests, listed) {
 		delete(unnamed, digest)
 	}
 	return err

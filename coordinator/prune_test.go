@@ -136,15 +136,17 @@ func TestAPruningSparesWhatWasHeldSinceItBegan(t *testing.T) {
 	var h holds
 	now := time.Unix(0, 0)
 	h.expect([]string{"abandoned"}, now.Add(-pushLife-1))
-	h.expect([]string{"named before", "pushing"}, now.Add(-pushLife))
+	h.expect([]string{"shared", "pushing"}, now.Add(-pushLife))
+	h.expect([]string{"shared", "named before", "never named"}, now.Add(-pushLife))
+	h.arrived([]string{"named before"})
 	h.hold("named before")()
 	release := h.hold("held across")
 	defer h.beginPruning(now)()
 	release()
 	h.hold("named since")()
 	h.expect([]string{"pushing since"}, now)
-	check(t, h.unspared([]string{"abandoned", "named before", "pushing", "held across", "named since", "pushing since"}, func(got []string) error {
-		if want := []string{"abandoned", "named before"}; !slices.Equal(got, want) {
+	check(t, h.unspared([]string{"abandoned", "named before", "never named", "shared", "pushing", "held across", "named since", "pushing since"}, func(got []string) error {
+		if want := []string{"abandoned", "named before", "never named"}; !slices.Equal(got, want) {
 			t.Errorf("removed %q; want %q", got, want)
 		}
 		return nil

@@ -32,7 +32,7 @@ func TestSuitesAreDeletedBesidePushesAndRuns(t *testing.T) {
 	u.run(0, "suite", "delete", "new", "--yes")
 	u.run(0, "runs", "delete", "first", "--yes")
 	u.run(0, "runs", "delete", "second", "--yes")
-	if left, err := filepath.Glob(u.path("archive", "*", "*")); len(left) > 0 || err != nil {
+	if left, err := filepath.Glob(u.path("archive", "*", "*", "*")); len(left) > 0 || err != nil {
 		t.Errorf("the archive still has %q, %v", left, err)
 	}
 	mustContain(t, &u.run(0, "suite", "prune").stdout, "named: 0")
