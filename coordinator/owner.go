@@ -24,7 +24,7 @@ const (
 	silentBeats = 4
 	// ownerNote is the file, in a coordinator's folder, with the id under which its
 	// cluster last owned the archive.
-	ownerNote = "cluster-id"
+	ownerNote = "vakra-cluster-id"
 )
 
 // embeddedOwner stands for every embedded cluster. The lock of the output folder keeps

@@ -82,7 +82,7 @@ func TestAnHeirTakesTheArchive(t *testing.T) {
 			return cfg
 		},
 		"the archive names no owner": func(s *site, _ *node) Config {
-			check(s.t, os.Remove(filepath.Join(s.archive, "owner")))
+			check(s.t, os.Remove(filepath.Join(s.archive, "vakra-owner")))
 			return s.elsewhere()
 		},
 	} {

@@ -6,7 +6,7 @@
 // batches count; without one, [Archive.Newest] does.
 //
 //	format                               the layout's version
-//	owner, pulse                         whose it is, and whether that cluster lives
+//	vakra-owner, vakra-pulse             whose it is, and whether that cluster lives
 //	chunks/<2 digits>/<digest>           suite content
 //	damaged/<digest>                     a chunk that failed its check
 //	runs/<run>/<sequence>-<digest>.zst   a Batch message, compressed

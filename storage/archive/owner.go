@@ -8,10 +8,11 @@ import (
 	"io/fs"
 )
 
-// The pulse has a key of its own, so that a late one cannot undo a change of owner.
+// The pulse has a key of its own, so that a late one cannot undo a change of owner. Both
+// are overwritten, so their names are not ones that a user would give a file.
 const (
-	ownerKey = "owner"
-	pulseKey = "pulse"
+	ownerKey = "vakra-owner"
+	pulseKey = "vakra-pulse"
 )
 
 // Owner is the cluster that an archive belongs to.
