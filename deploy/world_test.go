@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -125,7 +126,7 @@ func (w *world) wantSweep(run string) {
 		}
 		tally[e.Agent]++
 	}
-	if tasks := tally["gold"]; tasks == 0 || tally["openai/gpt-4.1"] != tasks || len(tally) != 2 {
+	if tasks := tally["gold"]; tasks == 0 || !slices.Equal(slices.Collect(maps.Values(tally)), []int{tasks, tasks}) {
 		w.t.Errorf("%s has the episodes %v; want as many of gold as of the model", run, tally)
 	}
 	if summary := w.written(run, "summary.json"); !strings.Contains(summary, `"`+version+`"`) || !strings.Contains(summary, `"`+run+`"`) {
