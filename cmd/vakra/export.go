@@ -36,7 +36,7 @@ episodes can no longer be measured on that suite.`,
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("one folder is needed: the --out of a run; the file to write goes after --output")
 			}
-			o.Dir = args[0]
+			o.Dir, o.CacheDir = args[0], cacheDir()
 			if err := o.Resolve(); err != nil {
 				return err
 			}

@@ -29,7 +29,7 @@ filter stopped are listed, and submitted with no answer. It uploads nothing.`,
 			if o.Output != "" && !strings.EqualFold(filepath.Ext(o.Output), ".zip") {
 				return fmt.Errorf("--output %s must end in .zip", o.Output)
 			}
-			o.Out = args[0]
+			o.Out, o.CacheDir = args[0], cacheDir()
 			err := submit.Package(o, command.OutOrStdout(), command.ErrOrStderr())
 			if errors.Is(err, submit.ErrWhichAgent) {
 				return err

@@ -44,7 +44,7 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) (err error) {
 	if err := o.Choice.resolve(summary); err != nil {
 		return err
 	}
-	out, err := openOutput(o.Output, stdout)
+	out, err := openOutput(o.Output, o.CacheDir, stdout)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func readSummary(dir string) (*report.Summary, error) {
 }
 
 func damaged(err error) error {
-	return fmt.Errorf("%w; vakra runs export writes the folder again", err)
+	return fmt.Errorf("%w; delete that file, and vakra runs export writes it again", err)
 }
 
 // counts is what became of a folder's episodes.
@@ -163,7 +163,7 @@ func (n counts) notes(summary *report.Summary) (notes []string) {
 		lines += agent.Overall.Coverage.Total - agent.Overall.Coverage.Pending
 	}
 	if lines != n.read {
-		notes = append(notes, fmt.Sprintf("Warning: episodes.jsonl has %s and summary.json counts %d; vakra runs export writes both again.",
+		notes = append(notes, fmt.Sprintf("Warning: episodes.jsonl has %s and summary.json counts %d; delete both, and vakra runs export writes them again.",
 			english.Plural(n.read, "line", ""), lines))
 	}
 	return notes

@@ -28,6 +28,8 @@ const DefaultMaxTools = 128
 
 // Options say what to export, and how.
 type Options struct {
+	// CacheDir keeps the proof that an earlier Output is ours to replace.
+	CacheDir string
 	// Dir is the output folder, on disk or in a bucket.
 	Dir string
 	// Output is the file to write. Empty or "-" is standard output.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/owned"
 	"github.com/vakra-cluster/vakra/internal/upstream"
 )
 
@@ -16,8 +17,8 @@ import (
 // give the same archive.
 var zipEpoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// writeArchive replaces path in one step, and returns its SHA-256.
-func writeArchive(path string, files []upstream.SubmittedFile) ([]byte, error) {
+// writeArchive writes path in one step, and returns its SHA-256.
+func writeArchive(path, cacheDir string, files []upstream.SubmittedFile) ([]byte, error) {
 	var content bytes.Buffer
 	archive := zip.NewWriter(&content)
 	for _, file := range files {
@@ -34,11 +35,14 @@ func writeArchive(path string, files []upstream.SubmittedFile) ([]byte, error) {
 	if err := errors.Join(archive.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return nil, err
 	}
-	partial := path + ".partial"
-	defer os.Remove(partial)
-	if err := os.WriteFile(partial, content.Bytes(), 0o666); err != nil {
+	out, err := owned.Create(path, cacheDir)
+	if err != nil {
+		return nil, err
+	}
+	defer out.Discard()
+	if _, err := out.Write(content.Bytes()); err != nil {
 		return nil, err
 	}
 	sum := sha256.Sum256(content.Bytes())
-	return sum[:], os.Rename(partial, path)
+	return sum[:], out.Keep()
 }

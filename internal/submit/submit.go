@@ -22,7 +22,7 @@ import (
 // ErrWhichAgent marks a call that does not name one of the run's agents, and must.
 var ErrWhichAgent = errors.New("choose an agent with --agent")
 
-const exportAgain = "to write the outputs again, repeat the run's command with the same --out"
+const exportAgain = "to write the outputs again, delete those that were changed, and repeat the run's command with the same --out"
 
 // Options are the command's arguments.
 type Options struct {
@@ -32,6 +32,8 @@ type Options struct {
 	Agent string
 	// Output defaults to a file in Out, named after the agent.
 	Output string
+	// CacheDir keeps the proof that an earlier Output is ours to replace.
+	CacheDir string
 }
 
 // Package writes the archive, its result to stdout, and warnings to stderr.
@@ -73,7 +75,7 @@ func Package(o Options, stdout, stderr io.Writer) error {
 		return fmt.Errorf("%w; %s", err, exportAgain)
 	}
 	output := cmp.Or(o.Output, filepath.Join(o.Out, agent.Folder+".zip"))
-	sum, err := writeArchive(output, files)
+	sum, err := writeArchive(output, o.CacheDir, files)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", output, err)
 	}

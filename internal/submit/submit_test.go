@@ -106,6 +106,22 @@ func TestArchiveHoldsTheSubmissionAloneAndRepeats(t *testing.T) {
 	}
 }
 
+func TestAnArchiveReplacesNoFileOfTheUsers(t *testing.T) {
+	o := Options{Out: newRun().export(t), Agent: model, CacheDir: t.TempDir()}
+	path := filepath.Join(o.Out, "openai_gpt.zip")
+	must(t, Package(o, io.Discard, io.Discard))
+	r := newRun()
+	r.records[0].Result.Ending = &vakrav1.Ending{Status: vakrav1.Status_STATUS_TIMEOUT}
+	o.Out, o.Output = r.export(t), path
+	must(t, Package(o, io.Discard, io.Discard))
+
+	must(t, os.WriteFile(path, []byte("mine"), 0o666))
+	err := Package(o, io.Discard, io.Discard)
+	if left, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "was changed since") || string(left) != "mine" {
+		t.Errorf("Package = %v, and left %.20q", err, left)
+	}
+}
+
 // lose makes a hole of a record.
 func (r *run) lose(i int, cause vakrav1.HoleCause) {
 	record := r.records[i]
