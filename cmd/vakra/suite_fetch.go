@@ -18,8 +18,8 @@ func suiteFetchCommand() *cobra.Command {
 		Short: "Download VAKRA's dataset, or part of it, from Hugging Face",
 		Long: `Download the tasks, databases and documents of VAKRA's dataset that your choice needs.
 
-The same command resumes, and skips what is complete. Gated data needs HF_TOKEN
-or "hf auth login"; HF_ENDPOINT names a mirror. The data is ` + upstream.DatasetLicense + `.`,
+The same command resumes, and keeps any file that you changed. Gated data needs
+HF_TOKEN or "hf auth login"; HF_ENDPOINT names a mirror. The data is ` + upstream.DatasetLicense + `.`,
 		Example: `  vakra suite fetch --dry-run
   vakra suite fetch --split train --domain hockey --capability 2,3`,
 		Args: cobra.NoArgs,

@@ -32,7 +32,7 @@ var errStalled = errors.New("the server stopped sending")
 
 // Client is safe for concurrent use.
 type Client struct {
-	// Note, if set, is told of waits and of files that are replaced.
+	// Note, if set, is told of waits and of files that are kept although they differ.
 	Note func(string)
 
 	endpoint *url.URL

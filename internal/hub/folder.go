@@ -32,6 +32,8 @@ const (
 	Missing State = iota
 	// Unverified has the right size, but came by other means or has changed since.
 	Unverified
+	// Complete was verified, and has the size and time that it had then. That is a
+	// hint for a dry run: a download reads it all the same.
 	Complete
 )
 
@@ -86,7 +88,8 @@ func (e Entry) receiptFor(info fs.FileInfo) string {
 	return fmt.Sprintf("%s %d %d %s\n", e.checksum, info.Size(), info.ModTime().UnixNano(), e.Name)
 }
 
-// vouch records that the target is verified. A lost or torn receipt only costs a hashing.
+// vouch records that the target is verified. Without the receipt, a later version
+// takes the file for the user's.
 func (e Entry) vouch() error {
 	info, err := os.Stat(e.target)
 	if err != nil {
@@ -95,17 +98,18 @@ func (e Entry) vouch() error {
 	return os.WriteFile(e.receipt, []byte(e.receiptFor(info)), 0o666)
 }
 
-// Progress counts the work on entries that were not complete. It can be read meanwhile.
+// Progress counts the work on a plan. It can be read meanwhile.
 type Progress struct {
 	// Files are finished. Bytes are in place, and fall when a file starts over.
 	// Received are the bytes that came over the network.
-	Files, Bytes, Received atomic.Int64
+	// Kept are the files that differ from the dataset's, and were left as they are.
+	Files, Bytes, Received, Kept atomic.Int64
 }
 
 // Download completes a plan, a few files at a time. It stops at the first file
 // that fails for good, and keeps what it has for the next call.
 func (c *Client) Download(ctx context.Context, plan *Plan, progress *Progress) error {
-	todo := slices.DeleteFunc(slices.Clone(plan.Entries), func(e Entry) bool { return e.State == Complete })
+	todo := slices.Clone(plan.Entries)
 	if len(todo) == 0 {
 		return nil
 	}

@@ -233,7 +233,6 @@ func TestTheNextRun(t *testing.T) {
 		"does not continue another version":   {func(b *bench) { interrupt(b); revise(b) }, []string{database}},
 		"replaces another version":            {func(b *bench) { finish(b); revise(b) }, []string{database}},
 		"adopts a file that came another way": {func(b *bench) { put(b, content, long) }, nil},
-		"replaces a file that was edited":     {func(b *bench) { finish(b); put(b, strings.Repeat("x", 100), long) }, []string{database}},
 		"replaces an LFS pointer":             {func(b *bench) { put(b, "version https://git-lfs", long) }, []string{database}},
 		"recovers from a spoilt partial file": {func(b *bench) {
 			b.script(body("spoilt"), status(404))
@@ -245,6 +244,43 @@ func TestTheNextRun(t *testing.T) {
 			tc.before(b)
 			b.Served()
 			b.mustFetch(tc.served...)
+		})
+	}
+}
+
+func TestAFileOfTheUsersIsKept(t *testing.T) {
+	for name, tc := range map[string]struct {
+		fetched, revised bool
+		suffix, text     string
+	}{
+		"edited":                         {true, false, "", "longer, and " + content},
+		"edited, with its size and time": {true, false, "", strings.Repeat("x", len(content))},
+		"edited, and revised on the Hub": {true, true, "", strings.Repeat("x", len(content))},
+		"edited in its log":              {true, true, "-wal", "frames"},
+		"never fetched":                  {false, false, "", "mine"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := oneFile(t)
+			path, changed := filepath.Join(b.dir, database), time.Now()
+			if tc.fetched {
+				b.mustFetch(database)
+				info, _ := os.Stat(path)
+				changed = info.ModTime()
+			}
+			if tc.revised {
+				b.Datasets[repo].Files[database] = strings.Repeat("n", 100)
+			}
+			edited := path + tc.suffix
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(edited, []byte(tc.text), 0o666), os.Chtimes(edited, changed, changed)); err != nil {
+				t.Fatal(err)
+			}
+			before, _ := os.ReadFile(path)
+			said := ""
+			b.client.Note = func(note string) { said += note }
+			err := b.fetch()
+			if after, _ := os.ReadFile(path); err != nil || string(after) != string(before) || !strings.Contains(said, "Kept "+path) {
+				t.Errorf("the fetch gave %v, said %q and left %q", err, said, after)
+			}
 		})
 	}
 }

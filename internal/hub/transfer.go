@@ -17,6 +17,9 @@ import (
 	"strings"
 )
 
+// maxPointer is the size that a Git LFS pointer stays below.
+const maxPointer = 1024
+
 // transfer brings one file into place.
 type transfer struct {
 	Entry
@@ -31,9 +34,18 @@ type transfer struct {
 func (t *transfer) complete(ctx context.Context) error {
 	adopted, err := t.adopt(ctx)
 	if err == nil && !adopted {
-		err = t.download(ctx)
+		if err = t.checkOurs(ctx); err == nil {
+			err = t.download(ctx)
+		}
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, errNotOurs):
+		t.client.note("Kept %s, which differs from the dataset's and may hold your changes; to get the dataset's, move it away and fetch again", t.target)
+		t.progress.Bytes.Add(t.Size - t.have)
+		t.progress.Kept.Add(1)
+		t.progress.Files.Add(1)
+		return nil
+	case err != nil:
 		return err
 	}
 	t.sweepPartials()
@@ -46,11 +58,38 @@ func (t *transfer) adopt(ctx context.Context) (bool, error) {
 	if t.state() == Missing {
 		return false, nil
 	}
-	if err := t.hashFile(ctx, t.target); err != nil || t.agrees() {
-		return err == nil, err
+	err := t.hashFile(ctx, t.target)
+	return err == nil && t.agrees(), err
+}
+
+var errNotOurs = errors.New("the file is not one that was fetched")
+
+// checkOurs returns errNotOurs unless replacing the target would lose nothing: it is
+// absent, a Git LFS pointer, or another version just as it was fetched.
+func (t *transfer) checkOurs(ctx context.Context) error {
+	info, err := os.Lstat(t.target)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	t.client.note("%s differs from the dataset's, and is fetched again", t.target)
-	return false, nil
+	// A database's latest changes can be in a log, which fits no other version.
+	if log, err := os.Stat(t.target + "-wal"); !info.Mode().IsRegular() || err == nil && log.Size() > 0 {
+		return errNotOurs
+	}
+	if info.Size() < maxPointer {
+		if text, _ := os.ReadFile(t.target); strings.HasPrefix(string(text), "version https://git-lfs") {
+			return nil
+		}
+	}
+	receipt, _ := os.ReadFile(t.receipt) // with none, nothing agrees
+	checksum, _, _ := strings.Cut(string(receipt), " ")
+	fetched := transfer{progress: &Progress{}}
+	fetched.File = File{Size: info.Size(), checksum: checksum, lfs: len(checksum) == 2*sha256.Size}
+	if err := fetched.hashFile(ctx, t.target); err != nil || fetched.agrees() {
+		return err
+	}
+	return errNotOurs
 }
 
 func (t *transfer) download(ctx context.Context) error {
@@ -70,7 +109,7 @@ func (t *transfer) download(ctx context.Context) error {
 			return err
 		}
 		if t.agrees() {
-			return t.publish()
+			return t.publish(ctx)
 		}
 		t.startOver()
 		if err := os.Remove(t.partial()); err != nil {
@@ -129,12 +168,15 @@ func (t *transfer) store(body io.Reader) error {
 }
 
 // publish syncs first, so that a power cut leaves no torn file under the final name.
-func (t *transfer) publish() error {
+func (t *transfer) publish(ctx context.Context) error {
 	file, err := os.OpenFile(t.partial(), os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := t.checkOurs(ctx); err != nil { // again, since a download takes a while
 		return err
 	}
 	return os.Rename(t.partial(), t.target)

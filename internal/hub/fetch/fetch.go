@@ -63,17 +63,18 @@ func run(ctx context.Context, client *hub.Client, o Options, stdout io.Writer, d
 		return err
 	}
 	var progress hub.Progress
-	if todo.files > 0 {
-		display.note(fmt.Sprintf("Fetching %s into %s.", todo, o.Data))
-		stop := display.follow(&progress, todo)
-		err := client.Download(ctx, plan, &progress)
-		stop()
-		if err != nil {
-			return err
-		}
+	display.note(fmt.Sprintf("Fetching or checking %s in %s.", all, o.Data))
+	stop := display.follow(&progress, all)
+	err = client.Download(ctx, plan, &progress)
+	if stop(); err != nil {
+		return err
 	}
-	_, err = fmt.Fprintf(stdout, "%s has the %s that you chose; %s were downloaded now.\nNext, with a checkout of https://github.com/IBM/vakra:\n  vakra run --suite CHECKOUT %s --model PROVIDER/NAME\n",
-		o.Data, all, size(progress.Received.Load()), o.runFlags())
+	kept := ""
+	if n := progress.Kept.Load(); n > 0 {
+		kept = fmt.Sprintf(" Kept although they differ from the dataset's: %d, named above.", n)
+	}
+	_, err = fmt.Fprintf(stdout, "%s has the %s that you chose; %s were downloaded now.%s\nNext, with a checkout of https://github.com/IBM/vakra:\n  vakra run --suite CHECKOUT %s --model PROVIDER/NAME\n",
+		o.Data, all, size(progress.Received.Load()), kept, o.runFlags())
 	return err
 }
 
