@@ -4,6 +4,7 @@
 package endpoints
 
 import (
+	"crypto/sha256"
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
@@ -22,6 +23,8 @@ const (
 type Model struct {
 	// Replicas are servers with the same weights. There is at least one.
 	Replicas []model.Provider
+	// Identity is a digest of their addresses and of the id that they know the model by.
+	Identity [sha256.Size]byte
 	// Hint names the settings to check if a server refuses them.
 	Hint   string
 	Limits Limits

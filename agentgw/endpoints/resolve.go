@@ -2,6 +2,7 @@ package endpoints
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -112,6 +113,7 @@ func (c *Catalog) build(cfg config, name string, use Purpose) (*Model, error) {
 	if format == messagesFormat && use == Embedding {
 		return nil, errors.New("its provider has no embeddings; use an openai/ or ollama/ model")
 	}
+	m.Identity = sha256.Sum256(fmt.Append(nil, id, bases))
 	for _, base := range bases {
 		withKey := func(key string) model.Provider {
 			return provider(format, use, &openai.Client{

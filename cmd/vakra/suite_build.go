@@ -56,7 +56,7 @@ before it is kept, and SUITE/build.json says what was dropped and why.`,
 	flags.StringVar(&o.Questions, "questions", "", "questions with their SQL: a `FILE` in BIRD's or Spider's JSON, or CSV with db_id,question,sql")
 	flags.StringVar(&o.Documents, "documents", "", "your own passages for capability 4: a `DIR` with a folder for each database, or one file")
 	flags.StringVar(&o.Out, "out", "", "the new folder to write the `SUITE` to")
-	flags.BoolVar(&o.Replace, "replace", false, "let --out be an earlier build, which is lost with any edits")
+	flags.BoolVar(&o.Replace, "replace", false, "let --out be an earlier build that was not edited")
 	narrowFlags(flags, &o.Capabilities, &o.Domains)
 	flags.BoolVar(&o.Hints, "hints", false, "show each question's evidence to the agent, as a hint")
 	flags.IntVar(&o.Generate, "generate", o.Generate, "make `N` tasks for each database in capability 3, and N in 4")

@@ -76,6 +76,11 @@ func TestAWriterIsAskedThroughTheGatewayOnceForEachText(t *testing.T) {
 	if e := u.episodes("out")[0]; !strings.HasPrefix(e.Query, "Say: ") {
 		t.Errorf("the agent was asked %q", e.Query)
 	}
+	other := fakemodel.Start(t, func(req *fakemodel.Request) fakemodel.Response { return fakemodel.Say(req.Question()) })
+	u.env = append(u.env, "OPENAI_BASE_URL="+other.URL)
+	if u.run(0, build...); len(questions(other.Take())) == 0 {
+		t.Error("another server's model of that name was given the first one's replies")
+	}
 }
 
 // This is the test of the SQL and table tools on real data: each task's gold has to give

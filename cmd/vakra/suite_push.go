@@ -24,7 +24,7 @@ stopped, and pushing the same content again changes nothing.`,
 			if len(args) == 0 {
 				return errors.New("give the NAME that runs are to call the suite by")
 			}
-			o.Name, o.CacheDir = args[0], cacheDir()
+			o.Name = args[0]
 			if err := o.Check(); err != nil {
 				return err
 			}

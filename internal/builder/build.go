@@ -30,7 +30,7 @@ const maxDomain = 58
 // Run builds a suite, and says what it is doing on progress. If no task could be made,
 // it returns the report with an error, and writes nothing.
 func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
-	if err := checkOut(&o); err != nil {
+	if _, err := checkOut(&o); err != nil {
 		return nil, err
 	}
 	report := &Report{Format: reportFormat, Settings: o.Settings, Domains: []DomainReport{}, Dropped: []Drop{}, Tasks: []Origin{}}
@@ -76,7 +76,7 @@ func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
 	if len(kept) == 0 {
 		return report, errors.New("no task could be made, so nothing was written")
 	}
-	return report, write(&o, kept, report)
+	return report, write(&o, kept, report, progress)
 }
 
 // plan reads the input, and gives each database its questions and documents.

@@ -352,7 +352,23 @@ func TestABuildOverwritesOnlyAnEarlierBuildAndOnlyWhenTold(t *testing.T) {
 	o.Replace, o.Questions = true, write(t, filepath.Join(t.TempDir(), "q.csv"), "question,sql\nGone?,DELETE FROM x\n")
 	refused("no task could be made")
 	write(t, filepath.Join(o.Out, "notes.txt"), "mine")
-	refused("notes.txt is no part of a build")
+	refused("notes.txt was not written by vakra")
+	edited := []string{write(t, filepath.Join(o.Out, "apple_orchard", "ideas.md"), "mine"), write(t, filepath.Join(o.Out, "apple_orchard", "tasks.yaml"), "[]")}
+	refused(strings.Join(edited, "\n  "))
 	o.Out = filepath.Dir(o.Databases)
 	refused("holds other files")
+}
+
+func TestABuildWithNoRecordIsKeptWhenItIsReplaced(t *testing.T) {
+	o := orchard(t, 2)
+	build(t, o)
+	write(t, filepath.Join(o.Out, "apple_orchard", "tasks.yaml"), "edited")
+	if err := os.Remove(filepath.Join(o.Out, ".vakra-build.json")); err != nil {
+		t.Fatal(err)
+	}
+	o.Replace = true
+	build(t, o)
+	if kept := must(filepath.Glob(filepath.Join(o.Out, ".replaced-*", "apple_orchard", "tasks.yaml"))); len(kept) != 1 || string(must(os.ReadFile(kept[0]))) != "edited" {
+		t.Errorf("the edit is not in %v", kept)
+	}
 }

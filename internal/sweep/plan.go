@@ -73,7 +73,7 @@ func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) 
 	domains := w.domains
 	p.spec.LeftOut = w.leftOut
 	for _, d := range domains {
-		if err := p.addShard(ctx, src, d, digestCache(o.CacheDir), display); err != nil {
+		if err := p.addShard(ctx, src, d, display); err != nil {
 			return err
 		}
 	}
@@ -102,14 +102,14 @@ func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) 
 	return err
 }
 
-func (p *plan) addShard(ctx context.Context, src suite.Source, d *domain, cache digestCache, display *progress.Display) (err error) {
+func (p *plan) addShard(ctx context.Context, src suite.Source, d *domain, display *progress.Display) (err error) {
 	shard := &vakrav1.Shard{Domain: d.name, McpServers: d.tools.Servers}
 	files := bundle.Files{Databases: map[string]*vakrav1.File{}, Collections: map[string]*vakrav1.File{}}
 	for name, database := range d.databases {
 		if pushed, ok := src.(*bundle.Source); ok {
 			p.databases[name], err = pushed.DatabaseFile(name)
 		} else if p.databases[name] == nil {
-			p.databases[name], err = p.addDatabase(ctx, database, cache, display)
+			p.databases[name], err = p.addDatabase(ctx, database, display)
 		}
 		if err != nil {
 			return err

@@ -28,7 +28,6 @@ type PushOptions struct {
 	Name    string
 	Replace bool
 	Connection
-	CacheDir string
 }
 
 // Check refuses options that are wrong whatever the suite.
@@ -85,7 +84,7 @@ func (o *PushOptions) push(ctx context.Context, display *progress.Display) (repl
 	}
 	p := newPlan()
 	defer p.close()
-	manifest, err := p.addSuite(ctx, src, Selection{Capabilities: o.Capabilities, Domains: o.Domains}, digestCache(o.CacheDir), display)
+	manifest, err := p.addSuite(ctx, src, Selection{Capabilities: o.Capabilities, Domains: o.Domains}, display)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +106,7 @@ func (o *PushOptions) push(ctx context.Context, display *progress.Display) (repl
 }
 
 // addSuite adds all that a run could read of the selected domains and capabilities.
-func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, cache digestCache, display *progress.Display) (*vakrav1.SuiteManifest, error) {
+func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, display *progress.Display) (*vakrav1.SuiteManifest, error) {
 	// What would stop a run of the selection, or be left out of it, does so here.
 	domains, _, err := s.choose(src, display.Warn)
 	if err != nil {
@@ -115,7 +114,7 @@ func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, cach
 	}
 	runnable := map[string]*domain{}
 	for _, d := range domains {
-		if err := p.addShard(ctx, src, d, cache, display); err != nil {
+		if err := p.addShard(ctx, src, d, display); err != nil {
 			return nil, err
 		}
 		runnable[d.name] = d

@@ -36,7 +36,7 @@ func Open(ctx context.Context, path string, limit time.Duration) (*Database, err
 		return nil, err
 	}
 	d := &Database{File: file, db: sqlite.Open(file), limit: limit}
-	if err := d.readTables(path); err != nil {
+	if err := file.Inspect(d.readTables); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), d.Close())
 	}
 	return d, nil

@@ -3,8 +3,6 @@ package schema
 import (
 	"cmp"
 	"errors"
-	"net/url"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,18 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/builder/input"
 )
 
-// readTables has a connection of its own, since the tools' allow no PRAGMA.
-func (d *Database) readTables(path string) error {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return err
-	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: "mode=ro&immutable=1"}
-	conn, err := sqlite3.OpenFlags(address.String(), sqlite3.OPEN_READONLY|sqlite3.OPEN_URI)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
+func (d *Database) readTables(conn *sqlite3.Conn) error {
 	if _, err := conn.Config(sqlite3.DBCONFIG_DQS_DDL, true); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package writer
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -28,11 +29,12 @@ const callLimit = 2 * time.Minute
 type Model struct {
 	// Model is PROVIDER/NAME, and Config the file of endpoints, if any.
 	Model, Config string
-	// CacheDir keeps the replies, so that the same text and Seed get the same wording again.
+	// CacheDir keeps the replies, so that the same server, text and Seed give the same wording again.
 	CacheDir string
 	Seed     int64
 
 	gateway vakrav1.GatewayServiceClient
+	server  [sha256.Size]byte
 }
 
 // Name is PROVIDER/NAME.
@@ -46,6 +48,11 @@ func (m *Model) Serve(use func() error) error {
 	}
 	defer os.RemoveAll(dir)
 	cfg := embedded.Config{Dir: dir, Archive: filepath.Join(dir, "archive"), Endpoints: endpoints.Source{Path: m.Config, Shared: true}}
+	if catalog, err := endpoints.Open(cfg.Endpoints); err == nil { // the gateway and its probe report what is wrong
+		if settings, err := catalog.Resolve(m.Model, endpoints.Chat); err == nil {
+			m.server = settings.Identity
+		}
+	}
 	if m.CacheDir != "" {
 		cfg.CacheDir = filepath.Join(m.CacheDir, "writer")
 	}
@@ -81,7 +88,7 @@ func (m *Model) Rewrite(ctx context.Context, instructions, text string) (string,
 	req := &vakrav1.CompleteRequest{Model: m.Model, Sampling: runspec.DefaultSampling(), Limit: durationpb.New(callLimit), Messages: []*vakrav1.Message{
 		{Role: vakrav1.Role_ROLE_SYSTEM, Content: instructions}, {Role: vakrav1.Role_ROLE_USER, Content: text},
 	}}
-	key, err := calls.Digest(fmt.Sprint("writer ", m.Seed), req)
+	key, err := calls.Digest(fmt.Sprint("writer ", m.Seed, m.server), req)
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package native
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
 
@@ -71,7 +73,7 @@ func (c *Content) write(dir string) error {
 		writeYAML(dir, toolsFile, list(tools)),
 		writeYAML(dir, documentsFile, list(passages)),
 		writeYAML(dir, tasksFile, list(tasks)),
-		copyFile(filepath.Join(dir, databaseFile), c.Database),
+		copyDatabase(filepath.Join(dir, databaseFile), c.Database),
 	)
 }
 
@@ -175,8 +177,8 @@ func writeYAML(dir, file string, doc *yaml.Node) error {
 	return os.WriteFile(filepath.Join(dir, file+".yaml"), out.Bytes(), 0o644)
 }
 
-func copyFile(to, from string) error {
-	in, err := os.Open(from)
+func copyDatabase(to, from string) error {
+	in, err := sqlite.OpenLocal(context.Background(), suite.Database{Path: from})
 	if err != nil {
 		return err
 	}
@@ -185,6 +187,6 @@ func copyFile(to, from string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, in)
+	_, err = io.Copy(out, io.NewSectionReader(in, 0, in.Size()))
 	return errors.Join(err, out.Close())
 }

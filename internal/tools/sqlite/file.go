@@ -7,7 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+
+	"github.com/ncruces/go-sqlite3"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 )
@@ -18,7 +19,8 @@ type LocalFile struct {
 	closer io.Closer // nil unless it is a file on disk
 }
 
-// OpenLocal opens a suite's database and checks that SQLite can read it.
+// OpenLocal opens a suite's database as SQLite would read it now, and checks it. If
+// the file changes under it later, its reads fail.
 func OpenLocal(ctx context.Context, database suite.Database) (*LocalFile, error) {
 	if database.Remote != nil {
 		return &LocalFile{File: database.Remote}, nil
@@ -26,34 +28,32 @@ func OpenLocal(ctx context.Context, database suite.Database) (*LocalFile, error)
 	if database.Path == "" {
 		return &LocalFile{File: bytes.NewReader(database.Data)}, nil
 	}
-	// Only the main file is read, so changes still in a log would be missed.
-	if log, err := os.Stat(database.Path + "-wal"); err == nil && log.Size() > 0 {
-		return nil, fmt.Errorf("%s has changes in %s-wal; close the program that has it open, or run: sqlite3 %[1]s 'PRAGMA wal_checkpoint(TRUNCATE)'",
-			database.Path, database.Path)
-	}
-	file, err := os.Open(database.Path)
+	file, err := snapshot(ctx, database.Path)
 	if err != nil {
 		return nil, err
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
+	db := Open(file)
+	defer db.Close()
+	if err := db.Check(ctx); err != nil {
+		return nil, errors.Join(errUnreadable(database.Path, err), file.Close())
 	}
-	local := &LocalFile{File: io.NewSectionReader(file, 0, info.Size()), closer: file}
-	if err := local.check(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", database.Path, err), file.Close())
-	}
-	return local, nil
+	return &LocalFile{File: file, closer: file}, nil
 }
 
-func (f *LocalFile) check(ctx context.Context) error {
-	head := make([]byte, 18)
+func errUnreadable(path string, err error) error {
+	return fmt.Errorf("%s: %w; the file may be cut short, so download or export it again", path, err)
+}
+
+// checkHeader explains the usual ways in which a file is no database. It also says
+// whether the database keeps a write-ahead log.
+func checkHeader(f File) (logged bool, _ error) {
+	head := make([]byte, 20)
 	_, _ = f.ReadAt(head, 0) // a short file fails the comparison
 	switch {
 	case bytes.HasPrefix(head, []byte("version https://")):
-		return errors.New("this is a Git LFS pointer, not the database; run git lfs pull, or download the file again")
+		return false, errors.New("this is a Git LFS pointer, not the database; run git lfs pull, or download the file again")
 	case !bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
-		return errors.New("this is not a SQLite database; download or export it again")
+		return false, errors.New("this is not a SQLite database; download or export it again")
 	}
 	// SQLite misses a cut inside the last page until a query reads that page. The
 	// header gives the largest page size as 1.
@@ -62,14 +62,19 @@ func (f *LocalFile) check(ctx context.Context) error {
 		pageSize = 1 << 16
 	}
 	if pageSize > 0 && f.Size()%pageSize != 0 {
-		return errors.New("the file is cut short, in the middle of a page; download or export it again")
+		return false, errors.New("the file is cut short, in the middle of a page; download or export it again")
 	}
-	db := Open(f)
-	defer db.Close()
-	if err := db.Check(ctx); err != nil {
-		return fmt.Errorf("%w; the file may be cut short, so download or export it again", err)
+	return head[19] == 2, nil
+}
+
+// Inspect lends use a connection that may run PRAGMA, which the tools' may not.
+func (f *LocalFile) Inspect(use func(*sqlite3.Conn) error) error {
+	conn, jail, err := openJail(&reader{file: f}, maxTempBytes)
+	if err != nil {
+		return err
 	}
-	return nil
+	defer jail.close()
+	return errors.Join(use(conn), conn.Close())
 }
 
 // Close closes the file.

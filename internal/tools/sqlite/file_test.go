@@ -26,20 +26,17 @@ func TestOpenLocalReadsASoundFile(t *testing.T) {
 
 func TestOpenLocalNamesTheFileAndTheFix(t *testing.T) {
 	sound := string(sqlitetest.Bytes(t, pets))
-	for name, tc := range map[string]struct{ content, log, want string }{
-		"empty file":           {"", "", "not a SQLite database"},
-		"error page":           {"<html>404 Not Found</html>", "", "not a SQLite database"},
-		"LFS pointer":          {"version https://git-lfs.github.com/spec/v1\n", "", "git lfs pull"},
-		"cut between pages":    {sound[:4096], "", "cut short"},
-		"cut in the last page": {sound[:len(sound)-1], "", "cut short"},
-		"changes in the log":   {sound, "frames", "wal_checkpoint"},
+	for name, tc := range map[string]struct{ content, want string }{
+		"empty file":           {"", "not a SQLite database"},
+		"error page":           {"<html>404 Not Found</html>", "not a SQLite database"},
+		"LFS pointer":          {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
+		"cut between pages":    {sound[:4096], "cut short"},
+		"cut in the last page": {sound[:len(sound)-1], "cut short"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "d.sqlite")
-			for path, content := range map[string]string{path: tc.content, path + "-wal": tc.log} {
-				if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-					t.Fatal(err)
-				}
+			if err := os.WriteFile(path, []byte(tc.content), 0o600); err != nil {
+				t.Fatal(err)
 			}
 			_, err := sqlite.OpenLocal(t.Context(), suite.Database{Path: path})
 			if err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), tc.want) {

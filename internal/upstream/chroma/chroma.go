@@ -1,5 +1,5 @@
 // Package chroma reads a collection's passages from the SQLite file of a local
-// Chroma store, without Chroma, and without writing beside the file.
+// Chroma store, without Chroma.
 //
 // Chroma puts each change in a queue, and then applies it to the collection's
 // metadata segment. A store can be left between the two, so the changes that
@@ -14,8 +14,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -42,9 +40,6 @@ const (
 // Read returns a collection of the default database, in the order of insertion.
 // A collection that the store lacks has no passages.
 func Read(ctx context.Context, path, collection string) ([]suite.Passage, error) {
-	if interrupted(path) {
-		return nil, fmt.Errorf("%s is in the middle of a write, by %[1]s-journal; stop Chroma, then run: sqlite3 %[1]s 'PRAGMA quick_check'", path)
-	}
 	file, err := sqlite.OpenLocal(ctx, suite.Database{Path: path})
 	if err != nil {
 		return nil, err
@@ -58,18 +53,6 @@ func Read(ctx context.Context, path, collection string) ([]suite.Passage, error)
 		return nil, fmt.Errorf("%s: %s; it is damaged or not a store of Chroma 1, so download it again", path, err.Error())
 	}
 	return passages, nil
-}
-
-// interrupted says whether a rollback journal is live, and the file so half written.
-func interrupted(path string) bool {
-	const magic = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7"
-	journal, err := os.Open(path + "-journal")
-	if err != nil {
-		return false
-	}
-	defer journal.Close()
-	head, _ := io.ReadAll(io.LimitReader(journal, int64(len(magic))))
-	return string(head) == magic
 }
 
 type store struct{ db *sqlite.DB }

@@ -77,20 +77,14 @@ func TestRead(t *testing.T) {
 }
 
 func TestFaultyStoreIsRefusedByName(t *testing.T) {
-	for name, tc := range map[string]struct{ changes, leftOpen, why string }{
-		"another schema":     {changes: "DROP TABLE segments", why: "not a store of Chroma"},
-		"unknown operation":  {changes: enqueue + "(6, 9, 'z', NULL)", why: "change 6: unknown operation 9"},
-		"broken metadata":    {changes: enqueue + "(6, 2, 'z', '{')", why: "change 6: its metadata is not JSON"},
-		"changes in the log": {leftOpen: "PRAGMA journal_mode = WAL; DELETE FROM embeddings", why: "wal_checkpoint"},
-		"half a write":       {leftOpen: "PRAGMA synchronous = OFF; BEGIN; DELETE FROM embeddings", why: "in the middle of a write"},
+	for name, tc := range map[string]struct{ changes, why string }{
+		"another schema":    {changes: "DROP TABLE segments", why: "not a store of Chroma"},
+		"unknown operation": {changes: enqueue + "(6, 9, 'z', NULL)", why: "change 6: unknown operation 9"},
+		"broken metadata":   {changes: enqueue + "(6, 2, 'z', '{')", why: "change 6: its metadata is not JSON"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := makeStore(t, tc.changes)
-			writer, err := sqlite3.Open(path)
-			check(t, err)
-			defer writer.Close()
-			check(t, writer.Exec(tc.leftOpen))
-			_, err = Read(t.Context(), path, "zoo")
+			_, err := Read(t.Context(), path, "zoo")
 			if err == nil || !strings.Contains(err.Error(), tc.why) || !strings.Contains(err.Error(), path) {
 				t.Errorf("error = %v; want the path and %q", err, tc.why)
 			}
