@@ -17,8 +17,12 @@ func startProfile() (stop func(), err error) {
 	if dir == "" {
 		return func() {}, nil
 	}
+	// A process id comes round again, and is always 1 in a container.
 	prefix := filepath.Join(dir, fmt.Sprint(os.Getpid()))
-	cpu, err := os.Create(prefix + ".cpu")
+	for n := 2; taken(prefix+".cpu") || taken(prefix+".heap"); n++ {
+		prefix = filepath.Join(dir, fmt.Sprint(os.Getpid(), "-", n))
+	}
+	cpu, err := os.OpenFile(prefix+".cpu", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, fmt.Errorf("VAKRA_PROFILE must name a folder to write to: %w", err)
 	}
@@ -30,6 +34,11 @@ func startProfile() (stop func(), err error) {
 		pprof.StopCPUProfile()
 		_ = cpu.Close() // a cut profile shows when it is read
 	}, nil
+}
+
+func taken(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func profileHeap(path string) {

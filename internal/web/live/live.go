@@ -7,7 +7,6 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -72,11 +71,12 @@ func (p *Page) Beside(ctx context.Context, run func(context.Context) error) erro
 func (p *Page) serve(ctx context.Context) error {
 	defer p.listener.Close()
 	dir := filepath.Join(p.cfg.Dir, "live-page")
-	// What a killed process left is of no use.
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	removeExports(dir) // what a killed process left is of no use
+	defer os.Remove(dir)
+	defer removeExports(dir)
 	leader := p.process.DialLeader()
 	defer leader.Close()
 	runs := vakrav1.NewRunServiceClient(leader)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -126,7 +127,7 @@ func (s *snapshots) refresh(name string, own *snapshot, stamp string) {
 	defer s.turn.Unlock()
 	began := s.now()
 	var folder *host.Folder
-	dir, err := os.MkdirTemp(s.dir, "")
+	dir, err := os.MkdirTemp(s.dir, exportPrefix)
 	if err == nil {
 		folder, err = s.export(s.ctx, name, dir)
 	}
@@ -138,6 +139,18 @@ func (s *snapshots) refresh(name string, own *snapshot, stamp string) {
 	}
 	s.mu.Unlock()
 	_ = os.RemoveAll(dir) // the older export, or a failed one; what stays goes at the next start
+}
+
+const exportPrefix = "vakra-export-"
+
+// removeExports leaves whatever else dir holds. What it cannot remove only takes space.
+func removeExports(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), exportPrefix) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // folder returns a run's latest snapshot.

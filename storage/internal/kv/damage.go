@@ -220,7 +220,7 @@ func removeFiles(dir string) error {
 		if ext == ".vlog" {
 			_ = os.Truncate(path, 0) // a Badger that could not be closed would hold on to the space
 		}
-		if slices.Contains([]string{".vlog", ".sst", ".mem"}, ext) || slices.Contains([]string{badger.ManifestFilename, badger.KeyRegistryFileName, "DISCARD"}, file.Name()) {
+		if isBadgers(file.Name()) {
 			if err := os.Remove(path); err != nil {
 				return err
 			}

@@ -70,8 +70,8 @@ func Open(dir string, format int) (*DB, error) {
 // Open opens or creates the store in dir, and refuses one of another format.
 func (o Options) Open(dir string) (*DB, error) {
 	o.LogBytes = cmp.Or(o.LogBytes, 256<<20)
-	db := &DB{dir: dir, opts: o, lock: flock.New(filepath.Join(dir, "vakra.lock")), unfit: make(chan error, 1)}
-	err := os.MkdirAll(dir, 0o700)
+	db := &DB{dir: dir, opts: o, lock: flock.New(filepath.Join(dir, lockFile)), unfit: make(chan error, 1)}
+	err := errors.Join(os.MkdirAll(dir, 0o700), checkOurs(dir))
 	if err == nil {
 		var held bool
 		if held, err = db.lock.TryLock(); err == nil && !held {

@@ -1,9 +1,16 @@
 package kv_test
 
 import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/dgraph-io/badger/v4"
+
+	"github.com/vakra-cluster/vakra/internal/owned"
 	"github.com/vakra-cluster/vakra/storage/internal/kv"
 )
 
@@ -26,6 +33,33 @@ func TestOtherFormatIsRefusedAndLeftAlone(t *testing.T) {
 		t.Errorf("Open = %v; want both formats named", err)
 	}
 	open(t, dir)
+}
+
+func TestAnotherProgramsFilesAreNotTakenForDamage(t *testing.T) {
+	for name, prepare := range map[string]func(dir string) error{
+		"files with Badger's names": func(dir string) error {
+			return errors.Join(os.WriteFile(filepath.Join(dir, "000007.sst"), []byte("mine"), 0o600), os.WriteFile(filepath.Join(dir, "MANIFEST"), []byte("mine"), 0o600))
+		},
+		"a Badger store": func(dir string) error {
+			db, err := badger.Open(badger.DefaultOptions(dir).WithLogger(nil))
+			if err != nil {
+				return err
+			}
+			return errors.Join(db.Update(func(txn *badger.Txn) error { return txn.Set([]byte("k"), []byte("mine")) }), db.Close())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			if err := prepare(dir); err != nil {
+				t.Fatal(err)
+			}
+			before, _ := owned.Digests(dir)
+			_, err := kv.Open(dir, 1)
+			if after, _ := owned.Digests(dir); err == nil || !strings.Contains(err.Error(), "no store of vakra's") || !maps.Equal(before, after) {
+				t.Errorf("Open = %v, and left %v of %v", err, after, before)
+			}
+		})
+	}
 }
 
 func TestStoreInUseIsLeftAlone(t *testing.T) {
