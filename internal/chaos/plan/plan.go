@@ -92,6 +92,7 @@ type Step struct {
 // Draw returns a seed's schedule. It hits the leader, an executor, a gateway, a
 // member of etcd and the client, and has an executor join. One more step takes
 // away etcd's quorum or all its data, kills everything, or hits two roles at once.
+// The last suspends the client, alone or with everything else.
 func Draw(seed uint64, partitions bool) []Step {
 	d := dice{rand.New(rand.NewPCG(seed, 0)), partitions}
 	groups := [][]Fault{
@@ -125,7 +126,8 @@ func Draw(seed uint64, partitions bool) []Step {
 		aim := d.between(0, pick(d, 5*time.Millisecond, 20*time.Millisecond, 300*time.Millisecond))
 		steps = append(steps, Step{Calls: 4 + d.IntN(12), Aim: aim, Faults: faults})
 	}
-	return steps
+	suspension := Fault{Kind: Freeze, Target: pick(d, Client, Everything), Lasts: d.between(Lease/2, Lease*8/5)}
+	return append(steps, Step{Calls: 4 + d.IntN(12), Faults: []Fault{suspension}})
 }
 
 type dice struct {
