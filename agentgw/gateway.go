@@ -40,6 +40,8 @@ type Config struct {
 	Endpoints endpoints.Source
 	// Patience is how long a model's server may be down before the model is paused.
 	Patience time.Duration
+	// Permit is as in [broker.Config].
+	Permit func(context.Context) error
 	// Dir is where vectors and replies are kept, by one gateway at a time. Without
 	// it, vectors are kept in memory and replies not at all.
 	Dir string
@@ -109,7 +111,7 @@ func (g *Gateway) assemble(cfg Config) error {
 	if err := g.listenForAgents(cfg); err != nil {
 		return err
 	}
-	models := broker.New(broker.Config{Models: catalog, Patience: cfg.Patience, Log: g.process.Log})
+	models := broker.New(broker.Config{Models: catalog, Patience: cfg.Patience, Permit: cfg.Permit, Log: g.process.Log})
 	g.router = &calls.Router{
 		Life: g.life, Owners: g.process.Owners(), Peers: g.peers,
 		Catalog: catalog, Broker: models, Replies: replies, Work: g.work, Log: g.process.Log,

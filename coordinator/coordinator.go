@@ -28,6 +28,8 @@ type Config struct {
 	Dir string
 	// Archive is the archive's folder or s3:// address. The default is under Dir.
 	Archive string
+	// Permit, if set, is asked before each write to the archive. It may wait, or refuse.
+	Permit func(context.Context) error
 	// Local are chunks to serve from where they are, as if they had been pushed.
 	Local *chunk.Sources
 	// HoldRuns keeps the runs found at start paused until they are submitted
@@ -55,7 +57,7 @@ func New(cfg Config) (*Coordinator, error) {
 	}
 	objects, err := archive.Locate(context.Background(), cmp.Or(cfg.Archive, filepath.Join(cfg.Dir, "archive")))
 	if err == nil {
-		c.archive, err = archive.Open(context.Background(), objects)
+		c.archive, err = archive.Open(context.Background(), archive.Guarded(objects, cfg.Permit))
 	}
 	if err == nil {
 		c.index, err = index.Open(filepath.Join(cfg.Dir, "index"))

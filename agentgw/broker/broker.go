@@ -36,6 +36,8 @@ type Config struct {
 	Models Models
 	// Patience is how long a server may be down before its model is given up on.
 	Patience time.Duration
+	// Permit, if set, is asked before each request, off any clock. It may wait, or refuse.
+	Permit func(context.Context) error
 	// Backoff is the first wait between tries. It doubles each time.
 	Backoff time.Duration
 	Log     *slog.Logger

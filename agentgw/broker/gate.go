@@ -73,6 +73,11 @@ func (e *Endpoint) enter(ctx context.Context, request call, to *replica) (*turn,
 		t.ticket, err = request.meter.Reserve(ctx, max(likelyCost(t.settings.Price, request), e.dearest.Load()))
 	}
 	for err == nil {
+		if permit := e.broker.cfg.Permit; permit != nil {
+			if err = permit(ctx); err != nil {
+				break
+			}
+		}
 		e.mu.Lock()
 		wait := e.limits.Depart(time.Now(), t.try)
 		e.mu.Unlock()

@@ -103,6 +103,18 @@ func TestOutputGoesToABucket(t *testing.T) {
 		}
 	})
 
+	t.Run("an object of the user's is not overwritten", func(t *testing.T) {
+		u, bucket := newUser(t, store.Env()...), store.Bucket(t)
+		args := small("--out", bucket+"/out")
+		u.run(0, args...)
+		for _, name := range []string{"report.html", "results/gold/notes.txt"} {
+			if _, err := store.Client.PutObject(t.Context(), strings.TrimPrefix(bucket, "s3://"), "out/"+name, strings.NewReader("mine"), 4, minio.PutObjectOptions{}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		mustContain(t, &u.run(exitFailed, args...).stderr, bucket+"/out/report.html", bucket+"/out/results/gold/notes.txt")
+	})
+
 	t.Run("a bucket that cannot be written costs nothing", func(t *testing.T) {
 		server := fakemodel.Start(t, newOracle(t, source.Location{}).respond)
 		mustContain(t, &machine(t, server).run(exitFailed, ten("--out", "s3://absent/night")...).stderr, "absent")

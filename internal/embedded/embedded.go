@@ -36,6 +36,8 @@ type Config struct {
 	Dir string
 	// Archive is a folder or an s3:// address, which the caller must also have to itself.
 	Archive string
+	// Permit, if set, is asked before each write to the archive and each model call.
+	Permit func(context.Context) error
 	// CacheDir, if set, is where executors keep chunks, and the gateway vectors,
 	// across runs.
 	CacheDir  string
@@ -122,7 +124,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 
 	lead, err := coordinator.New(coordinator.Config{
 		Config: c.role("coordinator"), Dir: c.scratch("coordinator"), Archive: c.cfg.Archive,
-		Local: c.cfg.Local, HoldRuns: true,
+		Local: c.cfg.Local, HoldRuns: true, Permit: c.cfg.Permit,
 	})
 	if err != nil {
 		return at, err
@@ -144,6 +146,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 		role.Security, role.Insecure = c.cfg.AgentSecurity, c.cfg.Insecure
 		return agentgw.New(agentgw.Config{
 			Config: role, Dir: dir, ReplyDir: c.cfg.ReplyDir, Endpoints: c.cfg.Endpoints, Patience: c.cfg.Patience, AgentListen: c.cfg.AgentListen,
+			Permit: c.cfg.Permit,
 		})
 	})
 	if err != nil {

@@ -24,12 +24,12 @@ type agentExport struct {
 	missing int
 }
 
-func newAgentExport(name, folder string, p *plan, stage staging) *agentExport {
+func newAgentExport(name, folder string, p *plan, dir exportDir) *agentExport {
 	return &agentExport{
 		name: name, folder: folder, tally: newTally(p),
 		upstream: []recordWriter{
-			upstream.NewSubmissionWriter(stage.path(submissionDir, folder)),
-			upstream.NewResultsWriter(stage.path(resultsDir, folder)),
+			upstream.NewSubmissionWriter(dir.path(submissionDir, folder)),
+			upstream.NewResultsWriter(dir.path(resultsDir, folder)),
 		},
 		seen: make([]bool, p.episodes()), missing: p.episodes(),
 	}

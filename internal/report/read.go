@@ -25,7 +25,7 @@ func ReadSummary(dir string) (*Summary, error) {
 		return nil, fmt.Errorf("%s has format %d, and this version of vakra reads %d", path, summary.Format, formatVersion)
 	}
 	for _, agent := range summary.Agents {
-		if agent.Folder != safeName(agent.Folder) {
+		if !IsFolderName(agent.Folder) {
 			return nil, fmt.Errorf("%s: %q is not the name of an agent's folder", path, agent.Folder)
 		}
 	}

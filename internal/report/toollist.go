@@ -37,7 +37,7 @@ func (w *Writer) AddToolList(digest string, list *vakrav1.ToolList) {
 	for _, tool := range list.GetTools() {
 		line.Tools = append(line.Tools, Tool{tool.GetName(), tool.GetDescription(), objectOrText(tool.GetInputSchema()), tool.GetRetriever()})
 	}
-	file, err := os.OpenFile(w.stage.path(toolsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := os.OpenFile(w.dir.path(toolsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err == nil {
 		err = errors.Join(writeJSON(file, line, ""), file.Close())
 	}

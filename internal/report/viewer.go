@@ -3,7 +3,6 @@ package report
 import (
 	"encoding/json"
 	"io"
-	"path/filepath"
 	"reflect"
 
 	"github.com/vakra-cluster/vakra/internal/diagnose"
@@ -13,7 +12,7 @@ import (
 
 // writeViewer writes report.html, once the summary and tools.jsonl are whole.
 func (w *Writer) writeViewer(out io.Writer) error {
-	tools, err := ViewerTools(filepath.Dir(w.stage.path(toolsFile)), &w.sample.Catalog)
+	tools, err := ViewerTools(string(w.dir), &w.sample.Catalog)
 	if err != nil {
 		return err
 	}

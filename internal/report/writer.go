@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/vakra-cluster/vakra/internal/report/usd"
 	"github.com/vakra-cluster/vakra/internal/web"
@@ -12,10 +13,10 @@ import (
 
 var errClosed = errors.New("the export is already closed")
 
-// Writer exports one run. Until Close, an earlier export stays as it was.
+// Writer exports one run into an empty folder, which is whole only after Close.
 // It is not safe for concurrent use.
 type Writer struct {
-	stage   staging
+	dir     exportDir
 	plan    *plan
 	agents  []string
 	folders []string
@@ -29,20 +30,21 @@ type Writer struct {
 
 	lines  *lineFile
 	sample *web.Sample
-	// err is the first failure. After one, nothing may reach the output folder.
+	// err is the first failure. After one, no summary is written.
 	err error
 }
 
-// NewWriter starts an export into dir, which it creates if need be. The caller
-// must end it with Close or Abort.
+// NewWriter starts an export into dir, which must be new or empty. The caller must end
+// it with Close or Abort, and remove the folder of one that fails.
 func NewWriter(dir string, spec *vakrav1.RunSpec, version string) (*Writer, error) {
-	stage, err := newStaging(dir)
-	if err != nil {
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return nil, fmt.Errorf("export to %s: it is not empty", dir)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
-	lines, err := createLines(stage.path(episodesFile))
+	lines, err := createLines(exportDir(dir).path(episodesFile))
 	if err != nil {
-		stage.remove()
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
 	var agents []string
@@ -55,7 +57,7 @@ func NewWriter(dir string, spec *vakrav1.RunSpec, version string) (*Writer, erro
 	}
 	p := newPlan(spec)
 	return &Writer{
-		stage:       stage,
+		dir:         exportDir(dir),
 		plan:        p,
 		doubts:      newSuspicion(spec, p),
 		agents:      agents,
@@ -101,7 +103,7 @@ func (w *Writer) add(record *vakrav1.EpisodeRecord) error {
 		if next == len(w.agents) || w.agents[next] != key.GetAgent() {
 			return errors.New("its agent is not the next in the run's spec")
 		}
-		w.current = newAgentExport(w.agents[next], w.folders[next], w.plan, w.stage)
+		w.current = newAgentExport(w.agents[next], w.folders[next], w.plan, w.dir)
 		w.experiments.restrict(w.current)
 	}
 	if err := w.current.admit(task, key.GetEpoch()); err != nil {
@@ -139,7 +141,7 @@ func (w *Writer) finishAgent() error {
 	return err
 }
 
-// Close moves the export into place, and returns its summary. It fails if an
+// Close completes the export, and returns its summary. It fails if an
 // Add did, or if an episode was never added.
 func (w *Writer) Close() (*Summary, error) {
 	defer w.Abort()
@@ -147,7 +149,7 @@ func (w *Writer) Close() (*Summary, error) {
 		return nil, w.err
 	}
 	if err := w.finish(); err != nil {
-		return nil, fmt.Errorf("export to %s: %w", w.stage.out, err)
+		return nil, fmt.Errorf("export to %s: %w", w.dir, err)
 	}
 	return w.summary, nil
 }
@@ -166,16 +168,13 @@ func (w *Writer) finish() error {
 	w.experiments.summarize(w.summary)
 	w.summary.settle(w.status)
 	w.summary.annotate(w.plan, w.warnings)
-	if err := w.stage.write(summaryFile, func(out io.Writer) error { return writeJSON(out, w.summary, "  ") }); err != nil {
+	if err := w.dir.write(summaryFile, func(out io.Writer) error { return writeJSON(out, w.summary, "  ") }); err != nil {
 		return err
 	}
-	if err := w.stage.write(viewerFile, w.writeViewer); err != nil {
-		return err
-	}
-	return w.stage.publish(w.folders)
+	return w.dir.write(viewerFile, w.writeViewer)
 }
 
-// Abort drops the export. After Close it does nothing, so it can be deferred.
+// Abort gives the export up. After Close it does nothing, so it can be deferred.
 func (w *Writer) Abort() {
 	if errors.Is(w.err, errClosed) {
 		return
@@ -184,5 +183,4 @@ func (w *Writer) Abort() {
 	// The errors concern files that are about to be deleted.
 	_ = w.finishAgent()
 	_ = w.lines.close()
-	w.stage.remove()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -165,7 +166,33 @@ func (c *client) list(ctx context.Context) (runs []*vakrav1.RunListing, err erro
 
 // export writes the output folder, and returns the run's state at that time.
 func (c *client) export(ctx context.Context, run string, to *folder) (summary *report.Summary, state vakrav1.RunState, err error) {
+	defer os.RemoveAll(to.staging())
+	// The survey comes first, so that results which are overtaken never replace newer ones.
+	var found survey
+	stored, err := c.get(ctx, run)
+	if err == nil {
+		found, err = to.survey(ctx, stored.GetSpec().GetAgents())
+	}
+	if err == nil {
+		summary, state, err = c.stage(ctx, run, to.staging())
+	}
+	if err == nil {
+		err = to.publish(ctx, found, c.display)
+	}
+	if status.Code(err) == codes.NotFound {
+		return nil, state, errDeleted(run)
+	} else if err != nil {
+		return nil, state, fmt.Errorf("write the results of run %s, which are safe in the archive: %w", run, err)
+	}
+	return summary, state, nil
+}
+
+// stage writes a run's export into dir, in place of what an earlier try left there.
+func (c *client) stage(ctx context.Context, run, dir string) (summary *report.Summary, state vakrav1.RunState, err error) {
 	err = c.ask(ctx, "send the results", func() error {
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		stream, err := c.runs.ExportRun(ctx, &vakrav1.ExportRunRequest{Run: run})
@@ -176,7 +203,7 @@ func (c *client) export(ctx context.Context, run string, to *folder) (summary *r
 		if err != nil {
 			return err
 		}
-		writer, err := report.NewWriter(to.path, first.GetSpec(), version.String())
+		writer, err := report.NewWriter(dir, first.GetSpec(), version.String())
 		if err != nil {
 			return err
 		}
@@ -192,15 +219,7 @@ func (c *client) export(ctx context.Context, run string, to *folder) (summary *r
 		}
 		return err
 	})
-	if err == nil {
-		err = to.publish(ctx)
-	}
-	if status.Code(err) == codes.NotFound {
-		return nil, state, errDeleted(run)
-	} else if err != nil {
-		return nil, state, fmt.Errorf("write the results of run %s, which are safe in the archive: %w", run, err)
-	}
-	return summary, state, nil
+	return summary, state, err
 }
 
 // receive hands each message of a stream to use, until the stream ends.

@@ -20,8 +20,9 @@ func (f *folder) embed(cfg embedded.Config, display *progress.Display, use func(
 	cfg.Dir, cfg.Archive = f.state, filepath.Join(f.state, "archive")
 	if inBucket(f.shown) {
 		cfg.Archive = f.shown + "/" + stateFolder + "/archive"
+		cfg.Permit = f.lease.permit
 	}
-	return embedded.Run(cfg, func(life context.Context, at embedded.Addresses) error {
+	err := embedded.Run(cfg, func(life context.Context, at embedded.Addresses) error {
 		// The user's certificates and token are for a standing cluster.
 		c, err := connect(at.Coordinator, cluster.Access{}, embeddedPatience, display)
 		if err != nil {
@@ -34,13 +35,20 @@ func (f *folder) embed(cfg embedded.Config, display *progress.Display, use func(
 		life, stop := context.WithCancel(life)
 		defer stop()
 		defer context.AfterFunc(f.lease.held, stop)()
-		err = use(life, c, at)
-		return cmp.Or(context.Cause(f.lease.held), err)
+		return use(life, c, at)
 	})
+	if f.lease != nil {
+		return cmp.Or(context.Cause(f.lease.held), err)
+	}
+	return err
 }
 
-// announce lets other commands on this machine reach the embedded coordinator.
+// announce lets other commands on this machine reach the embedded coordinator, and
+// tells them that the summary may be behind the run.
 func (f *folder) announce(address string) error {
+	if err := os.WriteFile(filepath.Join(f.path, behindKey), nil, 0o600); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(f.path, addressKey), []byte(address), 0o600)
 }
 

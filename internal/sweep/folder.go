@@ -36,7 +36,7 @@ type folder struct {
 	// shown is the folder as the user knows it, and objects is its content.
 	shown   string
 	objects archive.Location
-	// path is where exports are written: the folder itself, or scratch for a bucket.
+	// path is on disk: the folder itself, or scratch for a bucket.
 	path string
 	// state is the part of path that an embedded cluster works in.
 	state string
@@ -71,6 +71,9 @@ func openFolder(ctx context.Context, o *Options, display *progress.Display) (*fo
 	}
 	if !f.has(ctx, identityKey) && (f.has(ctx, "episodes.jsonl") || f.has(ctx, summaryKey)) {
 		return nil, fmt.Errorf("%s holds results, but not the .vakra folder that resuming needs; choose another --out so that they are not overwritten", f.shown)
+	}
+	if err := f.errStrayState(ctx); err != nil {
+		return nil, err
 	}
 	if err = f.occupy(ctx, display); errors.Is(err, errBusy) {
 		err = fmt.Errorf("%w; wait for it%s", err, o.orAnotherOut())

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
 const (
@@ -19,24 +21,34 @@ const (
 	leaseBeat = 3 * time.Second
 	// leaseBeats is how many beats a holder may miss before it is taken for dead.
 	leaseBeats = 4
+	// leaseTrust is how long after a renewal began nobody else can have the lease.
+	leaseTrust = (leaseBeats - 1) * leaseBeat
 )
+
+var errTakenOver = errors.New("so this one stops")
 
 // lease keeps two embedded clusters off one archive in a bucket, where each would
 // pay for the same episodes and only one's results would be kept.
 //
 // Its holder rewrites an object at every beat, and another command takes over when
-// the object stays the same, so no two clocks are compared. Not every S3 server
-// has conditional writes: two commands that start together can both take it, and
-// one of them then stops at its next beat.
+// the object stays the same, so no two clocks are compared. Every write is conditional
+// on what was read, and a lease that was lost is never taken back. On a store without
+// conditional writes, two commands that start together can both take it, and one of
+// them then stops at its next beat.
 type lease struct {
-	folder *folder
-	mine   leaseRecord
+	objects archive.Location
+	shown   string
+	mine    leaseRecord
+	// renewed is when the last write that succeeded began.
+	renewed atomic.Pointer[time.Time]
+	beat    cluster.Signal
 	// held ends, with the reason, when the lease does.
 	held context.Context
 	end  context.CancelCauseFunc
 	done chan struct{}
 }
 
+// leaseRecord has no holder once it is released.
 type leaseRecord struct {
 	Format int    `json:"format"`
 	Holder string `json:"holder"`
@@ -46,20 +58,25 @@ type leaseRecord struct {
 
 func takeLease(ctx context.Context, f *folder, display *progress.Display) (*lease, error) {
 	host, _ := os.Hostname() // it is only shown
-	l := &lease{folder: f, mine: leaseRecord{Format: folderFormat, Holder: rand.Text(), Host: host}, done: make(chan struct{})}
-	first, err := l.read(ctx)
+	l := &lease{objects: f.objects, shown: f.shown, mine: leaseRecord{Format: folderFormat, Holder: rand.Text(), Host: host}, done: make(chan struct{})}
+	first, version, err := l.read(ctx)
 	defer display.Waiting("")
 	for now, missed := first, 0; err == nil && now.Holder != "" && missed < leaseBeats; missed++ {
 		display.Waiting(fmt.Sprintf("up to %s to see whether the command on %s still has %s", leaseBeats*leaseBeat, first.Host, f.shown))
 		if err = cluster.Sleep(ctx, leaseBeat); err == nil {
-			now, err = l.read(ctx)
+			now, version, err = l.read(ctx)
 		}
 		if err == nil && now != first && now.Holder != "" {
 			return nil, fmt.Errorf("%w in %s, on %s", errBusy, f.shown, now.Host)
 		}
 	}
 	if err == nil {
-		err = l.write(ctx)
+		err = l.write(ctx, version)
+	}
+	if errors.Is(err, archive.ErrChanged) { // by a rival, or by a first try of that write
+		if err = l.renew(ctx); errors.Is(err, errTakenOver) {
+			return nil, fmt.Errorf("%w in %s", errBusy, f.shown)
+		}
 	}
 	if err != nil {
 		return nil, f.errUnwritable(err)
@@ -69,44 +86,86 @@ func takeLease(ctx context.Context, f *folder, display *progress.Display) (*leas
 	return l, nil
 }
 
-// read returns the zero record if nobody has the lease.
-func (l *lease) read(ctx context.Context) (record leaseRecord, err error) {
-	data, err := l.folder.objects.Get(ctx, leaseKey)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(data, &record) != nil {
-		return leaseRecord{}, nil
+// read returns the zero record if there is none. The version is read first, so a
+// write on it fails if the record is not the latest.
+func (l *lease) read(ctx context.Context) (record leaseRecord, version string, err error) {
+	if version, err = l.objects.Version(ctx, leaseKey); err != nil {
+		return record, "", err
 	}
-	return record, err
+	data, err := l.objects.Get(ctx, leaseKey)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(data, &record) != nil {
+		return leaseRecord{}, version, nil
+	}
+	return record, version, err
 }
 
-func (l *lease) write(ctx context.Context) error {
+func (l *lease) write(ctx context.Context, version string) error {
+	began := time.Now()
 	l.mine.Beat++
 	data, err := json.Marshal(l.mine)
-	if err != nil {
-		return err
+	if err == nil {
+		err = l.objects.PutIf(ctx, leaseKey, version, data)
 	}
-	return l.folder.objects.Put(ctx, leaseKey, data)
+	if err == nil {
+		l.renewed.Store(&began)
+		l.beat.Notify()
+	}
+	return err
 }
 
-// keep lets a failed beat pass: the archive is in the same bucket, so the run waits too.
+// renew takes a lease that is free for lost too: its taker has come and gone.
+func (l *lease) renew(ctx context.Context) error {
+	now, version, err := l.read(ctx)
+	switch {
+	case err != nil:
+		return err
+	case now.Holder == l.mine.Holder:
+		return l.write(ctx, version)
+	case now.Host == "":
+		return fmt.Errorf("another vakra has taken over %s, or its lease was deleted, %w", l.shown, errTakenOver)
+	}
+	return fmt.Errorf("another vakra, on %s, has taken over %s, %w", now.Host, l.shown, errTakenOver)
+}
+
+// keep lets a failed beat pass: permit holds the run up meanwhile.
 func (l *lease) keep() {
 	defer close(l.done)
 	for cluster.Sleep(l.held, leaseBeat) == nil {
-		// A write that release cut short could land after its delete.
 		ctx, cancel := context.WithTimeout(context.Background(), leaseBeats*leaseBeat)
-		if now, err := l.read(ctx); err == nil && now.Holder != l.mine.Holder && now.Holder != "" {
-			l.end(fmt.Errorf("another vakra, on %s, has taken over %s, so this one stops", now.Host, l.folder.shown))
-		} else if err == nil {
-			_ = l.write(ctx)
+		if err := l.renew(ctx); errors.Is(err, errTakenOver) {
+			l.end(err)
 		}
 		cancel()
 	}
 }
 
-// release spares the next command its wait.
+// permit returns once the lease is surely this command's, or with the reason why it
+// is not. It comes before every model call and every write, so a command that wakes
+// from a suspension does neither until it has heard from the bucket.
+func (l *lease) permit(ctx context.Context) error {
+	for l.held.Err() == nil {
+		next := l.beat.Next()
+		// Only the wall clock runs while a laptop sleeps, and only the other cannot be set back.
+		if at := *l.renewed.Load(); max(time.Since(at), time.Since(at.Round(0))) < leaseTrust {
+			return nil
+		}
+		select {
+		case <-next:
+		case <-l.held.Done():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return context.Cause(l.held)
+}
+
+// release spares the next command its wait. Few stores can delete on a condition, so
+// the object stays.
 func (l *lease) release(ctx context.Context) {
 	l.end(nil)
 	<-l.done
-	if now, err := l.read(ctx); err == nil && now.Holder == l.mine.Holder {
-		_ = l.folder.objects.Delete(ctx, leaseKey)
+	if now, version, err := l.read(ctx); err == nil && now.Holder == l.mine.Holder {
+		l.mine.Holder = ""
+		_ = l.write(ctx, version)
 	}
 }

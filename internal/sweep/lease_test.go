@@ -1,8 +1,8 @@
 package sweep
 
 import (
-	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -37,15 +37,26 @@ func TestALeaseHasOneHolder(t *testing.T) {
 		<-killed.done
 		heir := take(leaseBeats * leaseBeat)
 
-		// One that started at the same moment wrote last.
-		rival := &lease{folder: f, mine: leaseRecord{Format: folderFormat, Holder: "rival", Host: "node-2"}}
-		if err := rival.write(ctx); err != nil {
+		// The one that was taken for dead wakes, also after its heir has gone.
+		for range 2 {
+			if err := killed.renew(ctx); !errors.Is(err, errTakenOver) {
+				t.Errorf("renewing a lease that was lost gave %v", err)
+			}
+			heir.release(ctx)
+		}
+
+		// A holder that has not heard from the bucket for a while asks it first.
+		woken := take(0)
+		woken.renewed.Store(new(time.Now().Add(-leaseTrust)))
+		rival := &lease{objects: f.objects, mine: leaseRecord{Format: folderFormat, Holder: "rival", Host: "node-2"}}
+		_, version, _ := rival.read(ctx)
+		if err := rival.write(ctx, version); err != nil {
 			t.Fatal(err)
 		}
-		<-heir.held.Done()
-		heir.release(ctx)
-		if now, _ := heir.read(ctx); now != rival.mine || !strings.Contains(context.Cause(heir.held).Error(), "node-2") {
-			t.Errorf("the lease is %+v, and its loser was told %q; want it left to node-2", now, context.Cause(heir.held))
+		err := woken.permit(ctx)
+		woken.release(ctx)
+		if now, _, _ := woken.read(ctx); now != rival.mine || !strings.Contains(fmt.Sprint(err), "node-2") {
+			t.Errorf("the lease is %+v, and its loser was told %q; want it left to node-2", now, err)
 		}
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/report"
@@ -45,11 +44,7 @@ func writeResults(results io.Writer, summary *report.Summary, f *folder) error {
 	if err := summary.WriteLeaderboard(results); err != nil {
 		return err
 	}
-	viewer := filepath.Join(f.shown, "report.html")
-	if inBucket(f.shown) {
-		viewer = f.shown + "/report.html"
-	}
-	_, err := fmt.Fprintf(results, "\nResults are in %s; open %s\n", f.shown, viewer)
+	_, err := fmt.Fprintf(results, "\nResults are in %s; open %s\n", f.shown, f.show("report.html"))
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -140,9 +141,12 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 		return err
 	}
 	name := s.spec.GetName()
-	_, unknown := c.get(ctx, name)
+	stored, unknown := c.get(ctx, name)
 	if unknown != nil && (ctx.Err() != nil || errors.Is(unknown, errNoAnswer)) {
 		return unknown
+	}
+	if err := s.checkFolder(ctx, stored.GetSpec()); err != nil {
+		return err
 	}
 	err := c.submit(ctx, s.spec, s.samples)
 	if s.started = !isRefusal(err); err == nil {
@@ -172,6 +176,22 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 	c.display = progress.New(s.messages)
 	defer c.display.Close()
 	s.summary, s.state, err = c.export(life, name, s.folder)
+	return err
+}
+
+// checkFolder finds the files that are in the export's way before anything is paid for.
+// A run that exists keeps its agents, and new ones follow them.
+func (s *sweep) checkFolder(ctx context.Context, stored *vakrav1.RunSpec) error {
+	if s.folder.objects == nil {
+		return nil
+	}
+	agents := slices.Clone(stored.GetAgents())
+	for _, agent := range s.spec.GetAgents() {
+		if !slices.ContainsFunc(agents, func(a *vakrav1.AgentSpec) bool { return a.GetName() == agent.GetName() }) {
+			agents = append(agents, agent)
+		}
+	}
+	_, err := s.folder.survey(ctx, agents)
 	return err
 }
 

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -26,8 +25,8 @@ const (
 	slowest = 100 << 10
 )
 
-// bucket keeps objects under a prefix on S3. It sends no conditional write and
-// needs no versioning, so the stores that imitate S3 will do.
+// bucket keeps objects under a prefix on S3. It needs neither conditional writes
+// nor versioning, so the stores that imitate S3 will do.
 type bucket struct {
 	client       *minio.Client
 	name, prefix string
@@ -210,29 +209,16 @@ func (b *bucket) Delete(ctx context.Context, key string) error {
 }
 
 func (b *bucket) Put(ctx context.Context, key string, data []byte) error {
-	return b.put(ctx, key, bytes.NewReader(data), int64(len(data)), "")
-}
-
-func (b *bucket) Upload(ctx context.Context, key, file, contentType string) error {
-	f, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	return b.put(ctx, key, io.NewSectionReader(f, 0, info.Size()), info.Size(), contentType)
-}
-
-// put sends a large object in parts of 16 MiB, each with its MD5 for the store to check.
-func (b *bucket) put(ctx context.Context, key string, data io.Reader, size int64, contentType string) error {
-	return b.ask(ctx, "write", key, size, func(ctx context.Context, object string) error {
-		_, err := b.client.PutObject(ctx, b.name, object, data, size, minio.PutObjectOptions{
-			ContentType: contentType, SendContentMd5: true,
-			DisableContentSha256: true, // or plain HTTP gets an encoding that not every store reads
-		})
+	return b.ask(ctx, "write", key, int64(len(data)), func(ctx context.Context, object string) error {
+		_, err := b.client.PutObject(ctx, b.name, object, bytes.NewReader(data), int64(len(data)), putOptions(""))
 		return err
 	})
+}
+
+// putOptions send each request with its MD5, for the store to check.
+func putOptions(contentType string) minio.PutObjectOptions {
+	return minio.PutObjectOptions{
+		ContentType: contentType, SendContentMd5: true,
+		DisableContentSha256: true, // or plain HTTP gets an encoding that not every store reads
+	}
 }

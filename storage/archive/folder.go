@@ -102,8 +102,8 @@ func (f Folder) Delete(_ context.Context, key string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	// A folder goes with its last object.
-	for dir := filepath.Dir(path); dir != filepath.Clean(string(f)) && os.Remove(dir) == nil; {
+	// A folder goes with its last object. os.Remove would also take a link to one.
+	for dir := filepath.Dir(path); dir != filepath.Clean(string(f)) && syscall.Rmdir(dir) == nil; {
 		dir = filepath.Dir(dir)
 	}
 	return nil
@@ -111,21 +111,7 @@ func (f Folder) Delete(_ context.Context, key string) error {
 
 // Put implements [Objects].
 func (f Folder) Put(_ context.Context, key string, data []byte) error {
-	return f.put(key, bytes.NewReader(data))
-}
-
-// Upload implements [Location].
-func (f Folder) Upload(_ context.Context, key, file, _ string) error {
-	data, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer data.Close()
-	return f.put(key, data)
-}
-
-func (f Folder) put(key string, data io.Reader) error {
-	err := f.write(key, data)
+	err := f.write(key, bytes.NewReader(data))
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return fmt.Errorf("the disk of %s is full; free some space, by deleting old runs or growing the volume: %w", string(f), err)
 	}

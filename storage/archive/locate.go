@@ -12,9 +12,14 @@ import (
 // Location is a folder or a part of a bucket.
 type Location interface {
 	Objects
-	// Upload is Put for a local file, which it does not hold in memory. The
-	// content type is what a bucket tells a browser; a folder has no use for it.
-	Upload(ctx context.Context, key, file, contentType string) error
+	// Version names the state that an object is in now. It is empty if there is none.
+	Version(ctx context.Context, key string) (string, error)
+	// PutIf is Put if the object is still of that version, and otherwise fails with
+	// [ErrChanged]. In a folder the check and the write are two steps.
+	PutIf(ctx context.Context, key, version string, data []byte) error
+	// MoveIf is PutIf for a local file, which it may take away and does not hold in memory.
+	// The content type is what a bucket tells a browser; a folder has no use for it.
+	MoveIf(ctx context.Context, key, version, file, contentType string) error
 	// Download is Get for an object of any size.
 	Download(ctx context.Context, key string, to io.Writer) error
 }

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -66,13 +68,23 @@ var contract = map[string]func(*testing.T, archive.Location){
 		}
 	},
 	"a large file is uploaded": func(t *testing.T, l archive.Location) {
-		data := make([]byte, 17<<20) // two parts
+		data := make([]byte, 17<<20)
 		must(rand.NewChaCha8([32]byte{}).Read(data))
 		file := filepath.Join(t.TempDir(), "large")
 		check(os.WriteFile(file, data, 0o600))
-		check(l.Upload(t.Context(), "out/large", file, "application/x-ndjson"))
+		check(l.MoveIf(t.Context(), "out/large", "", file, "application/x-ndjson"))
 		if got, err := l.Get(t.Context(), "out/large"); !bytes.Equal(got, data) {
 			t.Errorf("Get = %d bytes, %v; want the file's %d", len(got), err, len(data))
+		}
+	},
+	"a write on a version that is gone changes nothing": func(t *testing.T, l archive.Location) {
+		check(l.PutIf(t.Context(), "object", "", []byte("first")))
+		first := must(l.Version(t.Context(), "object"))
+		check(l.PutIf(t.Context(), "object", first, []byte("second")))
+		for _, version := range []string{"", first} {
+			if err := l.PutIf(t.Context(), "object", version, nil); !errors.Is(err, archive.ErrChanged) || string(must(l.Get(t.Context(), "object"))) != "second" {
+				t.Errorf("PutIf on version %q = %v; want a refusal", version, err)
+			}
 		}
 	},
 	"an object of any size is downloaded": func(t *testing.T, l archive.Location) {
@@ -126,6 +138,16 @@ func TestFolder(t *testing.T) {
 	}
 }
 
+func TestADeletionLeavesALinkToAFolder(t *testing.T) {
+	dir := t.TempDir()
+	check(os.Symlink(t.TempDir(), filepath.Join(dir, "linked")))
+	l := archive.Folder(dir)
+	check(errors.Join(l.Put(t.Context(), "linked/a", nil), l.Put(t.Context(), "linked/b", nil), l.Delete(t.Context(), "linked/a")))
+	if !must(l.Has(t.Context(), "linked/b")) {
+		t.Error("the other object is gone")
+	}
+}
+
 func TestSeaweedFS(t *testing.T) {
 	server := s3test.Start(t)
 	server.Setenv(t)
@@ -138,7 +160,7 @@ func TestSeaweedFS(t *testing.T) {
 		contract["a listing is of one level, in order"](t, must(archive.Locate(t.Context(), server.Bucket(t))))
 	})
 	t.Run("an upload has its content type", func(t *testing.T) {
-		check(must(archive.Locate(t.Context(), bucket)).Upload(t.Context(), "page", "objects_test.go", "text/html"))
+		check(must(archive.Locate(t.Context(), bucket)).MoveIf(t.Context(), "page", "", "objects_test.go", "text/html"))
 		if got := must(server.Client.StatObject(t.Context(), bucket[len("s3://"):], "page", minio.StatObjectOptions{})); got.ContentType != "text/html" {
 			t.Errorf("content type = %q; want text/html", got.ContentType)
 		}
@@ -150,6 +172,24 @@ func TestSeaweedFS(t *testing.T) {
 			return len(part), l.Put(t.Context(), "changing", append(data, 1))
 		}))
 		checkError(t, err, "was replaced while it was being read")
+	})
+	t.Run("of rivals that write on one version, one wins", func(t *testing.T) {
+		l := must(archive.Locate(t.Context(), bucket))
+		for range 2 { // to create, and to replace
+			version := must(l.Version(t.Context(), "raced"))
+			var winners atomic.Int32
+			var rivals sync.WaitGroup
+			for i := range 8 {
+				rivals.Go(func() {
+					if l.PutIf(t.Context(), "raced", version, append([]byte(version), byte(i))) == nil {
+						winners.Add(1)
+					}
+				})
+			}
+			if rivals.Wait(); winners.Load() != 1 {
+				t.Errorf("%d writes on version %q succeeded", winners.Load(), version)
+			}
+		}
 	})
 	t.Run("a missing bucket", func(t *testing.T) {
 		_, err := archive.Locate(t.Context(), "s3://none-such/prefix")
