@@ -21,7 +21,7 @@ func listFolders(ctx context.Context, parent string) (runs []*vakrav1.RunListing
 			continue
 		}
 		listing := &vakrav1.RunListing{Name: out}
-		if summary, unread := report.ReadSummary(out); err == nil && unread == nil && summary.Complete() && !exists(filepath.Join(out, behindKey)) {
+		if summary, unread := report.ReadSummary(out); err == nil && unread == nil && summary.Complete() && !exists(filepath.Join(out, addressKey)) && !exists(filepath.Join(out, behindKey)) {
 			listComplete(listing, summary) // which spares most folders the start of a cluster
 		} else if err == nil {
 			err = Runs{Messages: io.Discard}.visit(ctx, out, func(ctx context.Context, v *visit) error {
