@@ -35,6 +35,8 @@ type Config struct {
 	EtcdRoles bool
 	// Embedded says that the caller keeps other embedded clusters off the archive.
 	Embedded bool
+	// Permit, if set, is asked before each write to the archive. It may wait, or refuse.
+	Permit func(context.Context) error
 	// Local are chunks to serve from where they are, as if they had been pushed.
 	Local *chunk.Sources
 	// HoldRuns keeps the runs found at start paused until they are submitted
@@ -71,7 +73,7 @@ func New(cfg Config) (*Coordinator, error) {
 	}
 	objects, err := archive.Locate(context.Background(), cfg.Archive)
 	if err == nil {
-		c.archive, err = archive.Open(context.Background(), objects)
+		c.archive, err = archive.Open(context.Background(), archive.Guarded(objects, cfg.Permit))
 	}
 	if err == nil {
 		c.index, err = index.Open(filepath.Join(cfg.Dir, "index"))

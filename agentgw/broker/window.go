@@ -46,7 +46,7 @@ func (e *Endpoint) checkPrompt(req *model.Request, reply *model.Reply, t *turn, 
 	e.mu.Lock()
 	tested := t.replica.whole.covers(length, count)
 	e.mu.Unlock()
-	if tested || reply.Usage.GetEstimatedCalls() > 0 || !(always && count >= leastCutTokens || looksCut(req, count)) {
+	if suspect := always && count >= leastCutTokens || looksCut(req, count); !suspect || tested || reply.Usage.GetEstimatedCalls() > 0 {
 		return nil
 	}
 	if certain := count%1024 == 0 && promptSize(req) > mostPerToken*count; !certain {
