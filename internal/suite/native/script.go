@@ -11,6 +11,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/serdes"
 
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
 
@@ -52,14 +53,13 @@ func build(name, script string, limit time.Duration) ([]byte, error) {
 	place := func(last int) yamlfile.Pos {
 		return yamlfile.Pos{File: name, Line: 1 + strings.Count(script[:len(script)-last], "\n")}
 	}
-	conn.SetInterrupt(ctx)
 	begun := 0
 	for rest := skipBlank(script); rest != ""; {
 		statement, after := cutStatement(rest)
 		if conn.GetAutocommit() {
 			begun = len(rest)
 		}
-		if err := run.exec(statement); err != nil {
+		if err := sqlite.Halting(ctx, conn, func() error { return run.exec(statement) }); err != nil {
 			left := len(rest)
 			if syntax, ok := errors.AsType[*sqlite3.Error](err); ok && syntax.SQL() != "" && strings.HasSuffix(statement, syntax.SQL()) {
 				left = len(after) + len(syntax.SQL())
@@ -68,7 +68,6 @@ func build(name, script string, limit time.Duration) ([]byte, error) {
 		}
 		rest = skipBlank(after)
 	}
-	conn.SetInterrupt(context.Background())
 	if !conn.GetAutocommit() {
 		return nil, place(begun).Errorf("this transaction is never committed; end the script with COMMIT")
 	}

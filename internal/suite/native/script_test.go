@@ -61,4 +61,6 @@ func TestBadScript(t *testing.T) {
 func TestEndlessScriptIsStopped(t *testing.T) {
 	_, err := build("x", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n", 100*time.Millisecond)
 	checkError(t, err, "x:1: the script was stopped")
+	_, err = build("x", "SELECT instr(hex(zeroblob(20000000)), hex(zeroblob(2000000)) || 'x')", 500*time.Millisecond)
+	checkError(t, err, "x:1: the script was stopped")
 }

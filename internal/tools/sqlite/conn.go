@@ -90,8 +90,10 @@ func catchPanic(err *error) {
 
 func (c *conn) run(ctx context.Context, q Query, use func(*sqlite3.Stmt) error) (err error) {
 	defer catchPanic(&err)
-	c.sqlite.SetInterrupt(ctx)
-	defer c.sqlite.SetInterrupt(context.Background())
+	return halting(ctx, c.sqlite, &c.reader.shield, func() error { return c.query(q, use) })
+}
+
+func (c *conn) query(q Query, use func(*sqlite3.Stmt) error) error {
 	if c.clock != nil {
 		c.clock.now = q.Now
 	}

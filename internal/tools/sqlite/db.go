@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,13 +34,14 @@ type File interface {
 // maxTempBytes bounds the temporary files of one query.
 const maxTempBytes = 2 << 30
 
+// slots bounds the process's memory for queries. There are several per core so
+// that a few heavy queries do not make the light ones wait.
+var slots = make(chan struct{}, 4*runtime.GOMAXPROCS(0))
+
 // DB is a pool of connections to one database. It is safe for concurrent use.
 type DB struct {
 	file      File
 	tempBytes int64
-	grace     time.Duration
-	// overdue counts the queries that run on after their limit and the grace.
-	overdue atomic.Int32
 	// clockViews is whether any view may read the clock; nil until that is known.
 	clockViews atomic.Pointer[bool]
 
@@ -49,7 +51,7 @@ type DB struct {
 
 // Open makes file available for queries. Nothing is read until the first.
 func Open(file File) *DB {
-	return &DB{file: file, tempBytes: maxTempBytes, grace: stopGrace, idle: map[bool][]*conn{}}
+	return &DB{file: file, tempBytes: maxTempBytes, idle: map[bool][]*conn{}}
 }
 
 // Close closes the connections. No query may be in progress.
@@ -89,23 +91,23 @@ type Query struct {
 // Run prepares the query and hands it to use, to bind and step. The statement is
 // valid only until use returns.
 func (db *DB) Run(ctx context.Context, q Query, use func(*sqlite3.Stmt) error) error {
-	slot, err := db.takeSlot(ctx)
-	if err != nil {
-		return err
+	select {
+	case slots <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	defer slot.end()
+	defer func() { <-slots }()
 	c, err := db.take(!q.Now.IsZero())
 	if err != nil {
 		return fmt.Errorf("open the database: %w", err)
 	}
 	limited, stop := queryTime.limit(ctx, q.TimeLimit)
 	defer stop()
-	defer context.AfterFunc(limited, slot.stopping)()
 	start := time.Now()
 	err = c.run(limited, q, use)
 	unread, full := c.reader.err, c.jail.full
 	// A connection never gives memory back, so one that worked hard is not kept.
-	db.release(c, unread != nil || full || errors.Is(err, errOutOfMemory) || errors.Is(err, ErrCrashed) || time.Since(start) > time.Second)
+	db.release(c, unread != nil || full || errors.Is(err, errOutOfMemory) || errors.Is(err, ErrCrashed) || errors.Is(err, errHalted) || time.Since(start) > time.Second)
 
 	var code sqlite3.ErrorCode
 	switch {

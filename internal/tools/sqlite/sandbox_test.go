@@ -2,11 +2,9 @@ package sqlite
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 	"testing"
 	"time"
 
@@ -73,33 +71,24 @@ func TestOverrunningSQLitesStackIsAFault(t *testing.T) {
 	}
 }
 
-func TestQueriesThatCannotBeStoppedHoldUpOnlyTheirOwnDatabase(t *testing.T) {
-	db := emptyDB(t)
-	db.grace = 0
-	ctx, stop := context.WithCancel(t.Context())
-	var begun, stuck sync.WaitGroup
-	release := make(chan struct{})
-	for range cap(slots) {
-		begun.Add(1)
-		stuck.Go(func() {
-			_ = db.Run(ctx, Query{SQL: "SELECT 1", TimeLimit: time.Hour}, func(*sqlite3.Stmt) error {
-				begun.Done()
-				<-release // as within one long instruction
-				return nil
-			})
+func TestOneEndlessInstructionIsStoppedAtTheLimit(t *testing.T) {
+	const zeros, needle = "hex(zeroblob(20000000))", "hex(zeroblob(2000000)) || 'x'"
+	for name, call := range map[string]string{
+		"instr":   "instr(" + zeros + ", " + needle + ")",
+		"replace": "replace(" + zeros + ", " + needle + ", '')",
+		"trim":    "trim(" + zeros + ", replace(hex(zeroblob(200000)), '0', 'x') || '0')",
+		"LIKE":    zeros + " LIKE '%' || hex(zeroblob(20000)) || 'x'",
+		"GLOB":    zeros + " GLOB '*' || hex(zeroblob(20000)) || 'x'",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			db, limit := emptyDB(t), 500*time.Millisecond
+			if err := db.Run(t.Context(), Query{SQL: "SELECT " + call, TimeLimit: limit}, (*sqlite3.Stmt).Exec); !errors.Is(err, Stopped(limit)) {
+				t.Errorf("the query = %v; want it stopped", err)
+			}
+			if err := exec(t, db, "SELECT 1"); err != nil {
+				t.Errorf("the next query = %v", err)
+			}
 		})
-	}
-	begun.Wait()
-	stop()
-	if err := exec(t, emptyDB(t), "SELECT 1"); err != nil {
-		t.Errorf("a query of another database = %v", err)
-	}
-	if err := exec(t, db, "SELECT 1"); !errors.Is(err, errOverdue) {
-		t.Errorf("a query of the same database = %v; want it refused", err)
-	}
-	close(release)
-	stuck.Wait()
-	if err := exec(t, db, "SELECT 1"); err != nil || len(slots) != 0 {
-		t.Errorf("once they ended, a query = %v and %d slots are taken", err, len(slots))
 	}
 }
