@@ -10,7 +10,6 @@ import (
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/storage/wal"
-	"go.uber.org/zap"
 )
 
 // smallLog keeps etcd from reserving 128 MB of log in every output folder.
@@ -19,12 +18,16 @@ var smallLog = sync.OnceFunc(func() { wal.SegmentSizeBytes = 1 << 20 })
 // Server is a running etcd.
 type Server struct {
 	etcd *embed.Etcd
+	dir  string
 }
 
 // Start opens or creates the data in dir and waits until it serves. The caller
 // must be the folder's only user: leases left by an earlier process are dropped,
-// so that a dead leader is not waited for.
+// so that a dead leader is not waited for. Data is kept only from a clean stop.
 func Start(ctx context.Context, dir string) (*Server, error) {
+	if err := unseal(dir); err != nil {
+		return nil, fmt.Errorf("start etcd in %s: %w; delete that folder, and the run goes on from its archive", dir, err)
+	}
 	smallLog()
 	anyPort := []url.URL{{Scheme: "http", Host: "127.0.0.1:0"}}
 	cfg := embed.NewConfig()
@@ -37,14 +40,14 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	cfg.TickMs, cfg.ElectionMs = 10, 100
 	// Every commit moves a head, and no old revision is ever read.
 	cfg.AutoCompactionMode, cfg.AutoCompactionRetention = embed.CompactorModeRevision, "1000"
-	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(quietLogger(dir))
 	etcd, err := embed.StartEtcd(cfg)
 	if err != nil {
 		return nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
-	s := &Server{etcd}
+	s := &Server{etcd: etcd, dir: dir}
 	if err := s.prepare(ctx); err != nil {
-		s.Close()
+		etcd.Close()
 		return nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
 	return s, nil
@@ -79,4 +82,7 @@ func (s *Server) Endpoints() []string {
 }
 
 // Close stops the server.
-func (s *Server) Close() { s.etcd.Close() }
+func (s *Server) Close() {
+	s.etcd.Close()
+	_ = seal(s.dir) // without a seal, the next start is an empty one
+}
