@@ -14,11 +14,15 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 )
 
 // DefaultPatience is how long an outage is waited out unless set.
@@ -47,6 +51,10 @@ type Broker struct {
 	// life bounds the probes that callers share, which no one caller owns.
 	life context.Context
 	stop context.CancelFunc
+	// sockets has a place for each call in flight, so that they cannot use up the open files.
+	sockets *semaphore.Weighted
+	// jitter draws a wait below its argument. Simulations replace it with a seeded one.
+	jitter func(time.Duration) time.Duration
 
 	mu        sync.Mutex
 	endpoints map[string]*Endpoint
@@ -58,7 +66,8 @@ func New(cfg Config) *Broker {
 	cfg.Patience = cmp.Or(cfg.Patience, DefaultPatience)
 	cfg.Backoff = cmp.Or(cfg.Backoff, 250*time.Millisecond)
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
-	b := &Broker{cfg: cfg, endpoints: map[string]*Endpoint{}, embedders: map[string]*Embedder{}}
+	b := &Broker{cfg: cfg, jitter: rand.N[time.Duration], endpoints: map[string]*Endpoint{}, embedders: map[string]*Embedder{}}
+	b.sockets = semaphore.NewWeighted(int64(openfiles.ForModels()))
 	b.life, b.stop = context.WithCancel(context.Background())
 	return b
 }

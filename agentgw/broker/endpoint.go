@@ -3,7 +3,6 @@ package broker
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -174,7 +173,7 @@ func (e *Endpoint) retryWait(t *turn, n int) time.Duration {
 // backoff is the wait after the nth failure: half fixed and half random.
 func (e *Endpoint) backoff(n int) time.Duration {
 	wait := e.broker.cfg.Backoff << min(n-1, maxBackoffs)
-	return wait/2 + rand.N(wait/2+1)
+	return wait/2 + e.broker.jitter(wait/2+1)
 }
 
 // explain names the model in an error, and the settings to check if they are at fault.

@@ -77,7 +77,10 @@ func (e *Endpoint) enter(ctx context.Context, request call, to *replica) (*turn,
 		wait := e.limits.Depart(time.Now(), t.try)
 		e.mu.Unlock()
 		if wait <= 0 {
-			return t, nil
+			if err = e.broker.sockets.Acquire(ctx, 1); err == nil {
+				return t, nil
+			}
+			break
 		}
 		err = cluster.Sleep(ctx, min(wait, recheck))
 	}
@@ -153,6 +156,7 @@ func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.D
 	defer stop()
 	e.wake()
 	usage, err := request.send(limited, t.replica.server)
+	e.broker.sockets.Release(1)
 	e.land(t, request, err == nil)
 	result := throttle.Result{Input: usage.GetInputTokens(), Output: usage.GetOutputTokens()}
 	if err != nil {

@@ -148,6 +148,10 @@ func sweep(t *testing.T, h hidden, seed uint64, from, to time.Duration) (got fig
 		s := &simulated{hidden: h, start: time.Now(), from: from, to: to, random: rand.New(rand.NewPCG(seed, uint64(h.limit)))}
 		s.phase = time.Duration(s.random.Int64N(int64(time.Second)))
 		e, _ := endpointOn(t, &endpoints.Model{Replicas: []model.Provider{s}})
+		// Callers that wake at one instant run in any order, so the draw depends only on the time.
+		e.broker.jitter = func(most time.Duration) time.Duration {
+			return time.Duration(rand.New(rand.NewPCG(seed, uint64(time.Since(s.start)))).Int64N(int64(most)))
+		}
 		ctx, cancel := context.WithTimeout(t.Context(), to)
 		defer cancel()
 		var group sync.WaitGroup

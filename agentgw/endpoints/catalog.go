@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 )
 
 // pollInterval is how often the config is read. Polling works where file events
@@ -65,6 +66,7 @@ func Open(source Source) (*Catalog, error) {
 			ForceAttemptHTTP2:   true,
 			// The default keeps two, and a sweep would open a connection per call.
 			MaxIdleConnsPerHost: 4096,
+			MaxIdleConns:        openfiles.ForModels(),
 			IdleConnTimeout:     time.Minute,
 		},
 	}}

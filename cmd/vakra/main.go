@@ -14,6 +14,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/audit"
 	"github.com/vakra-cluster/vakra/internal/compare"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 	"github.com/vakra-cluster/vakra/internal/version"
 )
@@ -86,7 +87,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "vakra:", err)
+	fmt.Fprintln(root.ErrOrStderr(), "vakra:", openfiles.Explain(err))
 	switch _, failed := errors.AsType[failure](err); {
 	case errors.Is(err, sweep.ErrHoles), errors.Is(err, sweep.ErrBudget), errors.Is(err, audit.ErrFindings), errors.Is(err, compare.ErrHoles):
 		return exitHoles

@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 )
@@ -52,6 +54,9 @@ func (o *observation) run(command *cobra.Command, name cluster.Role, cfg *cluste
 		}
 		defer port.Close()
 	}
+	if err := openfiles.Need(2 * openfiles.ForRole); err != nil {
+		return work(err)
+	}
 	r, err := start()
 	if err != nil {
 		return work(err)
@@ -62,5 +67,11 @@ func (o *observation) run(command *cobra.Command, name cluster.Role, cfg *cluste
 		port.Show(process.Ready, r.Metrics())
 		process.Log.Info("serving metrics", "address", port.Address())
 	}
+	go func() { // a role goes on, or whoever can connect to it could end it
+		for err := openfiles.Watch(command.Context()); err != nil; err = openfiles.Watch(command.Context()) {
+			process.Log.Error("out of open files", "error", err)
+			_ = cluster.Sleep(command.Context(), time.Minute)
+		}
+	}()
 	return work(r.Run(command.Context()))
 }

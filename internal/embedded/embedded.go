@@ -21,6 +21,7 @@ import (
 	"github.com/vakra-cluster/vakra/executor"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
@@ -76,7 +77,11 @@ type local struct {
 // returns the role's error. Nothing else ends that context, so that use can still
 // reach the cluster while it winds down.
 func Run(cfg Config, use func(ctx context.Context, at Addresses) error) error {
-	c := &local{cfg: cfg}
+	// etcd, the coordinator, the gateway and the command itself take a role's share each.
+	if err := openfiles.Need((4 + cfg.Executors) * openfiles.ForRole); err != nil {
+		return err
+	}
+	c := &local{cfg: cfg, roles: []func(context.Context) error{openfiles.Watch}}
 	defer func() {
 		for _, cleanup := range slices.Backward(c.cleanups) {
 			cleanup()

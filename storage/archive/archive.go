@@ -60,6 +60,9 @@ func Open(ctx context.Context, objects Objects) (*Archive, error) {
 		return nil, fmt.Errorf("open the archive: %w", err)
 	}
 	if got := strings.TrimSpace(string(got)); got != want {
+		if _, err := strconv.Atoi(got); err != nil {
+			return nil, fmt.Errorf("the file named format in the archive %v is damaged; it should hold only the number %s", objects, want)
+		}
 		return nil, fmt.Errorf("the archive %v has format %.20s and this vakra reads %s; upgrade vakra", objects, got, want)
 	}
 	a := &Archive{objects: objects}

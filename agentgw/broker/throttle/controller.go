@@ -52,6 +52,7 @@ type Try struct {
 	outcome Outcome
 	finder  *finder
 	burst   int // how many bursts of refusals had begun before it was sent
+	answers int // and how many calls had been answered
 }
 
 // Controller is the limits of one model.

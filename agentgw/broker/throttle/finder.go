@@ -12,6 +12,7 @@ var unlimited = math.Inf(1)
 type finder struct {
 	backoff time.Duration
 	history history
+	answers int
 	latency time.Duration // of replies, smoothed; zero until there is one
 
 	belief belief
@@ -105,13 +106,14 @@ func (f *finder) sent(try *Try) {
 	if f.paced = f.due(); try.sent.Sub(f.paced) > slack {
 		f.paced = try.sent
 	}
-	try.burst = f.bursts
+	try.burst, try.answers = f.bursts, f.answers
 	f.history.add(try)
 }
 
 func (f *finder) done(now time.Time, try *Try, retryAfter time.Duration, inFlight int) {
 	switch try.outcome {
 	case Answered:
+		f.answers++
 		if took := max(1, try.took); f.latency == 0 {
 			f.latency = took
 		} else {
@@ -120,7 +122,9 @@ func (f *finder) done(now time.Time, try *Try, retryAfter time.Duration, inFligh
 	case Refused:
 		f.refused(now, try, retryAfter, inFlight)
 	case Overloaded:
-		if level := try.company(inFlight); float64(level) < f.window && f.history.overloadedAbove(level) {
+		// One low reading sets the window, so it must never be below what the server held.
+		// Each of those calls is still in flight, or has been answered since the try was sent.
+		if level := inFlight + f.answers - try.answers; float64(level) < f.window && f.history.overloadedAbove(level) {
 			f.holdWindow(now, float64(level), f.backoff)
 		}
 	case Failed, Withdrawn:

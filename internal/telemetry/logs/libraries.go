@@ -68,8 +68,7 @@ func (g grpcLogger) Fatalf(format string, args ...any)   { g.Fatal(fmt.Sprintf(f
 func (grpcLogger) V(level int) bool { return level <= 0 }
 
 func (g grpcLogger) Fatal(args ...any) {
-	if g.Error(args...); shared.Load() == nil {
-		fmt.Fprintln(os.Stderr, args...)
-	}
+	g.Error(args...)
+	fmt.Fprintln(os.Stderr, args...) // the log may be a file
 	os.Exit(1)
 }
