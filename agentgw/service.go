@@ -5,8 +5,10 @@ import (
 	"errors"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/calls"
@@ -50,9 +52,22 @@ func (s service) Embed(ctx context.Context, req *vakrav1.EmbedRequest) (*vakrav1
 	return reply, s.callError(err)
 }
 
+// rulingBytes bounds the results that a process judges by the rules at once, since that takes
+// some twenty times their size in memory. A larger one is judged alone.
+const rulingBytes = 32 << 20
+
+var ruling = semaphore.NewWeighted(rulingBytes)
+
 func (s service) Judge(ctx context.Context, req *vakrav1.JudgeRequest) (*vakrav1.JudgeResponse, error) {
 	defer s.judging.Begin()()
 	p := &panel{router: s.router, spec: req.GetJudge(), account: req.GetAccount(), episode: req.GetResult().GetKey()}
+	if req.GetJudge().GetName() == score.RulesName {
+		size := int64(min(proto.Size(req.GetResult()), rulingBytes))
+		if err := ruling.Acquire(ctx, size); err != nil {
+			return nil, s.callError(err)
+		}
+		defer ruling.Release(size)
+	}
 	ctx, end := telemetry.TraceJudging(ctx, req)
 	verdict, err := score.Verdict(ctx, p.judge(), req.GetResult())
 	if end(verdict, err); err != nil {

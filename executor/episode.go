@@ -92,6 +92,14 @@ func (ep *episode) call(ctx context.Context, asked *vakrav1.ToolCall) (*vakrav1.
 		ep.outOfSteps = true
 		return &vakrav1.Observation{Response: fmt.Sprintf("Error: all %d steps are used", limit), StepLimit: true}, nil
 	}
+	// A script is exempt: gold can pass a whole column on, and a submission is replayed as it is.
+	if size := len(asked.GetName()) + len(asked.GetArguments()); size > tools.MaxCallBytes && ep.assignment.GetScript() == nil {
+		return ep.record(&vakrav1.Call{
+			Name: fmt.Sprintf("%.200s", asked.GetName()), Arguments: fmt.Sprintf("%.1000s...", asked.GetArguments()),
+			Outcome:  vakrav1.CallOutcome_CALL_OUTCOME_INVALID_ARGUMENTS,
+			Response: fmt.Sprintf("Error: the call takes %d bytes, and the limit is %d MiB; send less", size, tools.MaxCallBytes>>20),
+		}), nil
+	}
 	call, err := ep.run(ctx, asked)
 	if err != nil {
 		return nil, err

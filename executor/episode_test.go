@@ -1,8 +1,12 @@
 package executor
 
 import (
+	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/vakra-cluster/vakra/internal/tools"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -21,6 +25,20 @@ func TestTheResultHasEveryCallAndTheEvidence(t *testing.T) {
 		len(calls) != 2 || calls[0].GetOutcome() != vakrav1.CallOutcome_CALL_OUTCOME_UNKNOWN_TOOL ||
 		len(steps) != 1 || steps[0].GetAchievedBy() != 1 {
 		t.Errorf("the result is %v", r)
+	}
+}
+
+func TestAHugeCallIsRefusedAndNotKept(t *testing.T) {
+	n := newNode(t)
+	a, huge := n.open(n.grant()), strings.Repeat("é", tools.MaxCallBytes)
+	for _, call := range [][2]string{{"capital", `{"country": "` + huge + `"}`}, {huge, "{}"}} {
+		if got := a.call(call[0], call[1]); got.GetOk() || !strings.Contains(got.GetResponse(), "the limit is 1 MiB") {
+			t.Errorf("a huge call gives %.200s", got)
+		}
+	}
+	a.wantGoldToWork()
+	if r := a.end(answered); len(r.GetCalls()) != 3 || proto.Size(r) > 10<<10 {
+		t.Errorf("the result has %d calls in %d bytes", len(r.GetCalls()), proto.Size(r))
 	}
 }
 

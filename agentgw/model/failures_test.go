@@ -30,6 +30,8 @@ func TestFailuresMeanTheSameInEveryFormat(t *testing.T) {
 		"a loading model is no overload": {fail(503, "", "Loading model"), model.Error{Loading: true}},
 		"a bare 503 is neither":          {response{Status: 503}, model.Error{}},
 		"a 500 passes":                   {claude(500, "api_error", "Internal server error"), model.Error{}},
+		"so does a huge one":             {fail(500, "", strings.Repeat("x", 9<<20)), model.Error{}},
+		"a huge reply is not read":       {fakemodel.Say(strings.Repeat("x", 9<<20)), model.Error{Kind: model.Mangled}},
 		"a 504 passes":                   {claude(504, "timeout_error", "timed out"), model.Error{}},
 		"a 200 with an error passes":     {fail(200, "", "x"), model.Error{}},
 		"a 200 with nothing passes":      {response{Body: `{"choices": [], "output": [], "content": []}`}, model.Error{}},

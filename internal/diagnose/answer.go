@@ -64,7 +64,10 @@ var proseWords = strings.Fields("a an the and or of is are was were it i there n
 // capital within a sentence, or all of an answer that is a bare value. A long
 // answer gives none, since its headings and asides have capitals too.
 func names(answer string) (found []string) {
-	const bareWords, maxWords, minLetters = 3, 40, 3
+	const bareWords, maxWords, maxBytes, minLetters = 3, 40, 64 << 10, 3
+	if len(answer) > maxBytes {
+		return nil
+	}
 	all := words(answer)
 	if len(all) > maxWords {
 		return nil

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -10,13 +11,19 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func words(text string) []string { return strings.FieldsFunc(text, partsWords) }
 
 // fold keeps a text's words in lower case, with a space on both sides of each.
 func fold(text string) string {
-	return " " + strings.Join(words(strings.ToLower(text)), " ") + " "
+	var folded strings.Builder
+	folded.Grow(len(text) + 2)
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), partsWords) {
+		folded.WriteString(" ")
+		folded.WriteString(word)
+	}
+	return cmp.Or(folded.String(), " ") + " "
 }
 
 // mentions reports whether folded text has a value's words, whole and in a row.

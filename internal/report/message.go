@@ -54,7 +54,7 @@ func messagesOf(result *vakrav1.Result) []Message {
 		}
 		for _, c := range stored.GetToolCalls() {
 			m.ToolCalls = append(m.ToolCalls, MessageCall{
-				ID: c.GetId(), Name: c.GetName(), Arguments: objectOrText(c.GetArguments()), WrittenName: c.GetWrittenName(), WrittenArguments: c.GetWrittenArguments(),
+				ID: c.GetId(), Name: c.GetName(), Arguments: writtenArguments(c.GetArguments()), WrittenName: c.GetWrittenName(), WrittenArguments: c.GetWrittenArguments(),
 			})
 		}
 		messages = append(messages, m)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/tools"
 )
 
 // objectOrText is the object that text holds, with its key order and its 2
@@ -18,6 +19,14 @@ func objectOrText(text string) json.RawMessage {
 		value = text
 	}
 	return json.RawMessage(pyjson.Dumps(finite(value)))
+}
+
+// writtenArguments is objectOrText, but leaves as text what no executor would decode.
+func writtenArguments(text string) json.RawMessage {
+	if len(text) > tools.MaxCallBytes {
+		return json.RawMessage(pyjson.Dumps(text))
+	}
+	return objectOrText(text)
 }
 
 var goldAnswers = memo.New[string, json.RawMessage](32 << 20)

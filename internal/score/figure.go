@@ -69,7 +69,7 @@ func scanFigure(text string, at, gap int) token {
 		return token{key: s[:n], text: s[:n]}
 	}
 
-	num := &number{whole: whole, fraction: fraction, power: power, negative: signed(text, gap, at), percent: strings.HasPrefix(strings.TrimLeft(s[n:], " *"), "%")}
+	num := &number{whole: whole, fraction: fraction, power: int16(power), negative: signed(text, gap, at), percent: strings.HasPrefix(strings.TrimLeft(s[n:], " *"), "%")}
 	reading := num.scaled(0)
 	num.value = reading.value
 	return token{key: reading.key, text: s[:n], number: num}

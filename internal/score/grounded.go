@@ -26,7 +26,7 @@ func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
 	if finding == nil || verdict.GetJudge() != RulesName || counted < len(c.Calls) {
 		finding = grounded(c)
 	}
-	if !c.blank() && !finding.GetPass() {
+	if !c.blank() && c.overlong() == "" && !finding.GetPass() {
 		return finding.GetExplanation()
 	}
 	return ""
@@ -37,6 +37,9 @@ func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
 func grounded(c Case) *vakrav1.Finding {
 	if c.blank() {
 		return fail(blankAnswer)
+	}
+	if why := c.overlong(); why != "" {
+		return fail(why)
 	}
 	s := study(allSources, c, func() (*sources, int) {
 		s := sourcesOf(c)
@@ -154,7 +157,7 @@ func (s *sources) addOnce(text string) {
 func (s *sources) addText(text string) []token {
 	text = normalize(text)
 	tokens := tokenize(text)
-	s.phrases.collect(tokens, false, s.holds)
+	s.phrases.collect(tokens, s.holds)
 	if v := s.byKey["symbol "+symbolKey(text)]; v != nil {
 		s.holds[v] = true
 	} else if strings.ContainsFunc(text, func(r rune) bool { return !isAlnum(r) }) {
@@ -209,7 +212,11 @@ func (s *sources) addNumber(r reading) {
 		r.key = strconv.FormatFloat(r.value, 'f', -1, 64)
 	}
 	if s.numbers.exact[r.key] == nil {
-		s.numbers.add(&value{number: &r}, true)
+		v := s.goldNumbers.exact[r.key] // most are gold's
+		if v == nil {
+			v = &value{number: new(r)}
+		}
+		s.numbers.add(v, true)
 	}
 	if r.value < 0 {
 		s.addNumber(reading{key: r.key[1:], value: -r.value})

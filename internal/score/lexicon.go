@@ -1,8 +1,6 @@
 package score
 
 import (
-	"slices"
-
 	"github.com/vakra-cluster/vakra/internal/pyjson"
 )
 
@@ -25,7 +23,11 @@ type lexicon struct {
 
 // newLexicon indexes gold and the given columns of the responses.
 func newLexicon(gold Gold, columns [][]any) *lexicon {
-	l := &lexicon{byKey: map[string]*value{}, phrases: newPhrases()}
+	cells := 0
+	for range pyjson.Leaves(gold.value) {
+		cells++
+	}
+	l := &lexicon{byKey: make(map[string]*value, cells), phrases: newPhrases()}
 	goldWords := map[string]bool{}
 	// Cells repeat, and those of the responses are mostly gold's.
 	byText := map[string]*value{}
@@ -46,16 +48,19 @@ func newLexicon(gold Gold, columns [][]any) *lexicon {
 			v.gold = true
 			l.add(v, &l.goldNumbers)
 			l.gold = append(l.gold, v)
-			for _, t := range v.tokens {
-				goldWords[t.key] = true
+			for word := range v.words() {
+				goldWords[word] = true
 			}
 		}
 	}
 	// "John Smith" is no other value than gold's "John" and "Smith".
 	madeOfGold := func(v *value) bool {
-		return len(v.tokens) > 1 && !slices.ContainsFunc(v.tokens, func(t token) bool {
-			return !goldWords[t.key] && l.goldNumbers.exact[t.key] == nil
-		})
+		for word := range v.words() {
+			if !goldWords[word] && l.goldNumbers.exact[word] == nil {
+				return false
+			}
+		}
+		return v.length > 1
 	}
 
 	for _, cells := range columns {
@@ -68,7 +73,7 @@ func newLexicon(gold Gold, columns [][]any) *lexicon {
 				continue
 			case l.byKey[v.key] != nil:
 				v = l.byKey[v.key]
-			case len(v.tokens) > maxNameTokens || madeOfGold(v):
+			case v.length > maxNameTokens || madeOfGold(v):
 				continue
 			default:
 				l.add(v, &l.otherNumbers)
@@ -91,7 +96,7 @@ func (l *lexicon) add(v *value, numbers *numberSet) {
 	switch {
 	case v.number != nil:
 		numbers.add(v, v.fraction)
-	case v.symbol == "":
-		l.phrases.add(v.tokens, v)
+	case v.length > 0:
+		l.phrases.add(v)
 	}
 }

@@ -27,7 +27,9 @@ func (l *lexicon) read(text string) passage {
 	text = normalize(text)
 	p := passage{tokens: l.splitLists(tokenize(text)), names: map[*value]bool{}}
 
+	anywhere, inItems := map[*value]bool{}, map[*value]bool{}
 	for i, n := range l.phrases.longest(p.tokens, true) {
+		l.phrases.note(n, inItems)
 		m := mention{n.value, i + 1 - int(n.depth), i + 1}
 		if n.depth == 1 && p.tokens[i].role == filler {
 			continue
@@ -44,11 +46,9 @@ func (l *lexicon) read(text string) passage {
 	}
 
 	// A comma or a line's end may be part of a value, or have been put into one.
-	anywhere, inItems := map[*value]bool{}, map[*value]bool{}
-	l.phrases.collect(p.tokens, false, anywhere)
-	l.phrases.collect(p.tokens, true, inItems)
+	l.phrases.collect(p.tokens, anywhere)
 	for v := range anywhere {
-		if v.hasItems() || v.gold && !inItems[v] {
+		if v.hasItems || v.gold && !inItems[v] {
 			p.names[v] = true
 		}
 	}
@@ -73,25 +73,31 @@ func (l *lexicon) readNumbers(p *passage) {
 		covered = m.to
 	}
 
-	var all []reading
+	given := l.goldNumbers.tally(p.names)
 	for i, t := range p.tokens {
 		if t.number == nil || t.role == filler || inName[i] {
 			continue
 		}
 		readings := t.number.readings()
-		all = append(all, readings...)
+		given.add(readings)
 		if v := cmp.Or(l.goldNumbers.find(readings), l.otherNumbers.find(readings)); v != nil {
 			p.mentions = append(p.mentions, mention{v, i, i + 1})
 		}
 	}
-	l.goldNumbers.collect(all, p.names)
+	given.finish()
 }
 
 // splitLists reads "100,200" as two numbers if gold has those and not 100200.
 func (l *lexicon) splitLists(tokens []token) []token {
+	maySplit := func(t token) bool {
+		return t.number != nil && strings.Contains(t.text, ",") && l.goldNumbers.exact[t.key] == nil
+	}
+	if !slices.ContainsFunc(tokens, maySplit) {
+		return tokens
+	}
 	out := make([]token, 0, len(tokens))
 	for _, t := range tokens {
-		if t.number == nil || !strings.Contains(t.text, ",") || l.goldNumbers.exact[t.key] != nil {
+		if !maySplit(t) {
 			out = append(out, t)
 			continue
 		}

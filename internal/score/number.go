@@ -10,8 +10,8 @@ import (
 // number is a number as it was written, which also says how precise it is.
 type number struct {
 	whole, fraction string
-	power           int // of ten, in scientific notation
-	scale           int // the power of ten of a following "million"
+	power           int16 // of ten, in scientific notation
+	scale           int16 // the power of ten of a following "million"
 	negative        bool
 	percent         bool
 	value           float64 // without scale
@@ -29,6 +29,8 @@ type reading struct {
 const (
 	// noise is the relative error that adding up floats in another order leaves.
 	noise = 1e-12
+	// exactDigits is how many a float holds exactly.
+	exactDigits = 15
 	// coarsest is the most that rounding to a whole number may change a value: 3
 	// can stand for 3.14, but 1 cannot for 1.4.
 	coarsest = 0.05
@@ -37,14 +39,19 @@ const (
 var (
 	smallNumbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
 	tens         = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
-	scales       = map[string]int{"hundred": 2, "thousand": 3, "k": 3, "million": 6, "m": 6, "billion": 9, "bn": 9, "trillion": 12}
+	scales       = map[string]int16{"hundred": 2, "thousand": 3, "k": 3, "million": 6, "m": 6, "billion": 9, "bn": 9, "trillion": 12}
 	// pronounLeads make "one" a pronoun.
 	pronounLeads = wordSet("the this that which no each any every")
 )
 
 // scaled reads the number times a power of ten.
 func (n *number) scaled(power int) reading {
-	power += n.power
+	power += int(n.power)
+	if power == 0 && n.fraction == "" && !n.negative && len(n.whole) <= exactDigits && n.whole != "" { // most numbers, and much quicker
+		whole, _ := strconv.Atoi(n.whole)
+		value := float64(whole)
+		return reading{key: n.whole, value: value, slack: value*noise + min(0.5, value*coarsest)}
+	}
 	text := "0" + n.whole + "." + n.fraction + "e" + strconv.Itoa(power)
 	value, _ := strconv.ParseFloat(text, 64) // too large is infinite, which matches nothing
 
@@ -75,7 +82,7 @@ func (n *number) scaled(power int) reading {
 func (n *number) readings() []reading {
 	all := []reading{n.scaled(0)}
 	if n.scale != 0 {
-		all = append(all, n.scaled(n.scale))
+		all = append(all, n.scaled(int(n.scale)))
 	}
 	if n.percent {
 		ratio := n.scaled(-2)

@@ -49,22 +49,34 @@ func (s *numberSet) find(readings []reading) *value {
 	return nil
 }
 
-// collect adds to found every value that one of the readings stands for. Spans
-// can be long and overlap, so it marks only their ends and sweeps once.
-func (s *numberSet) collect(readings []reading, found map[*value]bool) {
-	opened := make([]int, len(s.rounded)+1)
+// tally gathers every value that some readings stand for. Spans can be long and
+// overlap, so it marks only their ends and sweeps once.
+type tally struct {
+	set    *numberSet
+	opened []int32
+	found  map[*value]bool
+}
+
+func (s *numberSet) tally(found map[*value]bool) tally {
+	return tally{s, make([]int32, len(s.rounded)+1), found}
+}
+
+func (t tally) add(readings []reading) {
 	for _, r := range readings {
-		if v := s.exact[r.key]; v != nil {
-			found[v] = true
+		if v := t.set.exact[r.key]; v != nil {
+			t.found[v] = true
 		}
-		from, to := s.span(r)
-		opened[from]++
-		opened[to]--
+		from, to := t.set.span(r)
+		t.opened[from]++
+		t.opened[to]--
 	}
-	open := 0
-	for i, v := range s.rounded {
-		if open += opened[i]; open > 0 {
-			found[v] = true
+}
+
+func (t tally) finish() {
+	var open int32
+	for i, v := range t.set.rounded {
+		if open += t.opened[i]; open > 0 {
+			t.found[v] = true
 		}
 	}
 }

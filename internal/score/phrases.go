@@ -28,10 +28,10 @@ func newPhrases() *phrases {
 	return &phrases{edges: map[edge]int32{}, nodes: []node{{}}}
 }
 
-func (p *phrases) add(tokens []token, v *value) {
+func (p *phrases) add(v *value) {
 	var at int32
-	for _, t := range tokens {
-		e := edge{at, t.key}
+	for word := range v.words() {
+		e := edge{at, word}
 		next, ok := p.edges[e]
 		if !ok {
 			next = int32(len(p.nodes))
@@ -94,11 +94,15 @@ func (p *phrases) longest(tokens []token, withinItems bool) iter.Seq2[int, *node
 }
 
 // collect adds to found every phrase that occurs in tokens, inside another or not.
-func (p *phrases) collect(tokens []token, withinItems bool, found map[*value]bool) {
-	for _, n := range p.longest(tokens, withinItems) {
-		// A phrase that was found before brought its suffixes with it.
-		for ; n.value != nil && !found[n.value]; n = &p.nodes[n.shorter] {
-			found[n.value] = true
-		}
+func (p *phrases) collect(tokens []token, found map[*value]bool) {
+	for _, n := range p.longest(tokens, false) {
+		p.note(n, found)
+	}
+}
+
+// note adds n's phrase and its suffixes. One that was found before brought those with it.
+func (p *phrases) note(n *node, found map[*value]bool) {
+	for ; n.value != nil && !found[n.value]; n = &p.nodes[n.shorter] {
+		found[n.value] = true
 	}
 }

@@ -21,6 +21,8 @@ func right(c Case, all bool) *vakrav1.Finding {
 	switch {
 	case c.blank():
 		return fail(blankAnswer)
+	case c.overlong() != "":
+		return fail(c.overlong())
 	case c.Gold.Unanswerable() && Declines(c.Answer):
 		return pass("Gold declines, and so does the answer.")
 	case c.Gold.Unanswerable():

@@ -2,6 +2,7 @@ package score
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -240,6 +241,43 @@ func FuzzRules(f *testing.F) {
 			}
 		}
 	})
+}
+
+func allocated(work func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestAnAnswerPastTheLimitIsWrongUnread(t *testing.T) {
+	answer := strings.Repeat(" 1", 2<<20)
+	for _, exact := range []bool{false, true} {
+		result := answered("[[1]]", answer, exact, "[[1]]")
+		bytes := allocated(func() {
+			v, err := Verdict(t.Context(), Rules(), result)
+			why := v.GetCorrect().GetExplanation() + v.GetGrounded().GetExplanation()
+			if err != nil || v.GetScore() || !strings.Contains(why, "the limit is") || Invented(result, v) != "" {
+				t.Errorf("the verdict is %v, %v", v, err)
+			}
+		})
+		if bytes > len(answer) {
+			t.Errorf("judging %d bytes took %d", len(answer), bytes)
+		}
+	}
+}
+
+func TestTheLimitOnAnAnswerLeavesRoomForGold(t *testing.T) {
+	var rows []any
+	for i := range 30_000 {
+		rows = append(rows, []any{fmt.Sprintf("The game with the number %d", i)})
+	}
+	gold := pyjson.Dumps(rows)
+	v, err := Verdict(t.Context(), Rules(), answered(gold, GoldText(gold), true, gold))
+	if len(GoldText(gold)) <= spareAnswerBytes || err != nil || !v.GetStrict() {
+		t.Errorf("the verdict on %d bytes is %v, %v", len(GoldText(gold)), v, err)
+	}
 }
 
 func BenchmarkRules(b *testing.B) {

@@ -44,7 +44,7 @@ var (
 
 // tokenize cuts up a normalized text.
 func tokenize(text string) []token {
-	var tokens []token
+	tokens := make([]token, 0, countRuns(text))
 	end := 0 // of the last token
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
@@ -75,6 +75,20 @@ func tokenize(text string) []token {
 	markFillers(tokens)
 	markNumbering(tokens)
 	return tokens
+}
+
+// countRuns is about how many tokens a text has. Growing a long list of them would
+// take five times its size.
+func countRuns(text string) (n int) {
+	within := false
+	for _, r := range text {
+		if alnum := isAlnum(r); alnum && (!within || unspaced(r)) {
+			n, within = n+1, true
+		} else {
+			within = alnum || within && r == '.'
+		}
+	}
+	return n
 }
 
 // scanWord reads letters and digits with the underscores and apostrophes among

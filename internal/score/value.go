@@ -16,13 +16,14 @@ type value struct {
 	key  string
 	text string
 
-	symbol string
 	number *reading
 	// fraction marks a number that may be rounded: a float, even a whole one.
 	fraction bool
-	tokens   []token
-
-	gold bool
+	// hasItems marks a phrase with a comma or a line's end of its own.
+	hasItems bool
+	gold     bool
+	// length is a phrase's, in tokens. Its key is their keys, each after a space.
+	length int32
 }
 
 // newValue returns nil for a cell that is absent.
@@ -32,28 +33,33 @@ func newValue(leaf any) *value {
 	}
 	v := &value{text: pyjson.Str(leaf)}
 	text := normalize(v.text)
-	if v.symbol = symbolKey(text); v.symbol != "" {
-		v.key = "symbol " + v.symbol
+	if symbol := symbolKey(text); symbol != "" {
+		v.key = "symbol " + symbol
 		return v
 	}
-	v.tokens = tokenize(text)
-	if t := v.tokens[0]; len(v.tokens) == 1 && t.number != nil && t.role == stated {
+	tokens := tokenize(text)
+	if t := tokens[0]; len(tokens) == 1 && t.number != nil && t.role == stated {
 		r := t.number.scaled(0)
-		v.key, v.number, v.tokens = "number "+r.key, &r, nil
+		v.key, v.number = "number "+r.key, &r
 		v.fraction = t.number.fraction != "" || t.number.power != 0
 		return v
 	}
 	var key strings.Builder
-	for _, t := range v.tokens {
+	for _, t := range tokens {
 		key.WriteString(" " + t.key)
 	}
-	v.key = key.String()
+	v.key, v.length = key.String(), int32(len(tokens))
+	v.hasItems = slices.ContainsFunc(tokens[1:], func(t token) bool { return separates(t.gap) })
 	return v
 }
 
-// hasItems reports whether the value has a comma or a line's end of its own.
-func (v *value) hasItems() bool {
-	return len(v.tokens) > 1 && slices.ContainsFunc(v.tokens[1:], func(t token) bool { return separates(t.gap) })
+// words yields the keys of a phrase's tokens.
+func (v *value) words() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if v.length > 0 {
+			strings.SplitSeq(v.key[1:], " ")(yield)
+		}
+	}
 }
 
 // String shows the value in an explanation.

@@ -17,6 +17,10 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// MaxCallBytes bounds the name and arguments of an agent's call. Arguments are decoded
+// several times on their way to a report, each time to some twenty times their size.
+const MaxCallBytes = 1 << 20
+
 // Session is all the tools of one episode. It is not safe for concurrent use.
 type Session struct {
 	instances []Instance

@@ -16,10 +16,18 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// maxReplyBytes is far above any model's output. It guards against a wrong address.
-const maxReplyBytes = 32 << 20
+const (
+	// maxReplyBytes is two million tokens, far above any model's output. Every episode in
+	// flight can hold several copies of one.
+	maxReplyBytes = 8 << 20
+	// maxBodyBytes bounds the other responses, of which a batch of vectors is the longest.
+	maxBodyBytes = 32 << 20
+	// maxErrorBytes is how much of an error is searched for its kind.
+	maxErrorBytes = 256 << 10
+)
 
 // Server is where requests go.
 type Server struct {
@@ -35,7 +43,7 @@ type Server struct {
 // Complete posts a request and reads the reply with decode, whose error is a
 // [*model.Error] or [ErrNoMessage]. With the latter, a reply may give the usage.
 func (s Server) Complete(ctx context.Context, path string, body *Payload, decode func([]byte) (*model.Reply, error)) (*model.Reply, error) {
-	response, err := s.Post(ctx, path, body)
+	response, err := s.post(ctx, path, body, maxReplyBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +73,10 @@ type Response struct {
 
 // Post returns a response of any status.
 func (s Server) Post(ctx context.Context, path string, payload *Payload) (*Response, error) {
+	return s.post(ctx, path, payload, maxBodyBytes)
+}
+
+func (s Server) post(ctx context.Context, path string, payload *Payload, most int64) (*Response, error) {
 	post, err := http.NewRequestWithContext(ctx, http.MethodPost, s.BaseURL.JoinPath(path).String(), nil)
 	if err != nil {
 		return nil, s.lost(err)
@@ -72,7 +84,7 @@ func (s Server) Post(ctx context.Context, path string, payload *Payload) (*Respo
 	post.Body, _ = payload.open() // which cannot fail the first time
 	post.GetBody, post.ContentLength = payload.open, payload.size
 	post.Header.Set("Content-Type", "application/json")
-	return s.do(post)
+	return s.do(post, most)
 }
 
 // Get returns a response of any status.
@@ -81,10 +93,10 @@ func (s Server) Get(ctx context.Context, path string) (*Response, error) {
 	if err != nil {
 		return nil, s.lost(err)
 	}
-	return s.do(get)
+	return s.do(get, maxBodyBytes)
 }
 
-func (s Server) do(request *http.Request) (*Response, error) {
+func (s Server) do(request *http.Request, most int64) (*Response, error) {
 	switch {
 	case s.Key == "":
 	case s.KeyHeader == "":
@@ -104,7 +116,16 @@ func (s Server) do(request *http.Request) (*Response, error) {
 	var body []byte
 	if err == nil {
 		defer response.Body.Close()
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+		if response.StatusCode != http.StatusOK {
+			most = maxErrorBytes
+		}
+		body, err = io.ReadAll(io.LimitReader(response.Body, most+1))
+	}
+	if int64(len(body)) > most && response.StatusCode == http.StatusOK {
+		return nil, &model.Error{
+			Kind: model.Mangled, Usage: &vakrav1.Usage{ModelCalls: 1}, // it may be billed
+			Message: fmt.Sprintf("the reply from %s is longer than the limit of %d MiB; check that this is the model's address", s.BaseURL.Host, most>>20),
+		}
 	}
 	if err != nil {
 		return nil, cmp.Or(request.Context().Err(), s.lost(err))
@@ -124,7 +145,7 @@ func stayOnServer(next *http.Request, via []*http.Request) error {
 // Refused is the error of a response that holds no reply. flaw is what is wrong
 // with it if its status is 200.
 func (s Server) Refused(response *Response, flaw error) *model.Error {
-	code, body := response.Status, string(response.Body)
+	code, body := response.Status, string(response.Body[:min(len(response.Body), maxErrorBytes)])
 	what := fmt.Sprintf("HTTP %d", code)
 	if code == http.StatusOK {
 		what = flaw.Error()
