@@ -45,14 +45,14 @@ func TestModelCallsKeepWithinTheOpenFiles(t *testing.T) {
 		return fakemodel.Say("Yes")
 	})
 	u := newUser(t, "OPENAI_BASE_URL="+server.URL)
-	u.startWithin(128, "run", "--out", "out", "--model", "openai/m", "--concurrency", "500", "--capability", "2").wait(0)
+	u.startWithin(192, "run", "--out", "out", "--model", "openai/m", "--concurrency", "500", "--capability", "2", "--epochs", "3").wait(0)
 }
 
 func TestARunThatHasUsedUpItsOpenFilesSaysSo(t *testing.T) {
 	t.Parallel()
-	p := newUser(t).startWithin(128, "run", "--out", "out", "--agent", "remote:mine")
+	p := newUser(t).startWithin(192, "run", "--out", "out", "--agent", "remote:mine")
 	address := strings.Fields(p.await("Remote agents connect to "))[0]
-	for range 100 {
+	for range 200 {
 		conn, err := net.Dial("tcp", address)
 		if err != nil {
 			t.Fatal(err)
@@ -60,7 +60,7 @@ func TestARunThatHasUsedUpItsOpenFilesSaysSo(t *testing.T) {
 		defer conn.Close()
 	}
 	p.wait(exitFailed)
-	mustContain(t, &p.stderr, "128 open files", "ulimit -n")
+	mustContain(t, &p.stderr, "192 open files", "ulimit -n")
 }
 
 func TestARunResumesWithEveryFileOfItsStoresDamaged(t *testing.T) {

@@ -31,6 +31,9 @@ import (
 // lease is long because no role can die alone here, and a busy laptop can stall.
 const lease = 10 * time.Minute
 
+// etcdReserve is how many open files etcd keeps back from its clients.
+const etcdReserve = 150
+
 // Config is an embedded cluster's settings.
 type Config struct {
 	// Dir holds etcd's data and the log. The caller must be its only user.
@@ -78,7 +81,8 @@ type local struct {
 // reach the cluster while it winds down.
 func Run(cfg Config, use func(ctx context.Context, at Addresses) error) error {
 	// etcd, the coordinator, the gateway and the command itself take a role's share each.
-	if err := openfiles.Need((4 + cfg.Executors) * openfiles.ForRole); err != nil {
+	// etcd also takes only as many clients as the limit has beyond its reserve.
+	if err := openfiles.Need(max((4+cfg.Executors)*openfiles.ForRole, etcdReserve+openfiles.ForRole)); err != nil {
 		return err
 	}
 	c := &local{cfg: cfg, roles: []func(context.Context) error{openfiles.Watch}}
