@@ -21,6 +21,7 @@ import (
 	"github.com/vakra-cluster/vakra/executor"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
@@ -29,6 +30,9 @@ import (
 
 // lease is long because no role can die alone here, and a busy laptop can stall.
 const lease = 10 * time.Minute
+
+// etcdReserve is how many open files etcd keeps back from its clients.
+const etcdReserve = 150
 
 // Config is an embedded cluster's settings.
 type Config struct {
@@ -78,7 +82,12 @@ type local struct {
 // returns the role's error. Nothing else ends that context, so that use can still
 // reach the cluster while it winds down.
 func Run(cfg Config, use func(ctx context.Context, at Addresses) error) error {
-	c := &local{cfg: cfg}
+	// etcd, the coordinator, the gateway and the command itself take a role's share each.
+	// etcd also takes only as many clients as the limit has beyond its reserve.
+	if err := openfiles.Need(max((4+cfg.Executors)*openfiles.ForRole, etcdReserve+openfiles.ForRole)); err != nil {
+		return err
+	}
+	c := &local{cfg: cfg, roles: []func(context.Context) error{openfiles.Watch}}
 	defer func() {
 		for _, cleanup := range slices.Backward(c.cleanups) {
 			cleanup()
