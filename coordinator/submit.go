@@ -20,11 +20,19 @@ func (l *leader) submit(ctx context.Context, asked *vakrav1.RunSpec, samples []*
 	if err := runspec.Check(asked); err != nil {
 		return nil, errInvalid(err)
 	}
+	if err := l.checkOwner(ctx); err != nil {
+		return nil, err
+	}
 	j, err := l.openOrCreate(ctx, asked.GetName())
 	if err != nil {
 		return nil, err
 	}
 	spec, probes, err := l.plan(asked)
+	if err != nil {
+		return nil, err
+	}
+	release, err := l.secureRun(ctx, spec)
+	defer release()
 	if err != nil || !reopen && l.isRunning(spec) {
 		return nil, err
 	}

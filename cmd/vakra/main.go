@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/audit"
 	"github.com/vakra-cluster/vakra/internal/compare"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 	"github.com/vakra-cluster/vakra/internal/version"
@@ -102,7 +103,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	if !failed { // a command in --mcp that lacks its quotes becomes stray arguments, which are quoted
 		shown = secret.Guess(err)
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "vakra:", secret.Hide(shown.Error()))
+	fmt.Fprintln(root.ErrOrStderr(), "vakra:", secret.Hide(openfiles.Explain(shown).Error()))
 	switch {
 	case errors.Is(err, sweep.ErrHoles), errors.Is(err, sweep.ErrBudget), errors.Is(err, audit.ErrFindings), errors.Is(err, compare.ErrHoles):
 		return exitHoles

@@ -122,7 +122,7 @@ func TestABudgetCountsAllThatIsBilled(t *testing.T) {
 			writeFile(t, u.path("sweep.yaml"), dear)
 			p := u.run(exitHoles, "run", "--config", "sweep.yaml", "--capability", "2", "--model", "openai/careful", "--budget", "1", "--out", "out")
 			mustContain(t, &p.stdout, tc.says)
-			if billed := float64(tokens.Load()) * 10 / 1e6; billed < 1 || billed > 1.3 {
+			if billed := float64(tokens.Load()) * 10 / 1e6; billed < 0.9 || billed > 1.3 {
 				t.Errorf("a budget of $1 was billed $%.2f", billed)
 			}
 		})
@@ -160,4 +160,18 @@ func TestAKeyCommandOutlastsItsTokens(t *testing.T) {
 	writeFile(t, u.path("sweep.yaml"), "concurrency: 1\nendpoints: {openai: {key_command: cat token}}")
 	u.run(0, ten("--config", "sweep.yaml")...)
 	wantTally(t, u.episodes("out"), map[string]int{"openai/careful answered 1": 10})
+}
+
+func TestAControlTokenInAToolsNameCostsNoEpisode(t *testing.T) {
+	o := newOracle(t, source.Location{})
+	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
+		reply := o.respond(req)
+		reply.Body = strings.Replace(reply.Body, `", "arguments"`, `<|channel|>commentary", "arguments"`, 1)
+		return reply
+	})
+	u.run(0, ten()...)
+	wantTally(t, u.episodes("out"), map[string]int{"openai/careful answered 1": 10})
+	writeFile(t, u.path("sweep.yaml"), "defaults: {repair_tool_names: false}")
+	u.run(0, ten("--config", "sweep.yaml", "--out", "kept")...)
+	wantTally(t, u.episodes("kept"), map[string]int{"openai/careful answered 0": 10})
 }

@@ -24,7 +24,7 @@ stopped, and pushing the same content again changes nothing.`,
 			if len(args) == 0 {
 				return errors.New("give the NAME that runs are to call the suite by")
 			}
-			o.Name, o.CacheDir = args[0], cacheDir()
+			o.Name = args[0]
 			if err := o.Check(); err != nil {
 				return err
 			}
@@ -47,7 +47,7 @@ func suiteListCommand() *cobra.Command {
 		Short: "List the suites that were pushed to a cluster",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := o.Check(); err != nil {
+			if err := o.CheckCluster(); err != nil {
 				return err
 			}
 			return work(sweep.ListSuites(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))

@@ -22,6 +22,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/openfiles"
 	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
@@ -32,12 +33,17 @@ import (
 // lease is long because no role can die alone here, and a busy laptop can stall.
 const lease = 10 * time.Minute
 
+// etcdReserve is how many open files etcd keeps back from its clients.
+const etcdReserve = 150
+
 // Config is an embedded cluster's settings.
 type Config struct {
 	// Dir holds etcd's data and the log. The caller must be its only user.
 	Dir string
 	// Archive is a folder or an s3:// address, which the caller must also have to itself.
 	Archive string
+	// Permit, if set, is asked before each write to the archive and each model call.
+	Permit func(context.Context) error
 	// CacheDir, if set, is where executors keep chunks, and the gateway vectors,
 	// across runs.
 	CacheDir  string
@@ -80,7 +86,12 @@ type local struct {
 // returns the role's error. Nothing else ends that context, so that use can still
 // reach the cluster while it winds down.
 func Run(cfg Config, use func(ctx context.Context, at Addresses) error) error {
-	c := &local{cfg: cfg}
+	// etcd, the coordinator, the gateway and the command itself take a role's share each.
+	// etcd also takes only as many clients as the limit has beyond its reserve.
+	if err := openfiles.Need(max((4+cfg.Executors)*openfiles.ForRole, etcdReserve+openfiles.ForRole)); err != nil {
+		return err
+	}
+	c := &local{cfg: cfg, roles: []func(context.Context) error{openfiles.Watch}}
 	defer func() {
 		for _, cleanup := range slices.Backward(c.cleanups) {
 			cleanup()
@@ -130,7 +141,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 	c.cleanups = append(c.cleanups, func() { _ = os.RemoveAll(c.sockets) })
 	lead, err := coordinator.New(coordinator.Config{
 		Config: c.role("coordinator"), Dir: c.scratch("coordinator"), Archive: c.cfg.Archive,
-		Local: c.cfg.Local, HoldRuns: true,
+		Local: c.cfg.Local, HoldRuns: true, Embedded: true, Permit: c.cfg.Permit,
 	})
 	if err != nil {
 		return at, err
@@ -152,7 +163,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 		role.Security, role.Insecure = c.cfg.AgentSecurity, c.cfg.Insecure
 		return agentgw.New(agentgw.Config{
 			Config: role, Dir: dir, ReplyDir: c.cfg.ReplyDir, Endpoints: c.cfg.Endpoints, Patience: c.cfg.Patience,
-			AgentListen: c.cfg.AgentListen, AgentKey: c.cfg.AgentKey,
+			AgentListen: c.cfg.AgentListen, AgentKey: c.cfg.AgentKey, Permit: c.cfg.Permit,
 		})
 	})
 	if err != nil {

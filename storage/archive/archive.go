@@ -1,11 +1,12 @@
 // Package archive keeps suites, run specs and results: all that must outlive
 // the cluster's processes.
 //
-// Everything in it is immutable and named by its content, so writing twice is
+// Chunks and batches are immutable and named by their content, so writing twice is
 // harmless and damage is found on reading. A run's head in etcd says which of its
 // batches count; without one, [Archive.Newest] does.
 //
 //	format                               the layout's version
+//	vakra-owner, vakra-pulse             whose it is, and whether that cluster lives
 //	chunks/<2 digits>/<digest>           suite content
 //	damaged/<digest>                     a chunk that failed its check
 //	runs/<run>/<sequence>-<digest>.zst   a Batch message, compressed
@@ -26,7 +27,10 @@ import (
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
 
-const format = 1
+const (
+	format    = 1
+	chunksDir = "chunks"
+)
 
 // Objects is where an archive's bytes live. Keys are slash-separated paths.
 type Objects interface {
@@ -60,6 +64,9 @@ func Open(ctx context.Context, objects Objects) (*Archive, error) {
 		return nil, fmt.Errorf("open the archive: %w", err)
 	}
 	if got := strings.TrimSpace(string(got)); got != want {
+		if _, err := strconv.Atoi(got); err != nil {
+			return nil, fmt.Errorf("the file named format in the archive %v is damaged; it should hold only the number %s", objects, want)
+		}
 		return nil, fmt.Errorf("the archive %v has format %.20s and this vakra reads %s; upgrade vakra", objects, got, want)
 	}
 	a := &Archive{objects: objects}
@@ -73,7 +80,7 @@ func chunkKey(digest string) (string, error) {
 	if err := chunk.CheckDigest(digest); err != nil {
 		return "", err
 	}
-	return path.Join("chunks", digest[:2], digest), nil
+	return path.Join(chunksDir, digest[:2], digest), nil
 }
 
 // HasChunk reports whether a chunk is stored.

@@ -13,7 +13,6 @@ import (
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/storage/wal"
-	"go.uber.org/zap"
 
 	"github.com/vakra-cluster/vakra/internal/auth"
 )
@@ -26,12 +25,16 @@ type Server struct {
 	etcd *embed.Etcd
 	// sockets is a folder of its own.
 	sockets string
+	dir     string
 }
 
 // Start opens or creates the data in dir and waits until it serves. The caller
 // must be the folder's only user: leases left by an earlier process are dropped,
-// so that a dead leader is not waited for.
+// so that a dead leader is not waited for. Data is kept only from a clean stop.
 func Start(ctx context.Context, dir string) (*Server, error) {
+	if err := unseal(dir); err != nil {
+		return nil, fmt.Errorf("start etcd in %s: %w; delete that folder, and the run goes on from its archive", dir, err)
+	}
 	smallLog()
 	sockets, err := auth.SocketDir()
 	if err != nil {
@@ -49,15 +52,16 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	cfg.TickMs, cfg.ElectionMs = 10, 100
 	// Every commit moves a head, and no old revision is ever read.
 	cfg.AutoCompactionMode, cfg.AutoCompactionRetention = embed.CompactorModeRevision, "1000"
-	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(quietLogger(dir))
 	etcd, err := embed.StartEtcd(cfg)
 	if err != nil {
 		_ = os.RemoveAll(sockets) // what stays behind holds nothing
 		return nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
-	s := &Server{etcd, sockets}
+	s := &Server{etcd: etcd, dir: dir, sockets: sockets}
 	if err := s.prepare(ctx); err != nil {
-		s.Close()
+		etcd.Close()
+		_ = os.RemoveAll(sockets)
 		return nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
 	return s, nil
@@ -95,4 +99,5 @@ func (s *Server) Endpoints() []string {
 func (s *Server) Close() {
 	s.etcd.Close()
 	_ = os.RemoveAll(s.sockets) // what stays behind holds nothing
+	_ = seal(s.dir)             // without a seal, the next start is an empty one
 }
