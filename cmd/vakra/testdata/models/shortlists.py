@@ -63,7 +63,7 @@ def tuned(steps, pairs):
     for _ in range(steps):
         batch = [pairs[i] for i in torch.randperm(len(pairs))[:16]]
         a, b = (
-            model(model.tokenize(list(side)))["sentence_embedding"]
+            model(model.preprocess(list(side)))["sentence_embedding"]
             for side in zip(*batch, strict=True)
         )
         loss = torch.nn.functional.cross_entropy(20 * a @ b.T, torch.arange(len(a)))
@@ -75,7 +75,8 @@ def tuned(steps, pairs):
 
 episodes = job["episodes"]
 reference = list(shortlists(original, episodes))
-base = original.encode(canary)
+base, alone = original.encode(canary), np.array(served([canary]))
+plain = canary.replace("ï", "i")
 some = [e for e in episodes if e["domain"] == episodes[0]["domain"]]
 before = list(shortlists(original, some))
 pairs = [
@@ -87,11 +88,11 @@ report = {
         sum(e["gold"] in e["kept"] for e in episodes),
         sum(e["gold"] in kept for e, kept in zip(episodes, reference, strict=True)),
     ],
+    # Ollama's tokenizer keeps accents, and the text has one.
+    "across_servers": moved(alone, base),
     "same_weights": {
-        "served in 16 bits": moved(served([canary]), base),
-        "served in a batch": moved(
-            served([canary, *texts[some[0]["domain"]][:31]]), base
-        ),
+        "served in a batch": moved(served([canary, *texts[some[0]["domain"]]]), alone),
+        "served in 16 bits": moved(served([plain]), original.encode(plain)),
         "bfloat16": moved(copy.deepcopy(original).bfloat16().encode(canary), base),
     },
     "tuned": {},
