@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/score"
@@ -55,12 +56,18 @@ func (s *setup) clusterCommand() *cobra.Command {
 	return command
 }
 
+// emptyDomain is the content of a simulated domain. A coordinator takes no run without it.
+func emptyDomain(i int) *vakrav1.Chunk {
+	data, _ := proto.Marshal(&vakrav1.DomainManifest{Format: 1, Name: fmt.Sprint(i)}) // valid text always encodes
+	return &vakrav1.Chunk{Digest: chunk.Digest(data), Data: data}
+}
+
 func (s *simulation) spec() *vakrav1.RunSpec {
 	spec := &vakrav1.RunSpec{Name: "simulated", Epochs: int32(s.epochs), Concurrency: int32(s.concurrency), Judge: &vakrav1.JudgeSpec{Name: score.RulesName}}
 	step := math.Pow(2000, 1.0/(simulatedDomains-1))
 	smallest := s.gigabytes * 1e9 * (step - 1) / (math.Pow(step, simulatedDomains) - 1)
 	for i := range simulatedDomains {
-		shard := &vakrav1.Shard{Domain: fmt.Sprintf("domain_%02d", i), Digest: chunk.Digest([]byte{byte(i)})}
+		shard := &vakrav1.Shard{Domain: fmt.Sprintf("domain_%02d", i), Digest: emptyDomain(i).GetDigest()}
 		shard.Bytes = int64(smallest * math.Pow(step, float64(i*23%simulatedDomains))) // in no order of size
 		s.sizes[shard.GetDigest()] = shard.GetBytes()
 		for task := range simulatedTasks {
@@ -132,6 +139,16 @@ func play(ctx context.Context, address string, spec *vakrav1.RunSpec) (began tim
 		return began, err
 	}
 	defer conn.Close()
+	push, err := vakrav1.NewChunkServiceClient(conn).PushChunks(ctx)
+	if err != nil {
+		return began, err
+	}
+	for i := range simulatedDomains {
+		_ = push.Send(&vakrav1.PushChunksRequest{Chunk: emptyDomain(i)}) // closing says why it failed
+	}
+	if _, err := push.CloseAndRecv(); err != nil {
+		return began, err
+	}
 	runs := vakrav1.NewRunServiceClient(conn)
 	if _, err := runs.SubmitRun(ctx, &vakrav1.SubmitRunRequest{Spec: spec}); err != nil {
 		return began, err

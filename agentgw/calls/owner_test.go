@@ -14,6 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+	"github.com/vakra-cluster/vakra/storage/replycache"
 )
 
 // narrowModel takes one call at a time, and notes what each says.
@@ -54,4 +55,30 @@ func TestTheOwnerTakesTurnsByTheRunInTheRequest(t *testing.T) {
 			t.Errorf("the model heard %v; want the runs in turn", m.heard)
 		}
 	})
+}
+
+type blankModel struct{ narrowModel }
+
+func (m *blankModel) Complete(context.Context, *model.Request) (*model.Reply, error) {
+	m.heard = append(m.heard, "")
+	return &model.Reply{Message: &vakrav1.Message{}}, nil
+}
+
+func TestABlankReplyIsNeverReplayed(t *testing.T) {
+	m := &blankModel{}
+	m.settings = &endpoints.Model{Replicas: []model.Provider{m}}
+	replies, err := replycache.Open(t.TempDir(), 1<<28)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer replies.Close()
+	r := &Router{Broker: broker.New(broker.Config{Models: m}), Replies: replies}
+	defer r.Broker.Close()
+	for range 2 {
+		before := len(m.heard)
+		got, err := r.serve(t.Context(), &vakrav1.CompleteRequest{Model: "test/m", ReplyKey: "k", Limit: durationpb.New(time.Minute)})
+		if err != nil || got.GetReplayed() || len(m.heard) == before {
+			t.Errorf("serve = %v, %v; want the model asked", got, err)
+		}
+	}
 }
