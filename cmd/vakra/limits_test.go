@@ -51,7 +51,7 @@ func TestModelCallsKeepWithinTheOpenFiles(t *testing.T) {
 func TestARunThatHasUsedUpItsOpenFilesSaysSo(t *testing.T) {
 	t.Parallel()
 	p := newUser(t).startWithin(192, "run", "--out", "out", "--agent", "remote:mine")
-	address := strings.Fields(p.await("Remote agents connect to "))[0]
+	address, _, _ := strings.Cut(p.await("Remote agents connect to "), "/") // its key follows
 	for range 200 {
 		conn, err := net.Dial("tcp", address)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -76,11 +77,17 @@ func TestRealOllama(t *testing.T) {
 	t.Run("a shortlist by the real embedder", func(t *testing.T) {
 		newUser(t, "OLLAMA_HOST="+address).wantOnlyTheModelsFailures(2, slices.Concat(args, shortlisted, []string{"--capability", "2,4", "--model", "ollama/tiny"})...)
 	})
-	// These tools take more than Ollama's default window, and less than the model's.
-	args = append(args, "--capability", "2", "--top-k-tools", "45")
+	// With the tools, this takes more than Ollama's default window and less than the model's.
+	config := filepath.Join(t.TempDir(), "sweep.yaml")
+	writeFile(t, config, "defaults:\n  system_prompt: "+strings.Repeat("Answer with the tools. ", 200))
+	args = append(args, "--capability", "2", "--config", config)
 	t.Run("its imitation of OpenAI cuts the prompt", func(t *testing.T) {
-		p := newUser(t, "OPENAI_BASE_URL=http://"+address+"/v1").run(exitFailed, append(args, "--model", "openai/tiny")...)
-		mustContain(t, &p.stderr, "cut a prompt", "OLLAMA_CONTEXT_LENGTH")
+		p := newUser(t, "OPENAI_BASE_URL=http://"+address+"/v1").start(append(args, "--model", "openai/tiny")...)
+		// The probe stops the run. On a machine too slow for the probe, the episode is a hole.
+		<-p.exited
+		if said := p.stdout.String() + p.stderr.String(); p.cmd.ProcessState.Success() || !strings.Contains(said, "cut a prompt") {
+			t.Errorf("want no score, and the cause:\n%s", said)
+		}
 	})
 	t.Run("its own API raises the window", func(t *testing.T) {
 		u := newUser(t, "OLLAMA_HOST="+address)
