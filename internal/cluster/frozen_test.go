@@ -28,6 +28,10 @@ type relay struct {
 func newRelay(t *testing.T, target string) *relay {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
+	network := "tcp"
+	if path, isSocket := strings.CutPrefix(target, "unix://"); isSocket {
+		network, target = "unix", path
+	}
 	r := &relay{Listener: listener, dropped: make(chan struct{})}
 	drop := sync.OnceFunc(func() { close(r.dropped) })
 	t.Cleanup(func() { _ = r.Close() })
@@ -37,7 +41,7 @@ func newRelay(t *testing.T, target string) *relay {
 			if err != nil {
 				return
 			}
-			server, err := net.Dial("unix", strings.TrimPrefix(target, "unix://"))
+			server, err := net.Dial(network, target)
 			if err != nil {
 				_ = client.Close()
 				continue
