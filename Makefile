@@ -4,10 +4,10 @@
 # The packages in which goroutines meet. To race whole processes too, which takes longer than
 # CI has, run: make race CONCURRENT=./cmd/vakra
 CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./agentgw/broker ./coordinator ./executor \
-	./storage/chunkstore ./internal/cluster ./internal/memo ./internal/web/live \
+	./storage/chunkstore ./internal/cluster ./internal/memo ./internal/viewer/live \
 	./internal/tools/bi ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
 
-PYTHON := cmd/vakra/testdata/models examples/python internal/upstream/chroma/testdata
+PYTHON := cmd/vakra/testdata/models examples/python internal/suite/upstream/chroma/testdata
 
 .PHONY: build release test race real-models lint generate release-protos check-generated
 

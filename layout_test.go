@@ -25,11 +25,11 @@ func forbidden(pkg, imported string) string {
 	switch {
 	case ours && under(pkg, roles...) && under(own, roles...) && !under(own, top):
 		return "the roles meet only in proto"
-	case ours && under(pkg, roles...) && under(own, "internal/upstream", "internal/suite/native"):
+	case ours && under(pkg, roles...) && under(own, "internal/suite/upstream", "internal/suite/native"):
 		return "a role sees a suite only as a bundle"
 	case ours && under(own, "agentgw/model/openai", "agentgw/model/anthropic") && !under(pkg, "agentgw/endpoints", "agentgw/model"):
 		return "only package endpoints knows providers"
-	case under(pkg, "internal/score", "internal/diagnose", "internal/stats", "coordinator/schedule", "coordinator/runspec") &&
+	case under(pkg, "internal/score", "internal/score/diagnose", "internal/results/stats", "coordinator/schedule", "internal/runspec") &&
 		(under(imported, "os", "net", "syscall", "google.golang.org/grpc") || ours && under(own, "internal/cluster", "storage/index", "storage/archive")):
 		return "this package does no I/O"
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/remote"
-	"github.com/vakra-cluster/vakra/internal/auth"
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

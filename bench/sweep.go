@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
@@ -106,7 +106,7 @@ func (s *sweep) modelFlags() ([]string, error) {
 // figures fails unless every episode made its two calls and has a score.
 func (s *sweep) figures(episodes int, run *process, server *modelServer, folder string) ([]string, error) {
 	whole := time.Since(run.started)
-	var summary report.Summary
+	var summary results.Summary
 	data, err := os.ReadFile(filepath.Join(folder, "summary.json"))
 	if err == nil {
 		err = json.Unmarshal(data, &summary)

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

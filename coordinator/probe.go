@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

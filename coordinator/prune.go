@@ -10,8 +10,8 @@ import (
 
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )

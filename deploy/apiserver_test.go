@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 // The paths of our namespace and its pods.
@@ -36,8 +36,8 @@ type apiServer struct {
 }
 
 func startAPIServer(t *testing.T) *apiServer {
-	etcd, server := fixture.Program(t, "etcd"), fixture.Program(t, "kube-apiserver")
-	fixture.Program(t, "kubectl")
+	etcd, server := testkit.Program(t, "etcd"), testkit.Program(t, "kube-apiserver")
+	testkit.Program(t, "kubectl")
 	dir, ports := t.TempDir(), freePorts(t, 3)
 	in := func(name string) string { return filepath.Join(dir, name) }
 	a := &apiServer{t: t, url: "https://127.0.0.1:" + ports[0], token: rand.Text(), home: dir, kubeconfig: in("kubeconfig")}
@@ -77,7 +77,7 @@ users: [{name: admin, user: {token: %q}}]
 
 // startControllers runs the controllers that make pods, and those that they need.
 func (a *apiServer) startControllers() {
-	daemon(a.t, fixture.Program(a.t, "kube-controller-manager"), "--kubeconfig="+a.kubeconfig, "--secure-port=0", "--leader-elect=false",
+	daemon(a.t, testkit.Program(a.t, "kube-controller-manager"), "--kubeconfig="+a.kubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--flex-volume-plugin-dir="+a.t.TempDir(),
 		"--controllers=deployment,replicaset,statefulset,job,cronjob,disruption,serviceaccount,garbagecollector")
 }

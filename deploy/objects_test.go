@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 // The types hold the few fields that the tests read. The API server checks the
@@ -181,7 +181,7 @@ type manifests struct {
 func render(t *testing.T, dir string) manifests {
 	t.Helper()
 	dependOn(t, "k8s")
-	text, err := output(exec.Command(fixture.Program(t, "kustomize"), "build", dir))
+	text, err := output(exec.Command(testkit.Program(t, "kustomize"), "build", dir))
 	must(t, err)
 	m := manifests{t: t, text: text}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {

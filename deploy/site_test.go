@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 // newSite returns a folder like the top of a checkout, with a copy of the manifests.
@@ -58,7 +58,7 @@ func build(t *testing.T, version string) string {
 	}
 	dependOn(t, sources(t)...)
 	binary := filepath.Join(t.TempDir(), "vakra")
-	_, err = output(exec.Command(fixture.Program(t, "go"), "build", "-buildvcs=false", "-o", binary,
+	_, err = output(exec.Command(testkit.Program(t, "go"), "build", "-buildvcs=false", "-o", binary,
 		"-ldflags", strings.ReplaceAll(string(flags[1]), "$VERSION", version), "../cmd/vakra"))
 	must(t, err)
 	return binary
@@ -66,7 +66,7 @@ func build(t *testing.T, version string) string {
 
 // sources returns the folders of our packages that the command is made of.
 func sources(t *testing.T) []string {
-	list, err := output(exec.Command(fixture.Program(t, "go"), "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "../cmd/vakra"))
+	list, err := output(exec.Command(testkit.Program(t, "go"), "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "../cmd/vakra"))
 	must(t, err)
 	return strings.FieldsFunc(list, func(r rune) bool { return r == '\n' })
 }

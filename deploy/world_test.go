@@ -14,9 +14,9 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/fixture/s3test"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/s3test"
 )
 
 const (
@@ -43,14 +43,14 @@ func newWorld(t *testing.T) *world {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux, where all of 127.0.0.0/8 is loopback")
 	}
-	fixture.Program(t, "kube-controller-manager")
+	testkit.Program(t, "kube-controller-manager")
 	etcd := render(t, "k8s/base").pods()["etcd"].container().Image
 	w := &world{t: t, store: s3test.Start(t), api: startAPIServer(t), lifted: make(chan struct{})}
 	w.api.startControllers()
 	w.bucket = strings.TrimPrefix(w.store.Bucket(t), "s3://")
 	w.model = fakemodel.Start(t, w.respond)
 	binary := build(t, version)
-	w.node = startNode(t, w.api, map[string]string{image + ":" + version: binary, etcd + " etcd": fixture.Program(t, "etcd")})
+	w.node = startNode(t, w.api, map[string]string{image + ":" + version: binary, etcd + " etcd": testkit.Program(t, "etcd")})
 	// The guide's first block has the reader fill these in.
 	w.reader = &reader{t: t, dir: newSite(t), names: strings.NewReplacer(w.node.names()...), env: slices.Concat(w.api.env(), w.store.Env(), []string{
 		"IMAGE=" + image, "VERSION=" + version, "BUCKET=" + w.bucket, "OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + w.model.URL,

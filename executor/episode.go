@@ -8,10 +8,10 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/diagnose"
-	"github.com/vakra-cluster/vakra/internal/policy"
-	"github.com/vakra-cluster/vakra/internal/replay"
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/score/diagnose"
+	"github.com/vakra-cluster/vakra/internal/score/policy"
+	"github.com/vakra-cluster/vakra/internal/score/replay"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/tools"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

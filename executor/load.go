@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunkstore"
 )

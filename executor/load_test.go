@@ -10,9 +10,9 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
-	"github.com/vakra-cluster/vakra/internal/fixture/roletest"
-	"github.com/vakra-cluster/vakra/internal/fixture/smalldisk"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
+	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
+	"github.com/vakra-cluster/vakra/internal/testkit/smalldisk"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/roletest"
+	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

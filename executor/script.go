@@ -7,8 +7,8 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/bm25"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/bm25"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/vakra-cluster/vakra/internal/bm25"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/bm25"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // mention is something in a question that could be an argument.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 func TestMentions(t *testing.T) {

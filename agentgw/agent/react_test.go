@@ -11,7 +11,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

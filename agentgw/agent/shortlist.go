@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/bm25"
+	"github.com/vakra-cluster/vakra/internal/text/bm25"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -22,7 +22,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/openfiles"
+	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
 )
 
 // DefaultPatience is how long an outage is waited out unless set.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 )
 
 // limited returns the context of a try, which ends when the try has had its time, and

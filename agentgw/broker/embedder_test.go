@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 func embedderWith(t *testing.T, name string, env map[string]string) *Embedder {

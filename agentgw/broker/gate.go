@@ -10,8 +10,8 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/openfiles"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 // pollInterval is how often the config is read. Polling works where file events

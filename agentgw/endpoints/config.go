@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // Section is the key under which a file lists its endpoints.

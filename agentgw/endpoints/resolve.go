@@ -17,7 +17,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/model/anthropic"
 	"github.com/vakra-cluster/vakra/agentgw/model/ollama"
 	"github.com/vakra-cluster/vakra/agentgw/model/openai"
-	"github.com/vakra-cluster/vakra/internal/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 // CheckName refuses a model's name that is not PROVIDER/NAME. Whether there is

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/awake"
-	"github.com/vakra-cluster/vakra/internal/secret"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 func TestFailuresMeanTheSameInEveryFormat(t *testing.T) {

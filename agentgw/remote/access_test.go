@@ -19,8 +19,8 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/client"
-	"github.com/vakra-cluster/vakra/internal/auth"
-	"github.com/vakra-cluster/vakra/internal/fixture/authtest"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/testkit/authtest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

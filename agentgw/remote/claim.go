@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
-	"github.com/vakra-cluster/vakra/internal/awake"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

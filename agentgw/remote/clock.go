@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 )
 
 // noLimit is long enough never to come, and short enough to add to.

@@ -14,9 +14,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
-	"github.com/vakra-cluster/vakra/internal/awake"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 )
 
 // eitherListener gives TLS connections as such, and plain ones as they are, so that

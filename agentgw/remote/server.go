@@ -22,7 +22,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/fixture/s3test"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/s3test"
 )
 
 // download copies what is under an s3:// URL, as any S3 client would.

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/agentgw"
-	"github.com/vakra-cluster/vakra/internal/bytesize"
+	"github.com/vakra-cluster/vakra/internal/text/bytesize"
 	"github.com/vakra-cluster/vakra/storage/replycache"
 	"github.com/vakra-cluster/vakra/storage/vectorcache"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 func (u *user) summary(out string) (summary struct {

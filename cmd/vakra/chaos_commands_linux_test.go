@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/chaos"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/fixture/s3test"
-	"github.com/vakra-cluster/vakra/internal/owned"
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/chaos"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/s3test"
 )
 
 // player is an embedded run with a model server of its own, so that its calls can be

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/chaos"
-	"github.com/vakra-cluster/vakra/internal/chaos/plan"
+	"github.com/vakra-cluster/vakra/internal/testkit/chaos"
+	"github.com/vakra-cluster/vakra/internal/testkit/chaos/plan"
 )
 
 // TestChaos is described in docs/robustness.md.

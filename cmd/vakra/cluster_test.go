@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 // standing is a cluster of separate processes on an outside etcd.
@@ -34,7 +34,7 @@ func freeAddress(t *testing.T) string {
 
 func startStanding(u *user, executors ...string) *standing {
 	t := u.t
-	program := fixture.Program(t, "etcd")
+	program := testkit.Program(t, "etcd")
 	c := &standing{user: u, etcd: "http://" + freeAddress(t), address: freeAddress(t), roles: map[string]*process{}}
 	peer := "http://" + freeAddress(t)
 	c.etcdArgs = []string{

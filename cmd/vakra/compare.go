@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/compare"
+	"github.com/vakra-cluster/vakra/internal/results/compare"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 

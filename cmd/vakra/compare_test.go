@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/compare"
+	"github.com/vakra-cluster/vakra/internal/results/compare"
 )
 
 func TestCompareGates(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/vakra-cluster/vakra/coordinator"
-	"github.com/vakra-cluster/vakra/internal/web/live"
+	"github.com/vakra-cluster/vakra/internal/viewer/live"
 )
 
 // coordinatorWithPage is a coordinator that also serves the live page.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/browser"
+	"github.com/vakra-cluster/vakra/internal/testkit/browser"
 )
 
 func TestAnOperatorFollowsARunInABrowser(t *testing.T) {

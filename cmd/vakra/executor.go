@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/executor"
-	"github.com/vakra-cluster/vakra/internal/bytesize"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/text/bytesize"
 	"github.com/vakra-cluster/vakra/internal/tools/bi"
 	"github.com/vakra-cluster/vakra/internal/tools/search"
 	"github.com/vakra-cluster/vakra/storage/chunkstore"

@@ -10,20 +10,20 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
-func (u *user) lines(out string) []report.Episode {
+func (u *user) lines(out string) []results.Episode {
 	u.t.Helper()
-	return readLines[report.Episode](u.t, u.path(out, "episodes.jsonl"))
+	return readLines[results.Episode](u.t, u.path(out, "episodes.jsonl"))
 }
 
 // rehearsed plays a model that knows the gold baseline's episodes, handles and all.
 // The one named "slip" gets every first step wrong, and "lost" never makes a call.
-func rehearsed(gold []report.Episode, req *fakemodel.Request) fakemodel.Response {
-	i, seen := slices.IndexFunc(gold, func(e report.Episode) bool { return e.Query == req.Question() }), len(req.Observations())
+func rehearsed(gold []results.Episode, req *fakemodel.Request) fakemodel.Response {
+	i, seen := slices.IndexFunc(gold, func(e results.Episode) bool { return e.Query == req.Question() }), len(req.Observations())
 	switch {
 	case i < 0 || seen == 0 || req.Model == "lost":
 		return fakemodel.Say("Probably Zanzibar.")
@@ -35,7 +35,7 @@ func rehearsed(gold []report.Episode, req *fakemodel.Request) fakemodel.Response
 
 func TestARepairTellsASlipFromAnAgentThatIsLost(t *testing.T) {
 	var mu sync.Mutex
-	var gold []report.Episode
+	var gold []results.Episode
 	u, server := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
 		mu.Lock()
 		defer mu.Unlock()
@@ -58,7 +58,7 @@ func TestARepairTellsASlipFromAnAgentThatIsLost(t *testing.T) {
 		t.Errorf("the settings are %+v; want those of %+v", is, was.Settings)
 	}
 	for _, e := range u.lines("again") {
-		if e.Repair.GivenSteps != 1 || !e.Calls[0].Given || slices.ContainsFunc(e.Calls[1:], func(c report.Call) bool { return c.Given || !c.OK }) {
+		if e.Repair.GivenSteps != 1 || !e.Calls[0].Given || slices.ContainsFunc(e.Calls[1:], func(c results.Call) bool { return c.Given || !c.OK }) {
 			t.Errorf("task %s has the calls %+v; want one given, and the rest to work on its handle", e.Task, e.Calls)
 		}
 	}

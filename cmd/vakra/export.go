@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/vakra-cluster/vakra/internal/export"
+	"github.com/vakra-cluster/vakra/internal/results/export"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 

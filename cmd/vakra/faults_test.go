@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/fixture/s3test"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/s3test"
 )
 
 func TestSIGTERMFinishesWhatIsInFlightAndAJoinerTakesTheRest(t *testing.T) {

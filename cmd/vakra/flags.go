@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/agentgw"
-	"github.com/vakra-cluster/vakra/internal/report/usd"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/text/usd"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // meter watches a model's calls. Its latency stands for the model's own work.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // startWithin starts a command that may have so many files open.

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/vakra-cluster/vakra/internal/audit"
-	"github.com/vakra-cluster/vakra/internal/compare"
-	"github.com/vakra-cluster/vakra/internal/openfiles"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
+	"github.com/vakra-cluster/vakra/internal/results/compare"
+	"github.com/vakra-cluster/vakra/internal/suite/audit"
 	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	"github.com/vakra-cluster/vakra/internal/version"
 )
 

@@ -4,7 +4,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/explore"
+	"github.com/vakra-cluster/vakra/internal/tools/explore"
 )
 
 func mcpCommand() *cobra.Command {

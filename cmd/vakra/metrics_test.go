@@ -20,8 +20,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // observed is a role with its metrics port open.
@@ -166,7 +166,7 @@ func wantDocumentedMetrics(t *testing.T, s *stall, roles ...observed) {
 			}
 		}
 	}
-	manual, err := os.ReadFile(filepath.Join(fixture.Root(t), "docs", "operations.md"))
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", "operations.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

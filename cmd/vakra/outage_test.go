@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // tripwire lets a few kilobytes through, and then calls trip, once.

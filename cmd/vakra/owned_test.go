@@ -10,7 +10,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/vakra-cluster/vakra/internal/owned"
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/submit"
+	"github.com/vakra-cluster/vakra/internal/results/submit"
 )
 
 func packageCommand() *cobra.Command {

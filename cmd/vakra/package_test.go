@@ -9,14 +9,14 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/hub/hubtest"
-	"github.com/vakra-cluster/vakra/internal/upstream"
+	"github.com/vakra-cluster/vakra/internal/suite/hub/hubtest"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 func TestFromFetchToPackage(t *testing.T) {
-	checkout, data := fixture.Checkout(t), os.DirFS(fixture.Shared(t, "vakra-mini", "data"))
+	checkout, data := testkit.Checkout(t), os.DirFS(testkit.Shared(t, "vakra-mini", "data"))
 	names, _ := fs.Glob(data, "*/capability_2_*/*/superhero.json")
 	files := map[string]string{}
 	for _, name := range append(names, "databases/superhero/superhero.sqlite") {
@@ -53,7 +53,7 @@ func TestTasksThatAFilterStopsArePackagedAndListed(t *testing.T) {
 		}
 		return fakemodel.Response{Status: http.StatusOK, Body: `{"choices": [{"finish_reason": "content_filter: RECITATION", "message": {"role": "assistant"}}]}`}
 	})
-	run := u.run(exitHoles, "run", "--suite", fixture.Shared(t, "vakra-mini"), "--capability", "1", "--domain", "superhero", "--limit", "2", "--model", "openai/m", "--out", "out")
+	run := u.run(exitHoles, "run", "--suite", testkit.Shared(t, "vakra-mini"), "--capability", "1", "--domain", "superhero", "--limit", "2", "--model", "openai/m", "--out", "out")
 	mustContain(t, &run.stdout, "Of 2 episodes: 1 stopped by a content filter.")
 	episodes := u.episodes("out")
 	wantTally(t, episodes, map[string]int{"openai/m answered 0": 1, "openai/m infra_error -": 1})

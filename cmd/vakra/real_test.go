@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/broker"
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // These tests run real models on real servers, each with its default settings. The models
@@ -49,8 +49,8 @@ func serve(t *testing.T, ready string, env []string, program string, args ...str
 
 func startOllama(t *testing.T) (address string) {
 	address = freeAddress(t)
-	serve(t, "http://"+address, []string{"OLLAMA_HOST=" + address, "OLLAMA_MODELS=" + fixture.Models(t, "store"), "OLLAMA_NO_CLOUD=1"},
-		fixture.Models(t, "ollama", "bin", "ollama"), "serve")
+	serve(t, "http://"+address, []string{"OLLAMA_HOST=" + address, "OLLAMA_MODELS=" + testkit.Models(t, "store"), "OLLAMA_NO_CLOUD=1"},
+		testkit.Models(t, "ollama", "bin", "ollama"), "serve")
 	return address
 }
 
@@ -102,7 +102,7 @@ func mini(t *testing.T) []string {
 	if !*allServers {
 		t.Skip("takes half an hour: run make real-models")
 	}
-	return []string{"--suite", fixture.Checkout(t), "--data", fixture.Shared(t, "vakra-mini", "data")}
+	return []string{"--suite", testkit.Checkout(t), "--data", testkit.Shared(t, "vakra-mini", "data")}
 }
 
 func TestRealSweeps(t *testing.T) {
@@ -111,10 +111,10 @@ func TestRealSweeps(t *testing.T) {
 	startLlama := func(t *testing.T, flags ...string) (url string) {
 		host, port, _ := net.SplitHostPort(freeAddress(t))
 		url = "http://" + host + ":" + port
-		serve(t, url+"/health", nil, fixture.Models(t, "llama.cpp", "bin", "llama-server"), append(flags, "--model", fixture.Models(t, "small.gguf"), "--port", port)...)
+		serve(t, url+"/health", nil, testkit.Models(t, "llama.cpp", "bin", "llama-server"), append(flags, "--model", testkit.Models(t, "small.gguf"), "--port", port)...)
 		return url + "/v1"
 	}
-	template := []string{"--chat-template-file", filepath.Join(fixture.Root(t), "cmd", "vakra", "testdata", "models", "tools.jinja")}
+	template := []string{"--chat-template-file", filepath.Join(testkit.Root(t), "cmd", "vakra", "testdata", "models", "tools.jinja")}
 	t.Run("Ollama", func(t *testing.T) {
 		newUser(t, "OLLAMA_HOST="+ollama).wantOnlyTheModelsFailures(8, append(args, "--model", "ollama/small")...)
 	})
@@ -128,7 +128,7 @@ func TestRealSweeps(t *testing.T) {
 		config, url := filepath.Join(t.TempDir(), "litellm.yaml"), "http://"+host+":"+port
 		writeFile(t, config, fmt.Sprintf("model_list: [{model_name: small, litellm_params: {model: openai/small, api_key: none, api_base: %q}}]", startLlama(t, template...)))
 		serve(t, url+"/health/liveliness", []string{"LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_MASTER_KEY=" + testKey},
-			fixture.Models(t, "python", "bin", "litellm"), "--config", config, "--host", host, "--port", port, "--telemetry", "False")
+			testkit.Models(t, "python", "bin", "litellm"), "--config", config, "--host", host, "--port", port, "--telemetry", "False")
 		newUser(t, "OLLAMA_HOST="+ollama, "LITELLM_BASE_URL="+url, "LITELLM_API_KEY="+testKey).wantOnlyTheModelsFailures(2, append(args, "--capability", "2", "--model", "litellm/small")...)
 	})
 }
@@ -147,10 +147,10 @@ func TestRealShortlistsAreThoseOfSentenceTransformers(t *testing.T) {
 		episodes = append(episodes, map[string]any{"domain": e.Domain, "query": e.Query, "kept": e.Tools.Shortlist, "gold": gold[e.Query].Calls[0].Name})
 	}
 	job, _ := json.Marshal(map[string]any{
-		"model": fixture.Models(t, "sentence-transformers", "all-MiniLM-L6-v2"), "server": "http://" + ollama + "/v1/embeddings",
+		"model": testkit.Models(t, "sentence-transformers", "all-MiniLM-L6-v2"), "server": "http://" + ollama + "/v1/embeddings",
 		"canary": broker.Canary, "tools": tools, "episodes": episodes,
 	})
-	python := exec.Command(fixture.Models(t, "python", "bin", "python"), filepath.Join("testdata", "models", "shortlists.py"))
+	python := exec.Command(testkit.Models(t, "python", "bin", "python"), filepath.Join("testdata", "models", "shortlists.py"))
 	python.Stdin, python.Stderr, python.Env = bytes.NewReader(job), t.Output(), append(os.Environ(), "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_TELEMETRY=1")
 	printed, err := python.Output()
 	var report struct {

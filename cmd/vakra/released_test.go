@@ -11,8 +11,8 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // tableRecord is a task of capability 1, or a prediction for one.
@@ -81,7 +81,7 @@ func TestATrainSplitWithHugeAndBrokenGoldRuns(t *testing.T) {
 	mustContain(t, &p.stderr, "leaving out 1 task, 1/zoo/huge")
 	mustContain(t, &p.stdout, "1/zoo/huge", "1/zoo/broken")
 	u.wantMarks("out", map[string]string{"long-response": "true 1 1", "broken": "true 1 0"})
-	var summary report.Summary
+	var summary results.Summary
 	u.readJSON(&summary, "out", "summary.json")
 	if len(summary.LeftOut) != 1 || summary.LeftOut[0].Task != "huge" || len(summary.SuspectGold) != 1 || summary.SuspectGold[0].Task != "broken" {
 		t.Errorf("left out %+v and suspects %+v", summary.LeftOut, summary.SuspectGold)

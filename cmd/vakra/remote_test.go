@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/client"
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -26,8 +26,8 @@ func startRemoteRun(u *user, more ...string) (*process, string) {
 
 func goExample(t *testing.T) []string {
 	program := filepath.Join(t.TempDir(), "agent")
-	build := exec.Command(fixture.Program(t, "go"), "build", "-buildvcs=false", "-o", program, "./examples/go")
-	build.Dir = fixture.Root(t)
+	build := exec.Command(testkit.Program(t, "go"), "build", "-buildvcs=false", "-o", program, "./examples/go")
+	build.Dir = testkit.Root(t)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
@@ -36,7 +36,7 @@ func goExample(t *testing.T) []string {
 
 func pythonExample(script, modules string) func(*testing.T) []string {
 	return func(t *testing.T) []string {
-		python := fixture.Program(t, cmp.Or(os.Getenv("VAKRA_PYTHON"), "python3"))
+		python := testkit.Program(t, cmp.Or(os.Getenv("VAKRA_PYTHON"), "python3"))
 		if out, err := exec.Command(python, "-c", "import "+modules).CombinedOutput(); err != nil {
 			why := fmt.Sprintf("needs a Python with %s; name one in VAKRA_PYTHON\n%s", modules, out)
 			if os.Getenv("VAKRA_REQUIRE_FIXTURES") != "" {
@@ -44,7 +44,7 @@ func pythonExample(script, modules string) func(*testing.T) []string {
 			}
 			t.Skip(why)
 		}
-		return []string{python, filepath.Join(fixture.Root(t), "examples", "python", script)}
+		return []string{python, filepath.Join(testkit.Root(t), "examples", "python", script)}
 	}
 }
 
@@ -100,7 +100,7 @@ func closedPort(t *testing.T) string {
 
 func TestExamplesAreShort(t *testing.T) {
 	for _, name := range []string{"go/main.go", "python/grpc_agent.py", "python/mcp_agent.py"} {
-		source, err := os.ReadFile(filepath.Join(fixture.Root(t), "examples", name))
+		source, err := os.ReadFile(filepath.Join(testkit.Root(t), "examples", name))
 		if lines := strings.Count(string(source), "\n"); err != nil || lines >= 60 {
 			t.Errorf("%s has %d lines, %v; want under 60", name, lines, err)
 		}

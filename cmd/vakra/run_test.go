@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 func TestDefaultRunNeedsNothing(t *testing.T) {

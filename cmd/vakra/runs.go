@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
 	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 func runsCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/client"
-	"github.com/vakra-cluster/vakra/internal/fixture"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 // tlsFlags are a role's, from a folder that `credentials init` wrote.
@@ -25,7 +25,7 @@ func tlsFlags(dir, role string) []string {
 // demands a client's certificate. It also returns where agents connect.
 func startSecured(u *user) (c *standing, agents string) {
 	t := u.t
-	program := fixture.Program(t, "etcd")
+	program := testkit.Program(t, "etcd")
 	c = &standing{user: u, etcd: "https://" + freeAddress(t), address: freeAddress(t), roles: map[string]*process{}}
 	peer := "https://" + freeAddress(t)
 	etcd := exec.Command(program, "--data-dir", "etcd", "--listen-client-urls", c.etcd, "--advertise-client-urls", c.etcd,

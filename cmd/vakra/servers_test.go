@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // These tests put a model that knows every answer behind servers that behave as real ones do.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/builder"
-	"github.com/vakra-cluster/vakra/internal/builder/writer"
+	"github.com/vakra-cluster/vakra/internal/suite/builder"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/writer"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 

@@ -9,14 +9,14 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/vakra-cluster/vakra/internal/builder"
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/suite/builder"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // ownData gives the user a database and questions, and returns the command that builds them.
 func (u *user) ownData(more ...string) []string {
-	data := filepath.Join(fixture.Root(u.t), "internal", "builder", "testdata")
+	data := filepath.Join(testkit.Root(u.t), "internal", "builder", "testdata")
 	script, err := os.ReadFile(filepath.Join(data, "orchard.sql"))
 	if err != nil {
 		u.t.Fatal(err)
@@ -91,7 +91,7 @@ func TestBIRDsQuestionsBecomeTasksOnWhichGoldIsStrict(t *testing.T) {
 	}
 	t.Parallel()
 	u := newUser(t)
-	p := u.run(0, "suite", "build", "--databases", fixture.Shared(t, "vakra-mini", "data", "databases"), "--questions", fixture.Shared(t, "bird", "questions.json"), "--out", "suite")
+	p := u.run(0, "suite", "build", "--databases", testkit.Shared(t, "vakra-mini", "data", "databases"), "--questions", testkit.Shared(t, "bird", "questions.json"), "--out", "suite")
 	t.Log("\n", &p.stdout)
 	report, tasks := u.goldOnBuild()
 	if n := report.Questions; n != 809 || tasks[1]*100 < n*30 || tasks[2]*100 < n*90 || tasks[3] < 100 || tasks[4] < 100 {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/hub/fetch"
+	"github.com/vakra-cluster/vakra/internal/suite/hub/fetch"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
 	"github.com/vakra-cluster/vakra/internal/sweep"
-	"github.com/vakra-cluster/vakra/internal/upstream"
 )
 
 func suiteFetchCommand() *cobra.Command {

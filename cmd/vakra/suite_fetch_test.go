@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/hub/hubtest"
-	"github.com/vakra-cluster/vakra/internal/upstream"
+	"github.com/vakra-cluster/vakra/internal/suite/hub/hubtest"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
 )
 
 const (

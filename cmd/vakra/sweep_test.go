@@ -8,17 +8,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 // At these prices, each of the fake model's replies costs a cent.
 const centACall = "endpoints:\n  openai:\n    price: {input: 100, output: 0}\n"
 
-func (u *user) exported(out string) *report.Summary {
+func (u *user) exported(out string) *results.Summary {
 	u.t.Helper()
-	summary, err := report.ReadSummary(u.path(out))
+	summary, err := results.ReadSummary(u.path(out))
 	if err != nil {
 		u.t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/openfiles"
+	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 )

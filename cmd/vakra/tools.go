@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/explore"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/tools/explore"
 )
 
 func toolsCommand() *cobra.Command {

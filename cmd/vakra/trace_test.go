@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/client"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

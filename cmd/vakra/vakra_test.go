@@ -8,20 +8,20 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 // These tests run on a real checkout of IBM/vakra, with the reference dataset.
 
 func realSuite(t *testing.T) (source.Location, []string) {
-	l := source.Location{Suite: fixture.Checkout(t), Data: fixture.Shared(t, "vakra-mini", "data")}
+	l := source.Location{Suite: testkit.Checkout(t), Data: testkit.Shared(t, "vakra-mini", "data")}
 	return l, []string{"--suite", l.Suite, "--data", l.Data}
 }
 
 func TestScoreAgreesWithUpstreamsEvaluator(t *testing.T) {
 	_, suiteArgs := realSuite(t)
-	files, _ := filepath.Glob(filepath.Join(fixture.Shared(t, "vakra-mini", "predictions"), "*", "expected.jsonl"))
+	files, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "vakra-mini", "predictions"), "*", "expected.jsonl"))
 	u, compared := newUser(t), 0
 	for _, file := range files {
 		set, want := filepath.Dir(file), map[string]bool{}
@@ -95,7 +95,7 @@ func wantGoldToReplay(t *testing.T, episodes []episode, want map[int]int) {
 
 func TestTableTasksNeedNoCheckout(t *testing.T) {
 	u := newUser(t)
-	u.run(0, "run", "--suite", fixture.Shared(t, "vakra-mini"), "--capability", "1", "--agent", "gold", "--out", "out")
+	u.run(0, "run", "--suite", testkit.Shared(t, "vakra-mini"), "--capability", "1", "--agent", "gold", "--out", "out")
 	wantGoldToReplay(t, u.episodes("out"), map[int]int{1: 298})
 }
 
@@ -109,7 +109,7 @@ func TestGoldReplaysInTheOtherCapabilities(t *testing.T) {
 
 func TestOnlyViolationsOfAPolicyScoreZero(t *testing.T) {
 	_, suiteArgs := realSuite(t)
-	set := fixture.Shared(t, "vakra-mini", "predictions", "ignores_policy")
+	set := testkit.Shared(t, "vakra-mini", "predictions", "ignores_policy")
 	violates := map[string]bool{}
 	for _, line := range readLines[struct {
 		UUID     string

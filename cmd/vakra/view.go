@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/web/host"
+	"github.com/vakra-cluster/vakra/internal/viewer/host"
 )
 
 func viewCommand() *cobra.Command {

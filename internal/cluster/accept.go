@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 )
 
 // What a connection may use until a certificate or a token vouches for it. gRPC has

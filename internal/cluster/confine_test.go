@@ -12,14 +12,14 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
-	"github.com/vakra-cluster/vakra/internal/fixture"
-	"github.com/vakra-cluster/vakra/internal/fixture/authtest"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/testkit/authtest"
 )
 
 // startSecuredEtcd returns what connects to an etcd with a party's certificate.
 func startSecuredEtcd(t *testing.T) func(auth.Identity) *Process {
-	program, secrets := fixture.Program(t, "etcd"), authtest.New(t)
+	program, secrets := testkit.Program(t, "etcd"), authtest.New(t)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/roletest"
+	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 )
 
 // relay stands before a server. Once frozen it takes bytes and passes none on, like

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
-	"github.com/vakra-cluster/vakra/internal/fixture/authtest"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/testkit/authtest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

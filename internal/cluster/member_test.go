@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/roletest"
+	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

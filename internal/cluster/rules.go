@@ -3,7 +3,7 @@ package cluster
 import (
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 )
 
 // rule says who serves a gRPC method, and who may call it.

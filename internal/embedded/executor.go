@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/vakra-cluster/vakra/executor"
-	"github.com/vakra-cluster/vakra/internal/bytesize"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/text/bytesize"
 	"github.com/vakra-cluster/vakra/storage/chunkstore"
 )
 

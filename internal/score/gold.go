@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/memo"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // noneText is the answer to a question whose gold holds no value.

@@ -1,7 +1,7 @@
 package score
 
 import (
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // maxNameTokens is the longest text in a response that counts as a value. A

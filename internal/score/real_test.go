@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -25,7 +25,7 @@ type record struct {
 
 func readRecords(t *testing.T, pattern string) []record {
 	t.Helper()
-	files, err := filepath.Glob(filepath.Join(fixture.Shared(t, "vakra-mini"), pattern))
+	files, err := filepath.Glob(filepath.Join(testkit.Shared(t, "vakra-mini"), pattern))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no files match %s: %v", pattern, err)
 	}
@@ -72,7 +72,7 @@ func TestRealAnswers(t *testing.T) {
 	for _, r := range readRecords(t, "data/test/capability_2*/output/*.json") {
 		gold[r.UUID] = r
 	}
-	expected, err := os.ReadFile(fixture.Shared(t, "vakra-mini", "predictions", "real", "expected.jsonl"))
+	expected, err := os.ReadFile(testkit.Shared(t, "vakra-mini", "predictions", "real", "expected.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
@@ -23,7 +23,7 @@ func briefly(call func(context.Context)) func() {
 
 // occupyBucket makes the scratch folder. Only an embedded run takes a lease: the
 // commands of a standing cluster's run all write the same thing.
-func (f *folder) occupyBucket(ctx context.Context, display *progress.Display) (err error) {
+func (f *folder) occupyBucket(ctx context.Context, display *console.Display) (err error) {
 	if f.path, err = os.MkdirTemp("", "vakra-"); err == nil {
 		f.cleanups = append(f.cleanups, func() { _ = os.RemoveAll(f.path) })
 		f.state = filepath.Join(f.path, stateFolder)

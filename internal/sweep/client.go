@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/progress"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/version"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
@@ -30,7 +30,7 @@ type client struct {
 	conn    *grpc.ClientConn
 	runs    vakrav1.RunServiceClient
 	chunks  vakrav1.ChunkServiceClient
-	display *progress.Display
+	display *console.Display
 
 	patience  patience
 	lastHeard time.Time
@@ -39,7 +39,7 @@ type client struct {
 	hurried atomic.Bool
 }
 
-func connect(address string, access cluster.Access, patience patience, display *progress.Display) (*client, error) {
+func connect(address string, access cluster.Access, patience patience, display *console.Display) (*client, error) {
 	conn, err := access.Dial(address)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the cluster: %w", err)
@@ -50,7 +50,7 @@ func connect(address string, access cluster.Access, patience patience, display *
 	}, nil
 }
 
-func (c Connection) connect(display *progress.Display) (*client, error) {
+func (c Connection) connect(display *console.Display) (*client, error) {
 	return connect(c.Cluster, c.Access, c.patience(), display)
 }
 
@@ -165,7 +165,7 @@ func (c *client) list(ctx context.Context) (runs []*vakrav1.RunListing, err erro
 }
 
 // export writes the output folder, and returns the run's state at that time.
-func (c *client) export(ctx context.Context, run string, to *folder) (summary *report.Summary, state vakrav1.RunState, err error) {
+func (c *client) export(ctx context.Context, run string, to *folder) (summary *results.Summary, state vakrav1.RunState, err error) {
 	defer os.RemoveAll(to.staging())
 	// The survey comes first, so that results which are overtaken never replace newer ones.
 	var found survey
@@ -188,7 +188,7 @@ func (c *client) export(ctx context.Context, run string, to *folder) (summary *r
 }
 
 // stage writes a run's export into dir, in place of what an earlier try left there.
-func (c *client) stage(ctx context.Context, run, dir string) (summary *report.Summary, state vakrav1.RunState, err error) {
+func (c *client) stage(ctx context.Context, run, dir string) (summary *results.Summary, state vakrav1.RunState, err error) {
 	err = c.ask(ctx, "send the results", func() error {
 		if err := os.RemoveAll(dir); err != nil {
 			return err
@@ -203,7 +203,7 @@ func (c *client) stage(ctx context.Context, run, dir string) (summary *report.Su
 		if err != nil {
 			return err
 		}
-		writer, err := report.NewWriter(dir, first.GetSpec(), version.String())
+		writer, err := results.NewWriter(dir, first.GetSpec(), version.String())
 		if err != nil {
 			return err
 		}

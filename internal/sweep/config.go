@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
-	"github.com/vakra-cluster/vakra/internal/secret"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -17,7 +17,7 @@ const largeFile = 64 << 20
 
 // addDatabase checks a database and cuts it into chunks, which stay in the file. It
 // reads all of it each time: no size or time of change proves that a file is the same.
-func (p *plan) addDatabase(ctx context.Context, database suite.Database, display *progress.Display) (*vakrav1.File, error) {
+func (p *plan) addDatabase(ctx context.Context, database suite.Database, display *console.Display) (*vakrav1.File, error) {
 	local, err := sqlite.OpenLocal(ctx, database)
 	if err != nil {
 		return nil, err

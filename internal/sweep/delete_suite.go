@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -40,7 +40,7 @@ func (o *DeleteOptions) Check() error {
 
 // DeleteSuite removes a pushed suite, and then the chunks that nothing else names.
 func DeleteSuite(ctx context.Context, o DeleteOptions, results, messages io.Writer) error {
-	display := progress.New(messages)
+	display := console.New(messages)
 	defer display.Close()
 	c, err := o.connect(display)
 	if err != nil {
@@ -74,7 +74,7 @@ func DeleteSuite(ctx context.Context, o DeleteOptions, results, messages io.Writ
 
 // Prune removes the chunks of a cluster's archive that no suite or run names.
 func Prune(ctx context.Context, o Connection, results, messages io.Writer) error {
-	display := progress.New(messages)
+	display := console.New(messages)
 	defer display.Close()
 	c, err := o.connect(display)
 	if err != nil {

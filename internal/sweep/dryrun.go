@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -20,7 +20,7 @@ var method = fmt.Sprintf("Method: a model makes as many calls as gold (%d withou
 	guessedSteps, bytesPerToken, callTokens, responseTokens, verdictTokens)
 
 // dryRun estimates a sweep from the suite alone.
-func dryRun(ctx context.Context, o *Options, display *progress.Display, results io.Writer) error {
+func dryRun(ctx context.Context, o *Options, display *console.Display, out io.Writer) error {
 	src, done, err := o.openSuite(ctx, display)
 	if err != nil {
 		return err
@@ -54,20 +54,20 @@ func dryRun(ctx context.Context, o *Options, display *progress.Display, results 
 	if err != nil {
 		return err
 	}
-	forecast := report.Forecast{BudgetNanos: o.BudgetNanos, Method: method}
+	forecast := results.Forecast{BudgetNanos: o.BudgetNanos, Method: method}
 	add := func(name, model string, l load) {
 		if l.usage != nil {
 			price, _ := priceOf(model) // an agent without a model has no price, and no calls
 			price.Apply(l.usage)
 		}
-		forecast.Rows = append(forecast.Rows, report.ForecastRow{Name: name, Episodes: l.episodes, Usage: l.usage})
+		forecast.Rows = append(forecast.Rows, results.ForecastRow{Name: name, Episodes: l.episodes, Usage: l.usage})
 	}
 	for i, agent := range w.agents {
 		add(agent.GetName(), agent.GetReact().GetModel(), played[i])
 		forecast.Episodes += played[i].episodes
 	}
 	add("judge: "+judge.GetName(), judgeModel(judge), judged)
-	return forecast.Write(results)
+	return forecast.Write(out)
 }
 
 // load is what an agent or the judge will do. Its usage is nil where it cannot be known.
@@ -109,7 +109,7 @@ func estimateWork(ctx context.Context, src suite.Source, w work, epochs int64, j
 					estimateVerdict(ctx, verdict, judge, &tasks[t])
 				}
 				for i, agent := range w.agents {
-					episode, times := &vakrav1.Usage{}, plays(agent.GetName(), report.Task{Capability: capability, Domain: d.name, ID: tasks[t].ID})
+					episode, times := &vakrav1.Usage{}, plays(agent.GetName(), results.Task{Capability: capability, Domain: d.name, ID: tasks[t].ID})
 					if agent.GetReact() != nil {
 						estimateEpisode(episode, agent, &tasks[t], offers[t*len(offers)/len(tasks)])
 					}

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
-	"github.com/vakra-cluster/vakra/internal/progress"
 )
 
 // addressKey is there only while a command plays the folder's run.
@@ -16,7 +16,7 @@ const addressKey = stateFolder + "/address"
 
 // embed calls use with a cluster on the folder's archive. Its context ends if that
 // cluster fails, or another command takes the folder over.
-func (f *folder) embed(cfg embedded.Config, display *progress.Display, use func(context.Context, *client, embedded.Addresses) error) error {
+func (f *folder) embed(cfg embedded.Config, display *console.Display, use func(context.Context, *client, embedded.Addresses) error) error {
 	cfg.Dir, cfg.Archive = f.state, filepath.Join(f.state, "archive")
 	if inBucket(f.shown) {
 		cfg.Archive = f.shown + "/" + stateFolder + "/archive"

@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
@@ -58,7 +58,7 @@ type identity struct {
 // openFolder creates the output folder, or opens it to resume its run. Either way
 // it is written to, so that one that cannot be is found before anything is paid for.
 // A detached run gets a folder only if it asks for one.
-func openFolder(ctx context.Context, o *Options, display *progress.Display) (*folder, error) {
+func openFolder(ctx context.Context, o *Options, display *console.Display) (*folder, error) {
 	// The random part keeps two users of one cluster from sharing a run.
 	name := cmp.Or(o.Name, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
 	run := identity{folderFormat, name, o.Cluster == ""}
@@ -107,7 +107,7 @@ func (f *folder) has(ctx context.Context, key string) bool {
 }
 
 // occupy makes the folder this command's, until close.
-func (f *folder) occupy(ctx context.Context, display *progress.Display) error {
+func (f *folder) occupy(ctx context.Context, display *console.Display) error {
 	if inBucket(f.shown) {
 		return f.occupyBucket(ctx, display)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )

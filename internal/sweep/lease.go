@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
@@ -56,7 +56,7 @@ type leaseRecord struct {
 	Beat   int64  `json:"beat"`
 }
 
-func takeLease(ctx context.Context, f *folder, display *progress.Display) (*lease, error) {
+func takeLease(ctx context.Context, f *folder, display *console.Display) (*lease, error) {
 	host, _ := os.Hostname() // it is only shown
 	l := &lease{objects: f.objects, shown: f.shown, mine: leaseRecord{Format: folderFormat, Holder: rand.Text(), Host: host}, done: make(chan struct{})}
 	first, version, err := l.read(ctx)

@@ -9,13 +9,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
 func TestALeaseHasOneHolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		ctx, f, display := t.Context(), &folder{shown: "s3://b/night", objects: archive.Folder(t.TempDir())}, progress.New(io.Discard)
+		ctx, f, display := t.Context(), &folder{shown: "s3://b/night", objects: archive.Folder(t.TempDir())}, console.New(io.Discard)
 		defer display.Close()
 		take := func(wait time.Duration) *lease {
 			t.Helper()

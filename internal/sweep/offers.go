@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/replay"
+	"github.com/vakra-cluster/vakra/internal/score/replay"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"

@@ -11,11 +11,11 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
 	"github.com/vakra-cluster/vakra/internal/cluster"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/report"
-	"github.com/vakra-cluster/vakra/internal/report/usd"
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -40,16 +40,16 @@ func (s *sweep) command(verb string) string {
 }
 
 // writeResults prints the leaderboard, and where the rest is.
-func writeResults(results io.Writer, summary *report.Summary, f *folder) error {
-	if err := summary.WriteLeaderboard(results); err != nil {
+func writeResults(out io.Writer, summary *results.Summary, f *folder) error {
+	if err := summary.WriteLeaderboard(out); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(results, "\nResults are in %s; open %s\n", f.shown, f.show("report.html"))
+	_, err := fmt.Fprintf(out, "\nResults are in %s; open %s\n", f.shown, f.show("report.html"))
 	return err
 }
 
 // conclude prints the results, if there are any, and says what is left to do.
-func (s *sweep) conclude(ctx context.Context, err error, results io.Writer) error {
+func (s *sweep) conclude(ctx context.Context, err error, out io.Writer) error {
 	s.display.Close()
 	if s.summary == nil {
 		switch {
@@ -61,20 +61,20 @@ func (s *sweep) conclude(ctx context.Context, err error, results io.Writer) erro
 				export += " --out " + s.folder.shown
 			}
 			fmt.Fprintf(s.messages, "To follow it:       %s\nTo get its results: %s\n", s.command("watch"), export)
-			_, err = fmt.Fprintln(results, s.spec.GetName())
+			_, err = fmt.Fprintln(out, s.spec.GetName())
 		case ctx.Err() != nil && errors.Is(err, errNoAnswer) && !errors.Is(err, ErrInterrupted):
 			return fmt.Errorf("%w: %w\nTo get them: %s", ErrInterrupted, err, s.command("export"))
 		}
 		return err
 	}
-	if err := writeResults(results, s.summary, s.folder); err != nil {
+	if err := writeResults(out, s.summary, s.folder); err != nil {
 		return err
 	}
 	again := "run the same command again"
 	if s.options.Out == "" && s.options.Name == "" {
 		again += " with --out " + s.folder.shown
 	}
-	allJudged := !slices.ContainsFunc(s.summary.Agents, func(a report.AgentSummary) bool { return a.Overall.Coverage.Unjudged > 0 })
+	allJudged := !slices.ContainsFunc(s.summary.Agents, func(a results.AgentSummary) bool { return a.Overall.Coverage.Unjudged > 0 })
 	switch {
 	case s.summary.Complete():
 		return err

@@ -7,11 +7,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
-	"github.com/vakra-cluster/vakra/internal/bundle"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
@@ -34,7 +34,7 @@ func newPlan() *plan {
 
 // makePlan reads and checks the suite and all of the user's files. It submits
 // nothing, so whatever is wrong with them stops the run before anything is paid for.
-func makePlan(ctx context.Context, o *Options, display *progress.Display) (*plan, error) {
+func makePlan(ctx context.Context, o *Options, display *console.Display) (*plan, error) {
 	p := newPlan()
 	p.spec = &vakrav1.RunSpec{
 		Epochs: int32(o.Epochs), Concurrency: int32(o.Concurrency), Judge: o.judge(), BudgetNanos: o.BudgetNanos,
@@ -49,7 +49,7 @@ func makePlan(ctx context.Context, o *Options, display *progress.Display) (*plan
 	return p, nil
 }
 
-func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) error {
+func (p *plan) fill(ctx context.Context, o *Options, display *console.Display) error {
 	src, done, err := o.openSuite(ctx, display)
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (p *plan) fill(ctx context.Context, o *Options, display *progress.Display) 
 	return err
 }
 
-func (p *plan) addShard(ctx context.Context, src suite.Source, d *domain, display *progress.Display) (err error) {
+func (p *plan) addShard(ctx context.Context, src suite.Source, d *domain, display *console.Display) (err error) {
 	shard := &vakrav1.Shard{Domain: d.name, McpServers: d.tools.Servers}
 	files := bundle.Files{Databases: map[string]*vakrav1.File{}, Collections: map[string]*vakrav1.File{}}
 	for name, database := range d.databases {

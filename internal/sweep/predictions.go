@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/upstream"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
@@ -104,11 +104,11 @@ func (s *submission) capabilities() []int {
 
 // unplayable says why, for each task whose prediction is too large. That limit is
 // ours, so the task is left out and not failed.
-func (s *submission) unplayable() map[report.Task]string {
-	why := map[report.Task]string{}
+func (s *submission) unplayable() map[results.Task]string {
+	why := map[results.Task]string{}
 	for _, p := range s.predictions {
 		if p.LeftOut != "" {
-			why[report.Task{Capability: p.Capability, Domain: p.Domain, ID: p.Task}] = p.LeftOut
+			why[results.Task{Capability: p.Capability, Domain: p.Domain, ID: p.Task}] = p.LeftOut
 		}
 	}
 	return why

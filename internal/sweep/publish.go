@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/owned"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
@@ -29,7 +29,7 @@ func (f *folder) staging() string { return filepath.Join(f.state, "export") }
 // publish moves the staged export into place, and deletes what is left of the one
 // before. Each file arrives whole, and the summary last. It touches only the surveyed
 // files, and those only if they are still as they were found.
-func (f *folder) publish(ctx context.Context, found survey, display *progress.Display) error {
+func (f *folder) publish(ctx context.Context, found survey, display *console.Display) error {
 	staged, err := owned.Digests(f.staging())
 	if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -46,7 +46,7 @@ func (o *PushOptions) Check() error {
 // Push stores a suite on a cluster under a name. It sends only the chunks that the
 // cluster lacks, and the name last, so one that is cut short can just be repeated.
 func Push(ctx context.Context, o PushOptions, results, messages io.Writer) error {
-	display := progress.New(messages)
+	display := console.New(messages)
 	reply, err := o.push(ctx, display)
 	display.Close()
 	if err != nil && ctx.Err() != nil {
@@ -67,7 +67,7 @@ func Push(ctx context.Context, o PushOptions, results, messages io.Writer) error
 	return err
 }
 
-func (o *PushOptions) push(ctx context.Context, display *progress.Display) (reply *vakrav1.PutSuiteResponse, err error) {
+func (o *PushOptions) push(ctx context.Context, display *console.Display) (reply *vakrav1.PutSuiteResponse, err error) {
 	src, err := o.Open()
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func nameContent(push, name func() error) error {
 }
 
 // addSuite adds all that a run could read of the selected domains and capabilities.
-func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, display *progress.Display) (*vakrav1.SuiteManifest, error) {
+func (p *plan) addSuite(ctx context.Context, src suite.Source, s Selection, display *console.Display) (*vakrav1.SuiteManifest, error) {
 	// What would stop a run of the selection, or be left out of it, does so here.
 	domains, _, err := s.choose(src, display.Warn)
 	if err != nil {

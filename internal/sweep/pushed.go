@@ -11,9 +11,9 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/bundle"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
@@ -43,7 +43,7 @@ func (o *Options) checkPushed() error {
 
 // openSuite opens the user's files, or a suite on the cluster. That can be read
 // until done is called.
-func (o *Options) openSuite(ctx context.Context, display *progress.Display) (src suite.Source, done func(), err error) {
+func (o *Options) openSuite(ctx context.Context, display *console.Display) (src suite.Source, done func(), err error) {
 	name, version, pushed := o.Pushed()
 	if !pushed {
 		if src, err = o.Open(); errors.Is(err, fs.ErrNotExist) && o.Cluster != "" && o.Data == "" && bundle.CheckSuiteName(o.Suite) == nil {
@@ -120,7 +120,7 @@ func (o Connection) CheckCluster() error {
 
 // ListSuites prints the suites that have been pushed to a cluster.
 func ListSuites(ctx context.Context, o ListOptions, results, messages io.Writer) error {
-	display := progress.New(messages)
+	display := console.New(messages)
 	defer display.Close()
 	c, err := o.connect(display)
 	if err != nil {

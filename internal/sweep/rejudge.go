@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -26,7 +26,7 @@ func RejudgeDefaults() Options {
 // from the judge asked for, which is by default its own. It plays nothing and
 // reads no suite: a result holds all that a judge needs. It reports as [Run] does.
 func Rejudge(ctx context.Context, o Options, results, messages io.Writer) error {
-	s := &sweep{display: progress.New(messages), messages: messages, options: &o}
+	s := &sweep{display: console.New(messages), messages: messages, options: &o}
 	return s.conclude(ctx, s.rejudge(ctx), results)
 }
 

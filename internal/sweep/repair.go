@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
-	"github.com/vakra-cluster/vakra/internal/report"
-	"github.com/vakra-cluster/vakra/internal/report/download"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/download"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // repair is a finished run, as far as repairing it needs.
 type repair struct {
 	shown   string
-	summary *report.Summary
+	summary *results.Summary
 	origin  origin
 	// agents are those of it that can be repaired and were asked for, and failures
 	// their failed episodes, in the run's order.
@@ -29,7 +29,7 @@ type repair struct {
 type failure struct {
 	*vakrav1.RepairedEpisode
 	// given are those steps as the run replayed them, without arguments or responses.
-	given []report.Call
+	given []results.Call
 }
 
 // forRepair reports whether a flag was given for the repair. A file that does not
@@ -59,18 +59,18 @@ func (o *Options) checkRepair() error {
 }
 
 // openRepair reads the run that --repair names, and gives o its settings.
-func (o *Options) openRepair(ctx context.Context, display *progress.Display) (err error) {
+func (o *Options) openRepair(ctx context.Context, display *console.Display) (err error) {
 	f, err := newFolder(ctx, o.Repair, identity{})
 	if err != nil {
 		return err
 	}
-	results, err := download.Open(ctx, o.Repair)
+	fetched, err := download.Open(ctx, o.Repair)
 	if err != nil {
 		return fmt.Errorf("--repair: %w", err)
 	}
-	defer results.Close(&err)
+	defer fetched.Close(&err)
 	r := &repair{shown: f.shown, origin: f.readOrigin(ctx)}
-	r.summary, err = report.ReadSummary(results.Path)
+	r.summary, err = results.ReadSummary(fetched.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("--repair: %w; give the --out folder of a run that has ended", err)
@@ -82,7 +82,7 @@ func (o *Options) openRepair(ctx context.Context, display *progress.Display) (er
 	if err := o.adopt(r, display.Warn); err != nil {
 		return err
 	}
-	if err := r.readFailures(results.Path); err != nil {
+	if err := r.readFailures(fetched.Path); err != nil {
 		return fmt.Errorf("--repair: %w; to write it again, repeat that run's command", err)
 	}
 	if !r.summary.Complete() {
@@ -93,7 +93,7 @@ func (o *Options) openRepair(ctx context.Context, display *progress.Display) (er
 }
 
 func (r *repair) readFailures(dir string) error {
-	for e, err := range report.Episodes(dir) {
+	for e, err := range results.Episodes(dir) {
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (r *repair) readFailures(dir string) error {
 }
 
 // failureOf gives an episode that missed none of gold's steps all of them.
-func failureOf(e *report.Episode) failure {
+func failureOf(e *results.Episode) failure {
 	steps := e.Gold.Steps
 	f := failure{RepairedEpisode: &vakrav1.RepairedEpisode{
 		Key:     &vakrav1.EpisodeKey{Agent: e.Agent, Capability: e.Capability, Domain: e.Domain, Task: e.Task, Epoch: e.Epoch},
@@ -117,7 +117,7 @@ func failureOf(e *report.Episode) failure {
 	}
 	f.GivenSteps = int32(len(steps))
 	for _, step := range steps {
-		f.given = append(f.given, report.Call{Name: step.Name, OK: step.OK})
+		f.given = append(f.given, results.Call{Name: step.Name, OK: step.OK})
 	}
 	return f
 }

@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/vakra-cluster/vakra/internal/policy"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score/policy"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -32,23 +32,23 @@ type work struct {
 }
 
 // plays returns how often an agent plays a chosen task.
-func (w work) plays(epochs int64) func(agent string, task report.Task) int64 {
+func (w work) plays(epochs int64) func(agent string, task results.Task) int64 {
 	if w.repair == nil {
-		return func(string, report.Task) int64 { return epochs }
+		return func(string, results.Task) int64 { return epochs }
 	}
 	type pair struct {
 		agent string
-		task  report.Task
+		task  results.Task
 	}
 	counts := map[pair]int64{}
 	for _, e := range w.repair.GetEpisodes() {
 		counts[pair{e.GetKey().GetAgent(), taskOf(e.GetKey())}]++
 	}
-	return func(agent string, task report.Task) int64 { return counts[pair{agent, task}] }
+	return func(agent string, task results.Task) int64 { return counts[pair{agent, task}] }
 }
 
-func taskOf(key *vakrav1.EpisodeKey) report.Task {
-	return report.Task{Capability: int(key.GetCapability()), Domain: key.GetDomain(), ID: key.GetTask()}
+func taskOf(key *vakrav1.EpisodeKey) results.Task {
+	return results.Task{Capability: int(key.GetCapability()), Domain: key.GetDomain(), ID: key.GetTask()}
 }
 
 // chooseWork reads the selected tasks or, in a repair, those that failed.
@@ -76,7 +76,7 @@ func (r *repair) choose(src suite.Source, s Selection, warn func(string)) (work,
 		d, taken := read[0], map[int]int{}
 		d.chosen = nil
 		for _, task := range d.tasks {
-			key, before := report.Task{Capability: task.Capability, Domain: name, ID: task.ID}, len(w.repair.Episodes)
+			key, before := results.Task{Capability: task.Capability, Domain: name, ID: task.ID}, len(w.repair.Episodes)
 			if s.Limit == 0 || taken[task.Capability] < s.Limit {
 				w.add(failed[name][key], &task, &d.tools)
 			}
@@ -102,12 +102,12 @@ func (r *repair) choose(src suite.Source, s Selection, warn func(string)) (work,
 }
 
 // selected returns the failures within a selection, by domain and task.
-func (r *repair) selected(src suite.Source, s Selection) (map[string]map[report.Task][]failure, error) {
+func (r *repair) selected(src suite.Source, s Selection) (map[string]map[results.Task][]failure, error) {
 	domains, err := source.FindDomains(src, s.Domains)
 	if err != nil {
 		return nil, err
 	}
-	failed, met := map[string]map[report.Task][]failure{}, map[string]bool{}
+	failed, met := map[string]map[results.Task][]failure{}, map[string]bool{}
 	for _, f := range r.failures {
 		task := taskOf(f.GetKey())
 		if !slices.Contains(s.capabilities(), task.Capability) || len(s.Domains) > 0 && !slices.Contains(domains, task.Domain) ||
@@ -115,7 +115,7 @@ func (r *repair) selected(src suite.Source, s Selection) (map[string]map[report.
 			continue
 		}
 		if met[task.ID] = true; failed[task.Domain] == nil {
-			failed[task.Domain] = map[report.Task][]failure{}
+			failed[task.Domain] = map[results.Task][]failure{}
 		}
 		failed[task.Domain][task] = append(failed[task.Domain][task], f)
 	}
@@ -130,7 +130,7 @@ func (r *repair) selected(src suite.Source, s Selection) (map[string]map[report.
 func (r *repair) capabilitiesIn(domain string) (capabilities []int) {
 	for _, agent := range r.summary.Agents {
 		for _, c := range agent.Capabilities {
-			if slices.ContainsFunc(c.Domains, func(d report.DomainSummary) bool { return d.Domain == domain }) {
+			if slices.ContainsFunc(c.Domains, func(d results.DomainSummary) bool { return d.Domain == domain }) {
 				capabilities = append(capabilities, int(c.Capability))
 			}
 		}
@@ -149,7 +149,7 @@ func (w *work) add(failures []failure, task *suite.Task, tools *suite.Toolset) {
 		switch violation, _ := policy.Check(task.Rule, calls); {
 		case len(calls) == 0:
 			w.repair.LeftOut[noGoldSteps]++
-		case slices.ContainsFunc(f.given, func(step report.Call) bool { return !step.OK }):
+		case slices.ContainsFunc(f.given, func(step results.Call) bool { return !step.OK }):
 			w.repair.LeftOut[goldFails]++
 		case violation != "":
 			w.repair.LeftOut[goldForbidden]++

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite/builtin"
 	"github.com/vakra-cluster/vakra/internal/suite/native"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
-	"github.com/vakra-cluster/vakra/internal/upstream"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -132,7 +132,7 @@ func (o *Options) repairEntries() []entry {
 
 // repairedAgent is an agent as it was, under the settings given for the repair. It
 // is nil for a kind that cannot be played again.
-func (o *Options) repairedAgent(was report.AgentSettings, own *yamlfile.Node) (*vakrav1.AgentSpec, error) {
+func (o *Options) repairedAgent(was results.AgentSettings, own *yamlfile.Node) (*vakrav1.AgentSpec, error) {
 	agent := was.Spec()
 	if agent == nil || agent.GetGold() != nil {
 		return agent, nil

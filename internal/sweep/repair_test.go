@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -31,12 +31,12 @@ func adopted(file string, args ...string) (string, error) {
 	if err := cmp.Or(o.parseConfig([]byte("defaults:\n"+file), flags, flags), o.checkRepair()); err != nil {
 		return "", err
 	}
-	warm := report.AgentSettings{Name: "warm", Kind: "react", Model: "openai/m", MaxSteps: 7, Sampling: report.Sampling{Temperature: new(0.5)}}
+	warm := results.AgentSettings{Name: "warm", Kind: "react", Model: "openai/m", MaxSteps: 7, Sampling: results.Sampling{Temperature: new(0.5)}}
 	twin := warm
-	twin.Name, twin.ToolFaults = "warm+faults", &report.ToolFaults{Cut: 1}
-	r := &repair{shown: "night", summary: &report.Summary{Manifest: report.Manifest{
-		Suite: report.SuiteManifest{Name: "built-in"}, Judge: report.JudgeManifest{Name: "openai/j (best of 3)", Model: "openai/j", Votes: 3},
-		Settings: report.Settings{Agents: []report.AgentSettings{warm, {Name: "lexical", Kind: "lexical", MaxSteps: 9}, twin, {Name: "file", Kind: "predictions"}}},
+	twin.Name, twin.ToolFaults = "warm+faults", &results.ToolFaults{Cut: 1}
+	r := &repair{shown: "night", summary: &results.Summary{Manifest: results.Manifest{
+		Suite: results.SuiteManifest{Name: "built-in"}, Judge: results.JudgeManifest{Name: "openai/j (best of 3)", Model: "openai/j", Votes: 3},
+		Settings: results.Settings{Agents: []results.AgentSettings{warm, {Name: "lexical", Kind: "lexical", MaxSteps: 9}, twin, {Name: "file", Kind: "predictions"}}},
 	}}}
 	err := o.adopt(r, func(string) {})
 	text := fmt.Sprintf("[%s] %s:", o.Out, o.judge().GetName())
@@ -74,24 +74,24 @@ func TestARepairHasItsRunsSettingsUnlessToldOtherwise(t *testing.T) {
 }
 
 func TestWhichStepsAFailureIsGiven(t *testing.T) {
-	search, lookUp := report.Call{Name: "query_x", OK: true}, report.Call{Name: "look_up", OK: true}
+	search, lookUp := results.Call{Name: "query_x", OK: true}, results.Call{Name: "look_up", OK: true}
 	for name, tc := range map[string]struct {
-		gold []report.Call
+		gold []results.Call
 		step *int
 		rule suite.Rule
 		want string
 	}{
-		"through the first wrong one":  {[]report.Call{lookUp, lookUp, lookUp}, new(2), suite.AnySource, "2 of 3"},
-		"all, if it missed none":       {[]report.Call{lookUp, lookUp}, nil, suite.AnySource, "2 of 2"},
+		"through the first wrong one":  {[]results.Call{lookUp, lookUp, lookUp}, new(2), suite.AnySource, "2 of 3"},
+		"all, if it missed none":       {[]results.Call{lookUp, lookUp}, nil, suite.AnySource, "2 of 2"},
 		"none, if gold has none":       {nil, nil, suite.AnySource, noGoldSteps},
-		"none, if one does not replay": {[]report.Call{{Name: "gone"}, lookUp}, new(2), suite.AnySource, goldFails},
-		"none, if one is forbidden":    {[]report.Call{lookUp, search}, new(2), suite.NoRetrievers, goldForbidden},
-		"a later step does not matter": {[]report.Call{lookUp, search}, new(1), suite.NoRetrievers, "1 of 2"},
+		"none, if one does not replay": {[]results.Call{{Name: "gone"}, lookUp}, new(2), suite.AnySource, goldFails},
+		"none, if one is forbidden":    {[]results.Call{lookUp, search}, new(2), suite.NoRetrievers, goldForbidden},
+		"a later step does not matter": {[]results.Call{lookUp, search}, new(1), suite.NoRetrievers, "1 of 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e := &report.Episode{Failure: new("wrong_tool"), FailureStep: tc.step, Gold: &report.Gold{}}
+			e := &results.Episode{Failure: new("wrong_tool"), FailureStep: tc.step, Gold: &results.Gold{}}
 			for _, call := range tc.gold {
-				e.Gold.Steps = append(e.Gold.Steps, report.GoldStep{Call: call})
+				e.Gold.Steps = append(e.Gold.Steps, results.GoldStep{Call: call})
 			}
 			w := work{repair: &vakrav1.Repair{LeftOut: map[string]int32{}}}
 			w.add([]failure{failureOf(e)}, &suite.Task{Rule: tc.rule}, &suite.Toolset{Retrievers: []suite.Retriever{{Name: search.Name}}})

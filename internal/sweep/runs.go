@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
-	"github.com/vakra-cluster/vakra/internal/progress"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -41,7 +41,7 @@ func (r Runs) visit(ctx context.Context, typed string, use func(context.Context,
 	if err != nil {
 		return err
 	}
-	display := progress.New(r.Messages)
+	display := console.New(r.Messages)
 	defer display.Close()
 	v := &visit{target: t, command: func(verb string) string { return command(verb, t.name, r.Cluster) }}
 	dial := func(address string, access cluster.Access, patience patience) (err error) {
@@ -95,9 +95,9 @@ func (r Runs) List(ctx context.Context, asJSON bool) error {
 	case err != nil:
 		return interrupted(ctx, err)
 	case asJSON:
-		return progress.WriteListJSON(r.Results, runs)
+		return console.WriteListJSON(r.Results, runs)
 	case len(runs) > 0:
-		return progress.WriteList(r.Results, runs)
+		return console.WriteList(r.Results, runs)
 	case r.Cluster == "":
 		fmt.Fprintf(r.Messages, "There is no embedded run under %s/. For a cluster's runs, give --cluster or set %s.\n", defaultParent, ClusterVariable)
 	default:
@@ -110,7 +110,7 @@ func (r Runs) listing(ctx context.Context) ([]*vakrav1.RunListing, error) {
 	if r.Cluster == "" {
 		return listFolders(ctx, defaultParent), nil
 	}
-	display := progress.New(r.Messages)
+	display := console.New(r.Messages)
 	defer display.Close()
 	c, err := r.connect(display)
 	if err != nil {
@@ -128,9 +128,9 @@ func (r Runs) Status(ctx context.Context, typed string, asJSON bool) error {
 		case err != nil:
 			return err
 		case asJSON:
-			return progress.WriteStatusJSON(r.Results, run.GetSpec(), run.GetStatus())
+			return console.WriteStatusJSON(r.Results, run.GetSpec(), run.GetStatus())
 		}
-		return progress.WriteStatus(r.Results, run.GetSpec(), run.GetStatus())
+		return console.WriteStatus(r.Results, run.GetSpec(), run.GetStatus())
 	})
 }
 
@@ -155,7 +155,7 @@ func (r Runs) Watch(ctx context.Context, typed string) error {
 		} else if err != nil {
 			return err
 		}
-		if err := progress.WriteStatus(r.Results, run.GetSpec(), last); err != nil {
+		if err := console.WriteStatus(r.Results, run.GetSpec(), last); err != nil {
 			return err
 		}
 		retry := v.command("retry")
@@ -164,7 +164,7 @@ func (r Runs) Watch(ctx context.Context, typed string) error {
 		} else {
 			fmt.Fprintln(r.Messages, "\nTo get its results:", v.command("export"))
 		}
-		switch figures := progress.Sum(last); {
+		switch figures := console.Sum(last); {
 		case figures.Open+figures.Holes == 0:
 			return nil
 		case last.GetState() == vakrav1.RunState_RUN_STATE_CANCELLED:

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -66,7 +66,7 @@ func (r Runs) control(ctx context.Context, typed string, change func(context.Con
 		} else if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintln(r.Results, progress.Headline(v.name, run.GetStatus()))
+		_, err = fmt.Fprintln(r.Results, console.Headline(v.name, run.GetStatus()))
 		return err
 	})
 }
@@ -79,7 +79,7 @@ func (r Runs) Delete(ctx context.Context, typed string, confirm func(ctx context
 	}
 	return r.visit(ctx, typed, func(ctx context.Context, v *visit) error {
 		run, err := v.get(ctx, v.name)
-		question := fmt.Sprintf("%s.\nDelete it and its results for good?", progress.Headline(v.name, run.GetStatus()))
+		question := fmt.Sprintf("%s.\nDelete it and its results for good?", console.Headline(v.name, run.GetStatus()))
 		switch {
 		case status.Code(err) == codes.DataLoss: // deleting may be all that can be done with it
 			question = fmt.Sprintf("Run %s cannot be read: %v.\nDelete it and its results for good?", v.name, err)

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -38,7 +38,7 @@ func (r Runs) Export(ctx context.Context, typed, out string) error {
 			return err
 		}
 		if state != vakrav1.RunState_RUN_STATE_FINISHED {
-			fmt.Fprintf(r.Messages, "Run %s is %s, so these are its results so far\n", v.name, progress.StateName(state))
+			fmt.Fprintf(r.Messages, "Run %s is %s, so these are its results so far\n", v.name, console.StateName(state))
 		}
 		return nil
 	})

@@ -7,8 +7,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -21,12 +21,12 @@ func listFolders(ctx context.Context, parent string) (runs []*vakrav1.RunListing
 			continue
 		}
 		listing := &vakrav1.RunListing{Name: out}
-		if summary, unread := report.ReadSummary(out); err == nil && unread == nil && summary.Complete() && !exists(filepath.Join(out, addressKey)) && !exists(filepath.Join(out, behindKey)) {
+		if summary, unread := results.ReadSummary(out); err == nil && unread == nil && summary.Complete() && !exists(filepath.Join(out, addressKey)) && !exists(filepath.Join(out, behindKey)) {
 			listComplete(listing, summary) // which spares most folders the start of a cluster
 		} else if err == nil {
 			err = Runs{Messages: io.Discard}.visit(ctx, out, func(ctx context.Context, v *visit) error {
 				run, err := v.get(ctx, v.name)
-				listing = progress.Listing(run.GetSpec(), run.GetStatus())
+				listing = console.Listing(run.GetSpec(), run.GetStatus())
 				listing.Name = out
 				return err
 			})
@@ -39,7 +39,7 @@ func listFolders(ctx context.Context, parent string) (runs []*vakrav1.RunListing
 	return runs
 }
 
-func listComplete(listing *vakrav1.RunListing, summary *report.Summary) {
+func listComplete(listing *vakrav1.RunListing, summary *results.Summary) {
 	nanos := func(dollars *float64) int64 {
 		if dollars == nil {
 			return 0

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -27,7 +27,7 @@ type Selection struct {
 	Limit int
 
 	// unplayable says why a task's prediction keeps it from being played.
-	unplayable map[report.Task]string
+	unplayable map[results.Task]string
 }
 
 // domain is a domain of the suite as far as a run needs it.
@@ -76,7 +76,7 @@ func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*doma
 	case len(runnable) == 0 && len(incomplete) > 0:
 		return nil, nil, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
 	case len(runnable) == 0 && len(oversized) > 0:
-		return nil, nil, fmt.Errorf("no selected task can be played: %s; select others", report.DescribeLeftOut(oversized))
+		return nil, nil, fmt.Errorf("no selected task can be played: %s; select others", results.DescribeLeftOut(oversized))
 	case len(runnable) == 0:
 		return nil, nil, source.NoTasks(src, "", s.capabilities())
 	case len(incomplete) > 0:
@@ -87,7 +87,7 @@ func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*doma
 		warn(fmt.Sprintf("leaving out tasks of %s: %v (vakra suite check lists every cause)", strings.Join(names, ", "), incomplete[0].leftOut[0]))
 	}
 	if len(oversized) > 0 {
-		warn("leaving out " + report.DescribeLeftOut(oversized))
+		warn("leaving out " + results.DescribeLeftOut(oversized))
 	}
 	for _, d := range runnable {
 		if len(d.absent) > 0 {
@@ -142,7 +142,7 @@ func (s Selection) read(src suite.Source, d *domain, capability int) error {
 		if len(s.Tasks) > 0 && !slices.Contains(s.Tasks, task.ID) || s.Limit > 0 && len(chosen) == s.Limit {
 			continue
 		}
-		if why := cmp.Or(task.LeftOut, s.unplayable[report.Task{Capability: capability, Domain: d.name, ID: task.ID}]); why != "" {
+		if why := cmp.Or(task.LeftOut, s.unplayable[results.Task{Capability: capability, Domain: d.name, ID: task.ID}]); why != "" {
 			d.oversized = append(d.oversized, &vakrav1.LeftOutTask{Capability: int32(capability), Domain: d.name, Task: task.ID, Reason: why})
 		} else {
 			chosen = append(chosen, task)

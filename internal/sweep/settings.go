@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
-	"github.com/vakra-cluster/vakra/internal/secret"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

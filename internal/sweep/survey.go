@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vakra-cluster/vakra/internal/owned"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -52,15 +52,15 @@ func (f *folder) trySurvey(ctx context.Context, agents []*vakrav1.AgentSpec) (s 
 	if err != nil {
 		return s, err
 	}
-	folders := report.Folders(agents)
+	folders := results.Folders(agents)
 	var earlier earlierExport
 	if s.unrecorded = record == nil; s.unrecorded {
 		if earlier = f.readExport(ctx); earlier.Manifest.Run == f.run.Name {
 			folders = append(folders, earlier.folders()...)
 		}
 	}
-	keys := report.TopFiles()
-	for _, dir := range report.AgentDirs(folders) {
+	keys := results.TopFiles()
+	for _, dir := range results.AgentDirs(folders) {
 		if keys, err = f.appendKeys(ctx, keys, dir); err != nil {
 			return s, f.errUnwritable(err)
 		}
@@ -105,7 +105,7 @@ func (f *folder) readRecord(ctx context.Context) (record owned.Record, version s
 		return nil, version, err
 	}
 	// An edited record must not steer a deletion elsewhere.
-	maps.DeleteFunc(record, func(key string, _ []string) bool { return !report.IsExported(key) })
+	maps.DeleteFunc(record, func(key string, _ []string) bool { return !results.IsExported(key) })
 	return record, version, nil
 }
 

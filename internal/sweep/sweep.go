@@ -20,12 +20,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
-	"github.com/vakra-cluster/vakra/internal/auth"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
-	"github.com/vakra-cluster/vakra/internal/progress"
-	"github.com/vakra-cluster/vakra/internal/report"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -44,10 +44,10 @@ type sweep struct {
 	folder  *folder
 	// origin is nil for a command that reads no suite.
 	origin  *origin
-	display *progress.Display
+	display *console.Display
 	// messages is where the display writes.
 	messages io.Writer
-	summary  *report.Summary
+	summary  *results.Summary
 	// state is the run's when it was exported.
 	state vakrav1.RunState
 	// started is set once the cluster may have the run.
@@ -59,7 +59,7 @@ type sweep struct {
 // paused and what it has done is written. With [Options.Detach] it returns once the
 // cluster has the run, whose name is then the only result.
 func Run(ctx context.Context, o Options, results, messages io.Writer) error {
-	s := &sweep{display: progress.New(messages), messages: messages, options: &o}
+	s := &sweep{display: console.New(messages), messages: messages, options: &o}
 	if o.Repair != "" {
 		if err := o.openRepair(ctx, s.display); err != nil {
 			return s.conclude(ctx, secret.Guess(err), results)
@@ -179,7 +179,7 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 	}
 	// The progress stays on show as it ended, and a wait for the export goes below it.
 	s.display.Close()
-	c.display = progress.New(s.messages)
+	c.display = console.New(s.messages)
 	defer c.display.Close()
 	s.summary, s.state, err = c.export(life, name, s.folder)
 	return err

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/coordinator/runspec"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 )
 
 func TestParseToolFaults(t *testing.T) {

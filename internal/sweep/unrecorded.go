@@ -12,8 +12,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/owned"
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // A folder of the first release, or one that has lost its record, has only its summary
@@ -36,7 +36,7 @@ func (f *folder) readExport(ctx context.Context) (earlier earlierExport) {
 
 func (e earlierExport) folders() (folders []string) {
 	for _, agent := range e.Agents {
-		if report.IsFolderName(agent.Folder) { // an edited summary must not steer a deletion elsewhere
+		if results.IsFolderName(agent.Folder) { // an edited summary must not steer a deletion elsewhere
 			folders = append(folders, agent.Folder)
 		}
 	}
@@ -45,15 +45,15 @@ func (e earlierExport) folders() (folders []string) {
 
 // looksExported reports whether a file has a name and a shape that the export gave.
 func (f *folder) looksExported(ctx context.Context, key string, file present, earlier earlierExport) bool {
-	named := slices.Contains(report.TopFiles(), key) ||
-		report.IsExported(key) && slices.Contains(report.AgentDirs(earlier.folders()), path.Dir(path.Dir(key)))
+	named := slices.Contains(results.TopFiles(), key) ||
+		results.IsExported(key) && slices.Contains(results.AgentDirs(earlier.folders()), path.Dir(path.Dir(key)))
 	if !named || file.digest == owned.NoFile {
 		return false
 	}
 	content, to := io.Pipe()
 	defer content.Close()
 	go func() { to.CloseWithError(f.objects.Download(ctx, key, to)) }()
-	return report.HasShape(key, content)
+	return results.HasShape(key, content)
 }
 
 // setAside copies files into a new folder of the state, by way of scratch, and returns its name.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/progress"
+	"github.com/vakra-cluster/vakra/internal/console"
 )
 
 // uploadInterval is the time between two lines about an upload.
@@ -12,12 +12,12 @@ const uploadInterval = 5 * time.Second
 
 // upload shows how far a push has come.
 type upload struct {
-	display      *progress.Display
+	display      *console.Display
 	sent, total  int64
 	began, shown time.Time
 }
 
-func startUpload(display *progress.Display, total int64) *upload {
+func startUpload(display *console.Display, total int64) *upload {
 	display.Note(fmt.Sprintf("pushing %s that the cluster does not have", megabytes(total)))
 	now := time.Now()
 	return &upload{display: display, total: total, began: now, shown: now}

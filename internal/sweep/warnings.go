@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/report"
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 )
@@ -34,7 +34,7 @@ func (p *plan) warnings(o *Options, domains []*domain) []string {
 	if empty := p.emptyCollections(); empty != "" {
 		warn("%s", empty)
 	}
-	if unfit := report.UnfitRetriever(p.spec); unfit != "" && o.repair == nil && strings.HasPrefix(p.spec.GetSuite(), "VAKRA") {
+	if unfit := results.UnfitRetriever(p.spec); unfit != "" && o.repair == nil && strings.HasPrefix(p.spec.GetSuite(), "VAKRA") {
 		warn("%s", unfit)
 	}
 	return warnings

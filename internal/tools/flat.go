@@ -3,7 +3,7 @@ package tools
 import (
 	"math"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // flat is a schema of nothing but typed scalars, as every SQL tool has. Compiling a schema

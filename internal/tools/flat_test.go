@@ -3,7 +3,7 @@ package tools
 import (
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 func FuzzWhatFitsAFlatSchemaIsValid(f *testing.F) {

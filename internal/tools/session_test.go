@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )

@@ -14,8 +14,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // Kind is a domain's tools of one kind. It is shared by all episodes, so it is

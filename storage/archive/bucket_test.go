@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/s3test"
-	"github.com/vakra-cluster/vakra/internal/fixture/smalldisk"
+	"github.com/vakra-cluster/vakra/internal/testkit/s3test"
+	"github.com/vakra-cluster/vakra/internal/testkit/smalldisk"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 

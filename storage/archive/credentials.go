@@ -12,7 +12,7 @@ import (
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 // credentialsError means that no request was sent, for want of credentials.

@@ -19,7 +19,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/s3test"
+	"github.com/vakra-cluster/vakra/internal/testkit/s3test"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 

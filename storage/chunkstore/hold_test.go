@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/smalldisk"
+	"github.com/vakra-cluster/vakra/internal/testkit/smalldisk"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
 	"github.com/vakra-cluster/vakra/storage/chunkstore"

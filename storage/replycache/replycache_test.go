@@ -10,7 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/smalldisk"
+	"github.com/vakra-cluster/vakra/internal/testkit/smalldisk"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/internal/kv"
 	"github.com/vakra-cluster/vakra/storage/replycache"

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 var embeddingReplies = map[string]struct {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/fixture/fakemodel"
+	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
 func TestFailuresAreSortedByKind(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/vakra-cluster/vakra/internal/openfiles"
+	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
 )
 
 // quietLogger says nothing but etcd's last words. etcd ends the process through its

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/builtin"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 func TestGoldFindsItsPassagesNearTheTop(t *testing.T) {

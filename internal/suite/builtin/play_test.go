@@ -3,9 +3,9 @@ package builtin_test
 import (
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/policy"
-	"github.com/vakra-cluster/vakra/internal/replay"
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/score/policy"
+	"github.com/vakra-cluster/vakra/internal/score/replay"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"

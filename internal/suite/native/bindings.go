@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // bindingEntry is written as its value alone, or as a mapping.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/policy"
+	"github.com/vakra-cluster/vakra/internal/score/policy"
 	"github.com/vakra-cluster/vakra/internal/suite"
 )
 

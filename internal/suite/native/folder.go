@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // The files of a suite, without their extensions.

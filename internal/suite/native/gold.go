@@ -3,10 +3,10 @@ package native
 import (
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 type callEntry struct {

@@ -24,9 +24,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
-	"github.com/vakra-cluster/vakra/internal/policy"
+	"github.com/vakra-cluster/vakra/internal/score/policy"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 // Source is a native suite.

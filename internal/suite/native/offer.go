@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // offer is the tools that a domain has in capabilities 2 to 4, which gold's

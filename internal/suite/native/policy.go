@@ -2,7 +2,7 @@ package native
 
 import (
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // wordings shows one form of each wording that package policy reads.

@@ -11,8 +11,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/serdes"
 
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
 
 const scriptTimeLimit = time.Minute

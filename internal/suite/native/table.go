@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // The values of a task's key "tools".

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 const maxIDLength = 200

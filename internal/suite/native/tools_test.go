@@ -3,7 +3,7 @@ package native
 import (
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // tool is a tools file with one tool, t, whose further lines start at line 3.

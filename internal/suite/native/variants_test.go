@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 var listedRecords = map[string][]string{

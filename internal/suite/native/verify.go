@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	"github.com/vakra-cluster/vakra/internal/tools/sql"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
 
 // compile checks a tool's bindings and template.

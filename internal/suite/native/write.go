@@ -13,8 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
-	"github.com/vakra-cluster/vakra/internal/yamlfile"
 )
 
 // Content is a domain to be written. Its tools take :name marks and no defaults, and

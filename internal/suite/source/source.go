@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/nearest"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/builtin"
 	"github.com/vakra-cluster/vakra/internal/suite/native"
-	"github.com/vakra-cluster/vakra/internal/upstream"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 // Location says where a suite is.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
 )

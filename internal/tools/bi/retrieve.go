@@ -3,7 +3,7 @@ package bi
 import (
 	"context"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 // selectionTools returns the expanded tools for a universe's columns, in

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )

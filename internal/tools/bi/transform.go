@@ -5,7 +5,7 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
 )

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/upstream"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/bi"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
-	"github.com/vakra-cluster/vakra/internal/upstream"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -27,7 +27,7 @@ type domain struct {
 
 func openDomain(t testing.TB, name string, cache *bi.Cache) domain {
 	t.Helper()
-	src, err := upstream.Open(fixture.Shared(t, "vakra-mini"), "", "")
+	src, err := upstream.Open(testkit.Shared(t, "vakra-mini"), "", "")
 	check(t, err)
 	toolset, err := src.Tools(name, suite.TableTools)
 	check(t, err)
@@ -81,7 +81,7 @@ func (c chain) switches() bool {
 }
 
 func TestEveryRecordedCallAgrees(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(fixture.Shared(t, "vectors"), "bi-*.jsonl"))
+	files, err := filepath.Glob(filepath.Join(testkit.Shared(t, "vectors"), "bi-*.jsonl"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found no vectors: %v", err)
 	}
@@ -123,7 +123,7 @@ type listed struct {
 func TestToolListsAgree(t *testing.T) {
 	edge := openDomain(t, "edge", bi.NewCache(0))
 	for _, mode := range []string{"slot_filling", "selection"} {
-		data, err := os.ReadFile(fixture.Shared(t, "vectors", "bi-tools-"+mode+".json"))
+		data, err := os.ReadFile(testkit.Shared(t, "vectors", "bi-tools-"+mode+".json"))
 		check(t, err)
 		var want []listed
 		check(t, json.Unmarshal(data, &want))

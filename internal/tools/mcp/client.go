@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 var errClosed = errors.New("it has been closed")

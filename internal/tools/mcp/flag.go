@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 // Server says where a server is, or how to start it. Either URL or Command is set.

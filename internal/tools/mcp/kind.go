@@ -15,8 +15,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )

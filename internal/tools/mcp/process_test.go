@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 func TestACommandGetsNoKeys(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )

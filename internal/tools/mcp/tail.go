@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 const (

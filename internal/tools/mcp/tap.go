@@ -9,7 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
 // exchange records what became of a request. The SDK decodes schemas into maps,

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/vakra-cluster/vakra/internal/bm25"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/bm25"
 )
 
 // passageBytes is the size of a passage without its texts.

@@ -10,8 +10,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"

@@ -3,7 +3,7 @@ package search
 import (
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/fixture"
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
-func TestMain(m *testing.M) { fixture.RunSeeded(m) }
+func TestMain(m *testing.M) { testkit.RunSeeded(m) }

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/bm25"
+	"github.com/vakra-cluster/vakra/internal/text/bm25"
 )
 
 // Embedder gives each text its vector. The vectors of one call come from the

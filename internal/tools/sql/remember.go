@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vakra-cluster/vakra/internal/memo"
-	"github.com/vakra-cluster/vakra/internal/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )

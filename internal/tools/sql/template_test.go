@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/sql"
 )

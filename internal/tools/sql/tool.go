@@ -26,8 +26,8 @@ package sql
 import (
 	"fmt"
 
-	"github.com/vakra-cluster/vakra/internal/pyjson"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

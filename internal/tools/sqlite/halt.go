@@ -10,7 +10,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 )
 
 // haltGrace is how long SQLite has to heed an interrupt by itself.

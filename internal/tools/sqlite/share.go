@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 )
 
 // queryTime is the clock of all of the process's queries.

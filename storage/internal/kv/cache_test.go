@@ -10,7 +10,7 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 
-	"github.com/vakra-cluster/vakra/internal/fixture/smalldisk"
+	"github.com/vakra-cluster/vakra/internal/testkit/smalldisk"
 	"github.com/vakra-cluster/vakra/storage/internal/kv"
 )
 

@@ -14,7 +14,7 @@ import (
 	"net/url"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/secret"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

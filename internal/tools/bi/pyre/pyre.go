@@ -16,7 +16,7 @@ import (
 
 	"github.com/dlclark/regexp2"
 
-	"github.com/vakra-cluster/vakra/internal/awake"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 )
 
 // ErrTooSlow says that backtracking on one text took more than a second.

@@ -1,0 +1,86 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+)
+
+// ReadSummary reads the summary of the output folder dir.
+func ReadSummary(dir string) (*Summary, error) {
+	path := filepath.Join(dir, summaryFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var summary Summary
+	if err := json.Unmarshal(data, &summary); err != nil {
+		return nil, fmt.Errorf("parse %s: %w", path, err)
+	}
+	if summary.Format != formatVersion {
+		return nil, fmt.Errorf("%s has format %d, and this version of vakra reads %d", path, summary.Format, formatVersion)
+	}
+	for _, agent := range summary.Agents {
+		if !IsFolderName(agent.Folder) {
+			return nil, fmt.Errorf("%s: %q is not the name of an agent's folder", path, agent.Folder)
+		}
+	}
+	return &summary, nil
+}
+
+// SubmissionDir is where the output folder dir has the agent's submission.
+func (a AgentSummary) SubmissionDir(dir string) string {
+	return filepath.Join(dir, submissionDir, a.Folder)
+}
+
+// Task names a task of a run.
+type Task struct {
+	Capability int    `json:"capability"`
+	Domain     string `json:"domain"`
+	ID         string `json:"task"`
+}
+
+// Episodes yields the lines of the output folder dir, one at a time. It ends after an error.
+func Episodes(dir string) iter.Seq2[*Episode, error] {
+	return func(yield func(*Episode, error) bool) {
+		file, err := os.Open(filepath.Join(dir, episodesFile))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer file.Close()
+		for lines, n := json.NewDecoder(file), 1; ; n++ {
+			e := &Episode{}
+			switch err := lines.Decode(e); {
+			case errors.Is(err, io.EOF):
+				return
+			case err != nil:
+				yield(nil, fmt.Errorf("parse %s, line %d: %w", file.Name(), n, err))
+				return
+			case !yield(e, nil):
+				return
+			}
+		}
+	}
+}
+
+// FirstEpoch lists the tasks that have a line for an agent's first epoch in the
+// output folder dir, and those of them that a content filter stopped.
+func FirstEpoch(dir, agent string) (tasks, filtered []Task, _ error) {
+	for e, err := range Episodes(dir) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if e.Agent == agent && e.Epoch == 1 {
+			tasks = append(tasks, Task{int(e.Capability), e.Domain, e.Task})
+			if orZero(e.HoleCause) == HoleFiltered {
+				filtered = append(filtered, tasks[len(tasks)-1])
+			}
+		}
+	}
+	return tasks, filtered, nil
+}

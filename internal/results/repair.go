@@ -1,0 +1,103 @@
+package results
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+)
+
+// noStep is the step of a failure that came after every one of gold's.
+const noStep = "none"
+
+// repairTally gathers a [RepairSummary].
+type repairTally struct {
+	spec    *vakrav1.RunSpec
+	planned map[string]map[slot]*vakrav1.RepairedEpisode // by agent
+	agents  map[string]*agentRepairTally
+}
+
+type agentRepairTally struct {
+	all       sharesTally
+	byFailure map[string]*sharesTally
+	byStep    map[int32]*sharesTally
+}
+
+type sharesTally struct{ stepsLeft, allGiven shareTally }
+
+func (t *sharesTally) episodes() int { return t.stepsLeft.Episodes + t.allGiven.Episodes }
+
+func (t *sharesTally) shares() RepairShares {
+	return RepairShares{StepsLeft: t.stepsLeft.share(), AllGiven: t.allGiven.share()}
+}
+
+func newRepairTally(spec *vakrav1.RunSpec, p *plan) *repairTally {
+	t := &repairTally{spec: spec, planned: map[string]map[slot]*vakrav1.RepairedEpisode{}, agents: map[string]*agentRepairTally{}}
+	for _, agent := range spec.GetAgents() {
+		t.planned[agent.GetName()] = map[slot]*vakrav1.RepairedEpisode{}
+		t.agents[agent.GetName()] = &agentRepairTally{byFailure: map[string]*sharesTally{}, byStep: map[int32]*sharesTally{}}
+	}
+	for _, repaired := range spec.GetRepair().GetEpisodes() {
+		key := repaired.GetKey()
+		if task, ok := p.find(key); ok && t.planned[key.GetAgent()] != nil {
+			t.planned[key.GetAgent()][slot{task, key.GetEpoch()}] = repaired
+		}
+	}
+	return t
+}
+
+func (t *repairTally) add(task int, e *Episode) {
+	was := t.planned[e.Agent][slot{task, e.Epoch}]
+	e.Repair = &EpisodeRepair{Failure: was.GetFailure(), GivenSteps: int(was.GetGivenSteps()), GoldSteps: int(was.GetGoldSteps())}
+	if step := was.GetFailureStep(); step > 0 {
+		e.Repair.FailureStep = new(int(step))
+	}
+	if e.Strict == nil {
+		return
+	}
+	agent := t.agents[e.Agent]
+	for _, shares := range []*sharesTally{&agent.all, sharesOf(agent.byFailure, was.GetFailure()), sharesOf(agent.byStep, was.GetFailureStep())} {
+		if was.GetGivenSteps() < was.GetGoldSteps() {
+			shares.stepsLeft.add(task, e.Domain, *e.Strict)
+		} else {
+			shares.allGiven.add(task, e.Domain, *e.Strict)
+		}
+	}
+}
+
+func sharesOf[K comparable](groups map[K]*sharesTally, key K) *sharesTally {
+	if groups[key] == nil {
+		groups[key] = &sharesTally{}
+	}
+	return groups[key]
+}
+
+func (t *repairTally) summarize() *RepairSummary {
+	summary := &RepairSummary{Run: t.spec.GetRepair().GetRun(), LeftOut: map[string]int32{}}
+	maps.Copy(summary.LeftOut, t.spec.GetRepair().GetLeftOut())
+	for _, agent := range t.spec.GetAgents() {
+		summary.Agents = append(summary.Agents, t.agents[agent.GetName()].summarize(agent.GetName()))
+	}
+	return summary
+}
+
+func (t *agentRepairTally) summarize(name string) AgentRepair {
+	agent := AgentRepair{Agent: name, RepairShares: t.all.shares(), ByFailure: []RepairGroup{}, ByStep: []RepairGroup{}}
+	commonest := func(a, b string) int {
+		return cmp.Or(cmp.Compare(t.byFailure[b].episodes(), t.byFailure[a].episodes()), cmp.Compare(a, b))
+	}
+	for _, failure := range slices.SortedFunc(maps.Keys(t.byFailure), commonest) {
+		agent.ByFailure = append(agent.ByFailure, RepairGroup{failure, t.byFailure[failure].shares()})
+	}
+	for _, step := range slices.Sorted(maps.Keys(t.byStep)) {
+		if step > 0 {
+			agent.ByStep = append(agent.ByStep, RepairGroup{strconv.Itoa(int(step)), t.byStep[step].shares()})
+		}
+	}
+	if after := t.byStep[0]; after != nil {
+		agent.ByStep = append(agent.ByStep, RepairGroup{noStep, after.shares()})
+	}
+	return agent
+}

@@ -1,0 +1,84 @@
+package results
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"math"
+
+	"github.com/vakra-cluster/vakra/internal/memo"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/tools"
+)
+
+// objectOrText is the object that text holds, with its key order and its 2
+// against 2.0. Any other text becomes a JSON string.
+func objectOrText(text string) json.RawMessage {
+	value, err := pyjson.Parse(text)
+	if _, isObject := value.(*pyjson.Object); err != nil || !isObject {
+		value = text
+	}
+	return json.RawMessage(pyjson.Dumps(finite(value)))
+}
+
+// writtenArguments is objectOrText, but leaves as text what no executor would decode.
+func writtenArguments(text string) json.RawMessage {
+	if len(text) > tools.MaxCallBytes {
+		return json.RawMessage(pyjson.Dumps(text))
+	}
+	return objectOrText(text)
+}
+
+var goldAnswers = memo.New[string, json.RawMessage](32 << 20)
+
+// goldAnswer is objectOrText for a value of any type, which every agent's episode repeats.
+func goldAnswer(text string) json.RawMessage {
+	return goldAnswers.Value(text, func() (json.RawMessage, int) {
+		value, err := pyjson.Parse(text)
+		if err != nil {
+			value = text
+		}
+		return json.RawMessage(pyjson.Dumps(finite(value))), 2 * len(text)
+	})
+}
+
+// finite turns NaN and the infinities into strings, in place. Python writes
+// them bare, and most other parsers then refuse the whole line.
+func finite(value any) any {
+	switch v := value.(type) {
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return pyjson.Dumps(v)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = finite(item)
+		}
+	case *pyjson.Object:
+		for key, item := range v.All() {
+			v.Set(key, finite(item))
+		}
+	}
+	return value
+}
+
+// writeJSON writes value and a newline. With no indent that is one line.
+func writeJSON(w io.Writer, value any, indent string) error {
+	encoder := json.NewEncoder(lineSafe{w})
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	return encoder.Encode(value)
+}
+
+// lineSafe escapes U+0085, the one character left bare at which Python's splitlines ends a
+// line. An encoder writes each value whole.
+type lineSafe struct{ io.Writer }
+
+func (w lineSafe) Write(text []byte) (int, error) {
+	escaped := text
+	if bytes.ContainsRune(text, '\u0085') {
+		escaped = bytes.ReplaceAll(text, []byte("\u0085"), []byte(`\u0085`))
+	}
+	_, err := w.Writer.Write(escaped)
+	return len(text), err
+}

@@ -1,0 +1,47 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+)
+
+// maxHistory bounds what every result repeats of its dialog.
+const maxHistory = 16 << 10
+
+// Annotate adds to an episode's evidence what a diagnosis needs of its task and
+// tools, which only the executor has.
+func Annotate(evidence *vakrav1.Evidence, task *suite.Task, tools []*vakrav1.Tool) {
+	if task.Universe != nil {
+		evidence.Selection = new(task.Universe.Selection)
+	}
+	evidence.PolicyRule = new(string(task.Rule))
+
+	var dialog strings.Builder
+	for _, turn := range task.History {
+		dialog.WriteString(turn.Query + "\n" + turn.Answer + "\n")
+	}
+	evidence.History = strings.Clone(strings.ToValidUTF8(dialog.String()[max(0, dialog.Len()-maxHistory):], ""))
+
+	for _, step := range evidence.GetGoldSteps() {
+		if i := slices.IndexFunc(tools, func(tool *vakrav1.Tool) bool { return tool.GetName() == step.GetCall().GetName() }); i >= 0 {
+			step.OptionalArguments = optionalArguments(tools[i].GetInputSchema())
+		}
+	}
+}
+
+func optionalArguments(inputSchema string) (names []string) {
+	parsed, _ := pyjson.Parse(inputSchema) // what does not parse declares nothing
+	schema, _ := parsed.(*pyjson.Object)
+	properties, _ := schema.Value("properties").(*pyjson.Object)
+	required, _ := schema.Value("required").([]any)
+	for name := range properties.All() {
+		if !slices.Contains(required, any(name)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

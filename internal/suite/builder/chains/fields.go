@@ -1,0 +1,133 @@
+package chains
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+)
+
+// thing is a table, as questions speak of it.
+type thing struct {
+	*schema.Table
+	// identity is how a row is known: by a name if it has one, else by its key. It is
+	// nil for a table that only links or extends others.
+	identity *field
+	fields   []*field
+}
+
+// field is something that a row has: a value, or a row of another table.
+type field struct {
+	of     *thing
+	column *schema.Column
+	// target is the thing that the field names, or nil if it is a plain value.
+	target *thing
+	words  string
+	// groups says that rows share its values, measures that they can be averaged, and
+	// extremes holds the words for its two ends, if it has an order.
+	groups, measures bool
+	extremes         []string
+}
+
+// kind is the column that a field's values come from. A step feeds another only where
+// they agree in this, never because two values happen to be equal.
+func (f *field) kind() *schema.Column { return f.holder().Root() }
+
+// holder is the column in which a field's value stands.
+func (f *field) holder() *schema.Column {
+	if f.joins() {
+		return f.target.identity.column
+	}
+	return f.column
+}
+
+// joins reports whether the value is a name that stands in the other table.
+func (f *field) joins() bool {
+	return f.target != nil && f != f.of.identity && f.column.Parent != f.target.identity.column
+}
+
+func (f *field) selects() bool { return f.target != nil || f.groups }
+
+var (
+	nameLike = regexp.MustCompile(`(^| )(name|title)$`)
+	// codeLike names numbers that are no quantities.
+	codeLike = regexp.MustCompile(`(^| )(id|key|code|zip|zipcode|phone|fax|isbn|no|number|latitude|longitude)$`)
+	isoDate  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+)
+
+func readThings(ctx context.Context, db *schema.Database) []*thing {
+	var things []*thing
+	byTable := map[*schema.Table]*thing{}
+	for _, table := range db.Tables {
+		if table.View || db.Profile(ctx, table.Columns[0]).Rows == 0 {
+			continue
+		}
+		t := &thing{Table: table}
+		if c := identify(ctx, db, table); c != nil {
+			t.identity = &field{of: t, column: c, target: t, words: c.Words}
+		}
+		things, byTable[table] = append(things, t), t
+	}
+	for _, t := range things {
+		for _, c := range t.Columns {
+			switch {
+			case t.identity != nil && c == t.identity.column:
+			case c.Parent == nil && c != t.Key:
+				if f := plainField(t, c, db.Profile(ctx, c)); f != nil {
+					t.fields = append(t.fields, f)
+				}
+			case c.Parent != nil && byTable[c.Parent.Table] != nil && byTable[c.Parent.Table].identity != nil:
+				t.fields = append(t.fields, &field{of: t, column: c, target: byTable[c.Parent.Table], words: c.Role()})
+			}
+		}
+		// A question could not tell two fields of one name apart.
+		all := slices.Clone(t.fields)
+		t.fields = slices.DeleteFunc(t.fields, func(f *field) bool {
+			return slices.ContainsFunc(all, func(other *field) bool { return other != f && other.words == f.words })
+		})
+	}
+	return things
+}
+
+func identify(ctx context.Context, db *schema.Database, t *schema.Table) *schema.Column {
+	for _, c := range t.Columns {
+		named := nameLike.MatchString(c.Words) || c.Words == english.Singular(t.Words) || len(t.Columns) == 2 && t.Key != nil && t.Key.Parent == nil && c != t.Key
+		if !named || c.Parent != nil || strings.HasPrefix(c.Words, "first ") || strings.HasPrefix(c.Words, "last ") {
+			continue
+		}
+		if p := db.Profile(ctx, c); len(p.Values)*100 >= p.Rows*95 && all[string](p.Values) {
+			return c
+		}
+	}
+	if t.Key != nil && t.Key.Parent == nil && len(db.Profile(ctx, t.Key).Values) > 0 {
+		return t.Key
+	}
+	return nil
+}
+
+func all[T any](values []any) bool {
+	return len(values) > 0 && !slices.ContainsFunc(values, func(v any) bool { _, ok := v.(T); return !ok })
+}
+
+// fewest is how many values a hop must choose among. Of two, the agent could try both.
+const fewest = 3
+
+func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
+	if len(p.Values) < 2 || p.Missing*2 > p.Rows {
+		return nil
+	}
+	f := &field{of: t, column: c, words: c.Words}
+	numbers := !slices.ContainsFunc(p.Values, func(v any) bool { _, text := v.(string); return text })
+	switch first, _ := p.Values[0].(string); {
+	case len(p.Values) < fewest || codeLike.MatchString(c.Words) && !strings.HasPrefix(c.Words, "number"):
+	case numbers && strings.Contains(c.Words, "year"), isoDate.MatchString(first) && isoDate.MatchString(english.Text(p.Values[len(p.Values)-1])):
+		f.extremes = []string{"earliest", "latest"}
+	case numbers:
+		f.extremes, f.measures = []string{"lowest", "highest"}, true
+	}
+	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && (all[string](p.Values) || all[int64](p.Values))
+	return f
+}

@@ -1,0 +1,159 @@
+package builder
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/chains"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+)
+
+const retrieverPrefix = "query_"
+
+// recipe is a kind of task to look for.
+type recipe struct {
+	sources []chains.Source
+	// turns is how many of the hops are earlier turns.
+	turns int
+	rule  suite.Rule
+	// foreign asks for a policy that does not hold in this domain.
+	foreign bool
+}
+
+func hops(n int) recipe { return recipe{sources: slices.Repeat([]chains.Source{chains.API}, n)} }
+
+// multiHop has more short chains than long ones, as VAKRA has.
+var multiHop = []recipe{hops(2), hops(3), hops(2), hops(4), hops(3), hops(5)}
+
+const (
+	// walks is how often a recipe is tried in a round.
+	walks = 12
+	// fewAlike is how many tasks may take the same way with other values, and mostAlike
+	// how many may where a database has no more ways.
+	fewAlike, mostAlike = 3, 9
+)
+
+// chainTasks makes capabilities 3 and 4. It draws more than are wanted, since only
+// with all the tools known can it be seen that a hop is not needed.
+func (d *domain) chainTasks(ctx context.Context, questions []*question) error {
+	if d.Generate == 0 || !d.wants(suite.MultiHop) && !d.wants(suite.MultiTurn) {
+		return nil
+	}
+	var plain []chains.Question
+	for _, q := range questions {
+		if d.byShape[q.query.Shape].used && len(q.unsaid(d.descriptions(q))) == 0 && q.statesAlone() {
+			plain = append(plain, chains.Question{Text: q.Text, Query: q.query, Spans: q.spans()})
+		}
+	}
+	d.walker, d.tried = chains.NewWalker(ctx, d.db, plain, d.random("chains")), map[string][][]any{}
+	drafts := d.draft(ctx, suite.MultiHop, multiHop)
+	toolset := &suite.Toolset{}
+	if d.wants(suite.MultiTurn) {
+		if len(d.documents) > 0 {
+			d.walker.Read(ctx, d.documents)
+		} else {
+			d.walker.Withhold(ctx)
+		}
+		if len(d.walker.Passages) > 0 {
+			toolset.Retrievers = []suite.Retriever{{Name: retrieverPrefix + d.name, Collection: d.name}}
+		}
+		drafts = append(drafts, d.draft(ctx, suite.MultiTurn, dialogs(len(toolset.Retrievers) > 0))...)
+	}
+	toolset.SQL = d.offered(func(*endpoint) bool { return true })
+	box := d.box(toolset)
+	defer box.Close()
+	made := map[int]int{}
+	for _, t := range drafts {
+		if made[t.Capability] == d.Generate {
+			continue
+		}
+		t.ID = fmt.Sprintf("%s-%d-%d", d.name, t.Capability, made[t.Capability]+1)
+		flaw, err := prove(ctx, box, t, t.checkSteps)
+		if err != nil {
+			return err
+		}
+		if flaw != nil || d.shortcut(ctx, t) {
+			continue
+		}
+		for _, s := range t.steps {
+			if s.endpoint != nil {
+				s.endpoint.used = true
+			}
+		}
+		if t.breaksItsRule() {
+			t.Gold = &suite.Gold{Answer: pyjson.Dumps(suite.Refusal)}
+		}
+		d.tasks, made[t.Capability] = append(d.tasks, t), made[t.Capability]+1
+	}
+	d.noteShortfall(made)
+	return nil
+}
+
+func (d *domain) noteShortfall(made map[int]int) {
+	for _, capability := range []int{suite.MultiHop, suite.MultiTurn} {
+		if d.wants(capability) && made[capability] < d.Generate {
+			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; chains need keys between tables, or columns whose values rows share",
+				d.name, made[capability], d.Generate, capability))
+		}
+	}
+}
+
+// draft takes the recipes in turn, until it has enough or whole rounds give nothing.
+func (d *domain) draft(ctx context.Context, capability int, recipes []recipe) (drafts []*task) {
+	wanted, seen := d.Generate+d.Generate/4+2, map[string]int{}
+	for alike := fewAlike; alike <= mostAlike && len(drafts) < wanted && d.wants(capability); {
+		before := len(drafts)
+		for _, r := range recipes {
+			for try := 0; try < walks && len(drafts) < wanted && d.db.Fault() == nil; try++ {
+				chain, ok := d.walker.Walk(ctx, r.sources, r.turns)
+				if !ok {
+					continue
+				}
+				text, way := fmt.Sprint(chain.History, chain.Question), fmt.Sprint(r, chain.Way)
+				if seen[way] == alike || seen[text] > 0 {
+					continue
+				}
+				seen[text]++
+				t := &task{Task: suite.Task{Capability: capability, Query: chain.Question, History: chain.History, TurnID: len(chain.History)}, chain: chain}
+				if d.setPolicy(t, r, len(drafts)) && !d.shortcut(ctx, t) && d.link(t) {
+					drafts, seen[way] = append(drafts, t), seen[way]+1
+					break
+				}
+			}
+		}
+		if len(drafts) == before {
+			alike += fewAlike
+		}
+	}
+	return drafts
+}
+
+// link gives a chain's task its gold, and the domain the tools that it lacks for that.
+func (d *domain) link(t *task) bool {
+	var calls []suite.GoldCall
+	for _, link := range t.chain.Links {
+		for _, given := range link.Given {
+			t.given = append(t.given, given.Value)
+		}
+		if link.Query == nil {
+			calls = append(calls, suite.GoldCall{
+				Name: retrieverPrefix + d.name, Arguments: pyjson.Dumps(pyjson.NewObject("question", link.Search)), Passages: []string{link.Passage.Text},
+			})
+			t.steps, t.origin.SQL = append(t.steps, step{}), append(t.origin.SQL, "")
+			continue
+		}
+		e := d.byShape[link.Query.Shape]
+		if e == nil {
+			e = d.addEndpoint([]*query.Query{link.Query})
+		}
+		if !e.Serves(link.Query.Values()) {
+			return false
+		}
+		calls, t.steps, t.origin.SQL = append(calls, e.Call(link.Query.Values())), append(t.steps, step{e, link.Rows}), append(t.origin.SQL, link.Query.Text)
+	}
+	t.Gold = gold(t.chain.Links[len(calls)-1].Rows, calls...)
+	return true
+}

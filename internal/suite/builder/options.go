@@ -1,0 +1,79 @@
+package builder
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/screen"
+	"github.com/vakra-cluster/vakra/internal/tools/sql"
+)
+
+// Options say what to build.
+type Options struct {
+	// Databases and Out are folders. Questions and Documents may be empty.
+	Databases, Questions, Documents, Out string
+	// Replace lets Out be an earlier build.
+	Replace bool
+	// Capabilities and Domains narrow the build, unless they are empty.
+	Capabilities []int
+	Domains      []string
+	// Columns overrules the search for secret columns.
+	Columns screen.Choice
+	Settings
+	// Writer, if set, rewords the finished tasks and tools.
+	Writer Writer
+}
+
+// Settings are all that decides a build besides its input.
+type Settings struct {
+	Seed int64 `json:"seed"`
+	// Generate is how many tasks each database is to have in capability 3, and in 4.
+	Generate int `json:"generate"`
+	// Variants is how many each question is to have besides itself.
+	Variants     int  `json:"variants"`
+	VariantsOnly bool `json:"variants_only"`
+	Hints        bool `json:"hints"`
+	MaxRows      int  `json:"max_rows"`
+	// QueryTimeout is in nanoseconds in JSON.
+	QueryTimeout time.Duration `json:"query_timeout_ns"`
+}
+
+// Defaults are the command's. A statement's time is well within a tool's, so that a
+// slower executor still finishes it.
+var Defaults = Settings{Generate: 40, MaxRows: 10_000, QueryTimeout: 10 * time.Second}
+
+// Check refuses options that can be seen to be wrong without reading a file.
+func (o *Options) Check() error {
+	for _, capability := range o.Capabilities {
+		if err := suite.CheckCapability(capability); err != nil {
+			return err
+		}
+	}
+	switch {
+	case o.Databases == "":
+		return errors.New("give --databases: a SQLite file, or a folder of them")
+	case o.Out == "":
+		return errors.New("give --out: the folder to write the suite to")
+	case o.Variants < 0 || o.Generate < 0 || o.MaxRows < 1:
+		return errors.New("--variants and --generate cannot be negative, and --max-rows must be at least 1")
+	case o.QueryTimeout <= 0 || o.QueryTimeout > sql.DefaultLimits.Time:
+		return fmt.Errorf("--query-timeout must be above 0, and at most the %s that a tool gets", sql.DefaultLimits.Time)
+	case o.VariantsOnly && o.Variants == 0:
+		return errors.New("--variants-only needs --variants N")
+	case o.Questions == "" && (o.Variants > 0 || !o.wants(suite.MultiHop) && !o.wants(suite.MultiTurn)):
+		return errors.New("variants, and capabilities 1 and 2, are made from questions; give --questions FILE")
+	case o.Documents != "" && !o.wants(suite.MultiTurn):
+		return errors.New("--documents are for capability 4; add it to --capability")
+	case o.Writer != nil && !strings.Contains(o.Writer.Name(), "/"):
+		return fmt.Errorf("--writer %s lacks its provider; write it as in openai/%[1]s", o.Writer.Name())
+	}
+	return nil
+}
+
+func (o *Options) wants(capability int) bool {
+	return len(o.Capabilities) == 0 || slices.Contains(o.Capabilities, capability)
+}

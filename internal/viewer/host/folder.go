@@ -1,0 +1,193 @@
+// Package host serves the viewer over HTTP, on the data of an output folder.
+//
+// It reads episodes.jsonl once, and keeps the viewer's index, each line's offset and
+// the beginning of its answer. An episode is read again when it is asked for.
+package host
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/viewer"
+)
+
+// batchBytes is about how much of the file is parsed at a time.
+const batchBytes = 4 << 20
+
+// errReplaced means that a row's number may no longer name the same episode.
+var errReplaced = errors.New("the results have changed since the page loaded them")
+
+// Folder is an output folder as it was when it was read. It holds no file open,
+// and is safe for concurrent use.
+type Folder struct {
+	dir     string
+	summary *results.Summary
+	// files are episodes.jsonl and summary.json.
+	files [2]fs.FileInfo
+
+	index, tools []byte // in gzip
+	lines        []span
+	briefs       briefs
+}
+
+type span struct{ offset, length int64 }
+
+func (f *Folder) episodesPath() string { return filepath.Join(f.dir, "episodes.jsonl") }
+
+func (f *Folder) stat() (files [2]fs.FileInfo, err error) {
+	if files[1], err = os.Stat(filepath.Join(f.dir, "summary.json")); err == nil {
+		files[0], err = os.Stat(f.episodesPath())
+	}
+	return files, err
+}
+
+// Read indexes the output folder dir.
+func Read(ctx context.Context, dir string) (f *Folder, err error) {
+	f = &Folder{dir: dir}
+	if f.files, err = f.stat(); err != nil {
+		return nil, fmt.Errorf("%w; give the --out of a run, or write one with `vakra runs export`", err)
+	}
+	if f.summary, err = results.ReadSummary(dir); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(f.episodesPath())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var index viewer.Index
+	var catalog viewer.Catalog
+	for lines := (lineReader{from: bufio.NewReaderSize(file, 1<<20)}); ctx.Err() == nil; {
+		batch, err := lines.batch()
+		if err != nil {
+			return nil, err
+		}
+		if len(batch) == 0 {
+			return f, f.pack(&index, &catalog)
+		}
+		episodes, err := f.parseAll(batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, e := range episodes {
+			index.Add(e)
+			catalog.Add(e)
+			f.briefs.add(e.Brief())
+			f.lines = append(f.lines, batch[i].span)
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (f *Folder) pack(index *viewer.Index, catalog *viewer.Catalog) error {
+	tools, err := results.ViewerTools(f.dir, catalog)
+	if err == nil {
+		f.tools, err = viewer.Compress(tools)
+	}
+	if err == nil {
+		f.index, err = index.Compress()
+	}
+	return err
+}
+
+// parseAll uses every core, since parsing is nearly all of the time that Read takes.
+func (f *Folder) parseAll(batch []line) ([]*viewer.Episode, error) {
+	episodes, errs := make([]*viewer.Episode, len(batch)), make([]error, len(batch))
+	var group sync.WaitGroup
+	for worker, workers := 0, runtime.GOMAXPROCS(0); worker < workers; worker++ {
+		group.Go(func() {
+			for i := worker; i < len(batch); i += workers {
+				episodes[i], errs[i] = f.parse(batch[i].text)
+			}
+		})
+	}
+	group.Wait()
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return nil, fmt.Errorf("parse %s, line %d: %w; write the folder again with `vakra runs export`", f.episodesPath(), batch[i].number, errs[i])
+	}
+	return episodes, nil
+}
+
+func (f *Folder) parse(text []byte) (*viewer.Episode, error) {
+	var e results.Episode
+	if err := json.Unmarshal(text, &e); err != nil {
+		return nil, err
+	}
+	if e.Agent == "" || e.Task == "" {
+		return nil, errors.New("it names no agent or no task")
+	}
+	return new(f.summary.Show(&e)), nil
+}
+
+type line struct {
+	span
+	number int
+	text   []byte
+}
+
+type lineReader struct {
+	from   *bufio.Reader
+	offset int64
+	number int
+}
+
+// batch returns the next lines that are not blank, and none at the end.
+func (r *lineReader) batch() (lines []line, _ error) {
+	for size := 0; size < batchBytes; {
+		text, err := r.from.ReadBytes('\n')
+		if r.number++; len(bytes.TrimSpace(text)) > 0 {
+			lines, size = append(lines, line{span{r.offset, int64(len(text))}, r.number, text}), size+len(text)
+		}
+		if r.offset += int64(len(text)); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return lines, nil
+}
+
+// Version differs between two exports, so that a page can tell that its rows are out of date.
+func (f *Folder) Version() string {
+	return fmt.Sprintf("%x-%x-%x", f.files[0].ModTime().UnixNano(), f.files[0].Size(), f.files[1].ModTime().UnixNano())
+}
+
+func unchanged(was, is fs.FileInfo) bool {
+	return os.SameFile(was, is) && was.Size() == is.Size() && was.ModTime().Equal(is.ModTime())
+}
+
+// replaced reports whether the folder has another export by now.
+func (f *Folder) replaced() bool {
+	now, err := f.stat()
+	return err != nil || !unchanged(f.files[0], now[0]) || !unchanged(f.files[1], now[1])
+}
+
+func (f *Folder) episode(row int) (*viewer.Episode, error) {
+	file, err := os.Open(f.episodesPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errReplaced
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if now, err := file.Stat(); err != nil || !unchanged(f.files[0], now) {
+		return nil, errReplaced
+	}
+	text := make([]byte, f.lines[row].length)
+	if _, err := file.ReadAt(text, f.lines[row].offset); err != nil {
+		return nil, err
+	}
+	return f.parse(text)
+}

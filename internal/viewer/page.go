@@ -1,0 +1,109 @@
+// Package viewer is the viewer of a run: plain JavaScript and CSS, embedded in the
+// binary, with no build step.
+//
+// One page has three hosts, which differ in its data source (assets/lib/source.js):
+// report.html holds its data, package host serves an output folder's, and package
+// live a cluster's.
+//
+// A page loads nothing from outside. Models, tools and users write its data, so
+// the scripts insert all of it as text, and the page's Content-Security-Policy
+// allows only its own script and style, and no markup from strings.
+//
+// The scripts read the summary in the shape of summary.json. This package only
+// passes it through.
+package viewer
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// Host is where a page gets its data.
+type Host string
+
+// The hosts.
+const (
+	File   Host = "file"
+	Folder Host = "folder"
+	Live   Host = "live"
+)
+
+// WriteReport writes a self-contained page. The summary must marshal as summary.json does.
+func WriteReport(w io.Writer, summary any, sample *Sample, tools []Tool) error {
+	keptTools := fitTools(tools)
+	// Marshal escapes <, > and &, so no text can end the element that holds it.
+	head, headErr := json.Marshal(map[string]any{
+		"summary": summary, "episodes": sample.index.rows, "left_out": sample.leftOut(), "tools_left_out": len(tools) - len(keptTools),
+	})
+	index, indexErr := sample.index.Compress()
+	episodes, episodesErr := Compress(sample.episodes())
+	definitions, toolsErr := Compress(keptTools)
+	if err := errors.Join(headErr, indexErr, episodesErr, toolsErr); err != nil {
+		return fmt.Errorf("encode the viewer's data: %w", err)
+	}
+	encode := base64.StdEncoding.EncodeToString
+	page, _ := build(File, fmt.Sprintf(`<script type="application/json" id="data-head">%s</script>
+<script type="text/plain" id="data-index">%s</script>
+<script type="text/plain" id="data-episodes">%s</script>
+<script type="text/plain" id="data-tools">%s</script>`, head, encode(index), encode(episodes), encode(definitions)))
+	_, err := io.WriteString(w, page)
+	return err
+}
+
+// Page returns the page of a host that serves its data, and the page's Content-Security-Policy.
+func Page(host Host) (page, policy string) { return build(host, "") }
+
+// Compress returns a value's JSON in gzip.
+func Compress(value any) ([]byte, error) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	err := errors.Join(json.NewEncoder(w).Encode(value), w.Close())
+	return packed.Bytes(), err
+}
+
+func build(host Host, data string) (page, policy string) {
+	// The scripts share one module's scope, since a page opened from disk cannot
+	// import. Only main.js, the last, runs anything as it loads.
+	style, script := asset("css/*.css"), asset("lib/*.js", "views/*.js", "main.js")
+	policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'",
+		hashSource(script), hashSource(style))
+	if host != File {
+		policy += "; connect-src 'self'"
+	}
+	// One pass, so a placeholder inside the data stays as it is.
+	return strings.NewReplacer(
+		"{{host}}", string(host), "{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", data,
+	).Replace(asset("page.html")), policy
+}
+
+// asset joins the embedded files that match, each pattern's in the order of their names.
+func asset(patterns ...string) string {
+	var text strings.Builder
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(assets, "assets/"+pattern) // the patterns are constants
+		for _, name := range names {
+			content, _ := assets.ReadFile(name)
+			text.Write(content)
+		}
+	}
+	// A browser hashes the text with its line ends normalised, and git may have
+	// checked the files out with CRLF.
+	return strings.ReplaceAll(text.String(), "\r\n", "\n")
+}
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
