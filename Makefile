@@ -4,7 +4,7 @@
 # The packages in which goroutines meet. To race whole processes too, which takes longer than
 # CI has, run: make race CONCURRENT=./cmd/vakra
 CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./agentgw/broker ./coordinator ./executor \
-	./storage/chunkstore ./internal/cluster ./internal/memo ./internal/viewer/live \
+	./storage/chunkstore ./internal/cluster ./internal/rpc ./internal/rpc/await ./internal/memo ./internal/viewer/live \
 	./internal/tools/bi ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
 
 PYTHON := cmd/vakra/testdata/models examples/python internal/suite/upstream/chroma/testdata

@@ -30,7 +30,7 @@ func forbidden(pkg, imported string) string {
 	case ours && under(own, "agentgw/model/openai", "agentgw/model/anthropic") && !under(pkg, "agentgw/endpoints", "agentgw/model"):
 		return "only package endpoints knows providers"
 	case under(pkg, "internal/score", "internal/score/diagnose", "internal/results/stats", "coordinator/schedule", "internal/runspec") &&
-		(under(imported, "os", "net", "syscall", "google.golang.org/grpc") || ours && under(own, "internal/cluster", "storage/index", "storage/archive")):
+		(under(imported, "os", "net", "syscall", "google.golang.org/grpc") || ours && under(own, "internal/cluster", "internal/rpc", "storage/index", "storage/archive")):
 		return "this package does no I/O"
 	}
 	return ""

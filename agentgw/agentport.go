@@ -8,7 +8,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/remote"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -47,7 +47,7 @@ func (g *Gateway) listenForAgents(cfg Config) error {
 	if server.Tokens == nil {
 		lacks = append(lacks, "--tokens")
 	}
-	listener, err := cluster.Listen(cfg.AgentListen, "--agent-listen", cfg.Insecure, lacks)
+	listener, err := rpc.Listen(cfg.AgentListen, "--agent-listen", cfg.Insecure, lacks)
 	if err != nil {
 		return err
 	}

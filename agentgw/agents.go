@@ -10,7 +10,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -65,7 +65,7 @@ func topK(catalog *endpoints.Catalog, spec *vakrav1.ReactAgent) int {
 func (g *Gateway) embed(ctx context.Context, req *vakrav1.EmbedRequest) ([][]float32, error) {
 	reply, err := g.service.Embed(ctx, req)
 	if err != nil {
-		fault := &model.Error{Kind: model.Passing, Message: cluster.Reason(err)}
+		fault := &model.Error{Kind: model.Passing, Message: rpc.Reason(err)}
 		if status.Code(err) == codes.FailedPrecondition {
 			fault.Kind = model.Unavailable
 		}

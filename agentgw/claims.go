@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -30,7 +30,7 @@ func (g *Gateway) pull(ctx context.Context) error {
 		}
 		reply, err := g.claim(asking, req)
 		if err != nil && asking.Err() == nil {
-			g.process.Log.Warn("no leading coordinator answers", "error", cluster.Reason(err))
+			g.process.Log.Warn("no leading coordinator answers", "error", rpc.Reason(err))
 		}
 		stop()
 		g.flights.end(reply.GetEndedRuns())
@@ -62,7 +62,7 @@ func (g *Gateway) claim(ctx context.Context, req *vakrav1.ClaimEpisodesRequest) 
 	patience, cancel := awake.WithTimeout(ctx, claimTimeout)
 	defer cancel()
 	var reply *vakrav1.ClaimEpisodesResponse
-	err := cluster.Retry(patience, func() (err error) {
+	err := rpc.Retry(patience, func() (err error) {
 		// Each try has its own deadline: claims in a reply that came too late would
 		// be lost until they expire. So would those that came during a suspension.
 		ctx, cancel := awake.WithTimeout(ctx, claimTimeout)

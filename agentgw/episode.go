@@ -9,8 +9,8 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -39,12 +39,12 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 	release := &vakrav1.ReleaseClaimRequest{
 		Claim: claim.GetId(), Fault: fault, HaltAgent: broker.Halts(failure), Loss: loss, RunId: claim.GetAccount().GetRunId(),
 	}
-	err := cluster.Retry(g.life, func() error {
+	err := rpc.Retry(g.life, func() error {
 		_, err := g.work.ReleaseClaim(g.life, release)
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		g.process.Log.Warn("cannot give a claim back", "error", cluster.Reason(err))
+		g.process.Log.Warn("cannot give a claim back", "error", rpc.Reason(err))
 	}
 	return failure
 }

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 var errRunEnded = errors.New("the run was cancelled")
 
 // flights are a gateway's episodes in flight, by run. The zero value has none.
 type flights struct {
-	cluster.Busy
+	await.Busy
 
 	mu    sync.Mutex
 	byRun map[string]*flyingRun // by the run's id

@@ -24,6 +24,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/replycache"
 	"github.com/vakra-cluster/vakra/storage/vectorcache"
@@ -76,7 +77,7 @@ type Gateway struct {
 
 	id       atomic.Value // the node id, a string
 	room     atomic.Int64
-	freed    cluster.Signal
+	freed    await.Signal
 	episodes sync.WaitGroup
 	flights  flights
 }
@@ -119,7 +120,7 @@ func (g *Gateway) assemble(cfg Config) error {
 		Life: g.life, Owners: g.process.Owners(), Peers: g.peers,
 		Catalog: catalog, Broker: models, Replies: replies, Work: g.work, Log: g.process.Log,
 	}
-	g.service = service{judging: &cluster.Busy{}, calling: &cluster.Busy{}, router: g.router, embeddings: embedding.New(models, vectors)}
+	g.service = service{judging: &await.Busy{}, calling: &await.Busy{}, router: g.router, embeddings: embedding.New(models, vectors)}
 	g.onClose(models.Close)
 	g.onClose(g.service.embeddings.Close)
 	vakrav1.RegisterGatewayServiceServer(g.process.Server, g.service)
@@ -190,5 +191,5 @@ func (g *Gateway) finish(ctx context.Context) {
 // serve works for as long as one lease lasts.
 func (g *Gateway) serve(ctx context.Context, m *cluster.Member) error {
 	g.id.Store(m.ID)
-	return cluster.RunAll(ctx, g.pull, func(ctx context.Context) error { return g.router.Owners.Run(ctx, m) })
+	return await.RunAll(ctx, g.pull, func(ctx context.Context) error { return g.router.Owners.Run(ctx, m) })
 }

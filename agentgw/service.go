@@ -14,7 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/calls"
 	"github.com/vakra-cluster/vakra/agentgw/embedding"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -26,7 +26,7 @@ type service struct {
 	router     *calls.Router
 	embeddings *embedding.Cache
 	// These count what a drain waits for.
-	judging, calling *cluster.Busy
+	judging, calling *await.Busy
 }
 
 func (s service) Complete(ctx context.Context, req *vakrav1.CompleteRequest) (*vakrav1.CompleteResponse, error) {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -66,5 +67,5 @@ func (s *playStream) blame(err error, asked bool) error {
 	case code == codes.Unavailable, code == codes.Aborted:
 		s.loss.CompareAndSwap(0, int32(vakrav1.Loss_LOSS_BYSTANDER))
 	}
-	return fmt.Errorf("executor %s: %s", s.address, cluster.Reason(err))
+	return fmt.Errorf("executor %s: %s", s.address, rpc.Reason(err))
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
@@ -134,7 +135,7 @@ func (s *simulation) episodes() int { return simulatedDomains * simulatedTasks *
 
 // play submits a run, and returns when it is complete.
 func play(ctx context.Context, address string, spec *vakrav1.RunSpec) (began time.Time, err error) {
-	conn, err := cluster.Dial(address)
+	conn, err := rpc.Dial(address)
 	if err != nil {
 		return began, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -75,7 +76,7 @@ func (e *simulatedExecutor) fetch(ctx context.Context, digest string) error {
 	defer close(fetched)
 	m := <-e.member
 	defer func() { e.member <- m }()
-	if err := cluster.Sleep(ctx, time.Duration(float64(e.sim.sizes[digest])/fetchRate*float64(time.Second))); err != nil {
+	if err := await.Sleep(ctx, time.Duration(float64(e.sim.sizes[digest])/fetchRate*float64(time.Second))); err != nil {
 		return err
 	}
 	e.announced = append(e.announced, digest)
@@ -94,7 +95,7 @@ func (e *simulatedExecutor) play(ctx context.Context, claim *vakrav1.Claim) erro
 		return err
 	}
 	// From half the mean to one and a half.
-	if err := cluster.Sleep(ctx, e.sim.episodeTime/2+rand.N(e.sim.episodeTime+1)); err != nil {
+	if err := await.Sleep(ctx, e.sim.episodeTime/2+rand.N(e.sim.episodeTime+1)); err != nil {
 		return err
 	}
 	for range 2 { // as a gateway asks before each model call

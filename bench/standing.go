@@ -12,6 +12,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // standing is a cluster of separate processes, whose etcd is in this one.
@@ -83,7 +84,7 @@ func (c *standing) openLivePage(ctx context.Context, run string) error {
 		case page.Results.Error != "":
 			return errors.New(page.Results.Error)
 		}
-		err = cluster.Sleep(ctx, time.Second)
+		err = await.Sleep(ctx, time.Second)
 	}
 	return err
 }

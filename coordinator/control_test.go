@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -173,7 +173,7 @@ func TestAStandbyPassesUsersCallsOnAndFollowsTheCommits(t *testing.T) {
 // eventually polls what has no signal to wait on.
 func eventually(t *testing.T, done func() (bool, error)) {
 	t.Helper()
-	for ; ; check(t, cluster.Sleep(t.Context(), watchInterval)) {
+	for ; ; check(t, await.Sleep(t.Context(), watchInterval)) {
 		ok, err := done()
 		if check(t, err); ok {
 			return

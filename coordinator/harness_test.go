@@ -19,6 +19,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
@@ -147,7 +148,7 @@ type node struct {
 func (s *site) start(cfg Config) *node {
 	c, err := New(cfg)
 	check(s.t, err)
-	conn, err := cluster.Dial(c.Address())
+	conn, err := rpc.Dial(c.Address())
 	check(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
 	return &node{
@@ -161,7 +162,7 @@ func (s *site) lead() *node { return s.start(s.config()).elected() }
 
 func (n *node) elected() *node {
 	n.t.Helper()
-	roletest.WantCode(n.t, cluster.Retry(n.t.Context(), func() error { return n.begin(&vakrav1.Claim{}) }), codes.NotFound, "void")
+	roletest.WantCode(n.t, rpc.Retry(n.t.Context(), func() error { return n.begin(&vakrav1.Claim{}) }), codes.NotFound, "void")
 	return n
 }
 

@@ -9,7 +9,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -52,9 +53,9 @@ func (l *leader) judge(ctx context.Context, j schedule.Judgement, payer *vakrav1
 		fault = schedule.Down
 	case codes.Unavailable, codes.Canceled:
 		fault = schedule.Unreachable
-		_ = cluster.Sleep(ctx, tick) // a dead gateway stays listed until its lease runs out
+		_ = await.Sleep(ctx, tick) // a dead gateway stays listed until its lease runs out
 	}
-	reason := "not judged: " + cluster.Reason(err)
+	reason := "not judged: " + rpc.Reason(err)
 	l.log.Warn("judging failed", "run", j.Key.GetRun(), "task", j.Key.GetTask(), "reason", reason)
 	l.update(func(s *schedule.Scheduler) { s.JudgeFailed(j, fault, reason) })
 }
@@ -70,7 +71,7 @@ func (l *leader) fetchVerdict(ctx context.Context, j schedule.Judgement, payer *
 	}
 	verdict.Key, verdict.Judge = j.Key, j.Judge.GetName()
 	// A verdict is paid for, so it waits for the archive to take it.
-	return cluster.Retry(journal.ctx, func() error { return journal.commit(ctx, verdict) })
+	return rpc.Retry(journal.ctx, func() error { return journal.commit(ctx, verdict) })
 }
 
 // rulesAtOnce bounds the results in memory for the rules judge, which waits for nothing

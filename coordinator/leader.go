@@ -12,6 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
@@ -33,7 +34,7 @@ type leader struct {
 	end      context.CancelCauseFunc
 	tasks    sync.WaitGroup
 	gateways *cluster.Peers
-	judging  cluster.Busy
+	judging  await.Busy
 	reading  *semaphore.Weighted
 	ruling   *semaphore.Weighted
 
@@ -47,7 +48,7 @@ type leader struct {
 	mu        sync.Mutex
 	scheduler *schedule.Scheduler
 	journals  map[string]*journal
-	changed   cluster.Signal
+	changed   await.Signal
 }
 
 func newLeader(ctx context.Context, c *Coordinator, term *cluster.Term) *leader {
@@ -62,7 +63,7 @@ func newLeader(ctx context.Context, c *Coordinator, term *cluster.Term) *leader 
 
 // run leads until the term ends, and returns why it did.
 func (l *leader) run() error {
-	l.end(cluster.RunAll(l.ctx,
+	l.end(await.RunAll(l.ctx,
 		func(ctx context.Context) error {
 			return l.process.WatchNodes(ctx, cluster.Executor, func(nodes []*vakrav1.Node) {
 				l.update(func(s *schedule.Scheduler) {
@@ -91,7 +92,7 @@ func (l *leader) run() error {
 func schedulerTime() time.Time { return time.Unix(0, 0).Add(awake.Now()) }
 
 func (l *leader) keepTime(ctx context.Context) error {
-	for cluster.Sleep(ctx, tick) == nil {
+	for await.Sleep(ctx, tick) == nil {
 		l.update(func(s *schedule.Scheduler) {
 			defer l.countLost(notBegun)()
 			s.Expire(schedulerTime())

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
@@ -81,7 +81,7 @@ func (l *leader) maySucceed(was archive.Owner) error {
 		l.log.Info("waiting to see whether another cluster still uses the archive", "limit", silentBeats*l.cfg.beat)
 	}
 	for now, missed := first, 0; err == nil && now != "" && missed < silentBeats; missed++ {
-		if err = cluster.Sleep(l.ctx, l.cfg.beat); err == nil {
+		if err = await.Sleep(l.ctx, l.cfg.beat); err == nil {
 			now, err = l.archive.Pulse(l.ctx)
 		}
 		if err == nil && now != first && now != "" {
@@ -106,7 +106,7 @@ func (c *Coordinator) note(owner archive.Owner) {
 // noteAsStandby waits for the leader's claim and notes it, since any coordinator may
 // be the first to be elected in an etcd that was emptied.
 func (c *Coordinator) noteAsStandby(ctx context.Context) {
-	for cluster.Sleep(ctx, c.cfg.beat) == nil {
+	for await.Sleep(ctx, c.cfg.beat) == nil {
 		self, err := c.self(ctx)
 		if owner, unread := c.archive.Owner(ctx); err == nil && unread == nil && owner.Cluster == self.Cluster {
 			c.note(self)
@@ -117,7 +117,7 @@ func (c *Coordinator) noteAsStandby(ctx context.Context) {
 
 // keepArchive beats until ctx ends, or another cluster has the archive.
 func (l *leader) keepArchive(ctx context.Context) error {
-	for cluster.Sleep(ctx, l.cfg.beat) == nil {
+	for await.Sleep(ctx, l.cfg.beat) == nil {
 		if err := l.checkOwner(ctx); err == nil {
 			l.beat(ctx)
 		}

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -38,7 +38,7 @@ func (l *leader) probe(ctx context.Context, probes []*probe, samples []*vakrav1.
 		group.Go(func() error {
 			patience, cancel := context.WithTimeout(ctx, gatewayWait)
 			defer cancel()
-			err := cluster.Retry(patience, func() error {
+			err := rpc.Retry(patience, func() error {
 				gateway, err := l.anyGateway()
 				if err != nil {
 					return err

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -111,7 +111,7 @@ func (l *leader) watch(run string, stream vakrav1.RunService_WatchRunServer) err
 		if last = now; err != nil || now.stopped() && !now.settling {
 			return err
 		}
-		if err := cluster.Sleep(ctx, watchInterval); err != nil {
+		if err := await.Sleep(ctx, watchInterval); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
@@ -117,7 +118,7 @@ func (j *journal) live() error {
 		}
 		l.log.Error("cannot read a run", "run", j.run, "error", failed)
 		l.update(func(*schedule.Scheduler) { j.closed = failed })
-		if cluster.Sleep(j.ctx, pause) != nil {
+		if await.Sleep(j.ctx, pause) != nil {
 			return nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -22,7 +23,7 @@ func (c *Coordinator) standBy(ctx context.Context, member *cluster.Member) (*clu
 	defer stop()
 	warming.Go(func() { c.noteAsStandby(waiting) })
 	warming.Go(func() {
-		for last := ""; cluster.Sleep(waiting, warmEvery) == nil; {
+		for last := ""; await.Sleep(waiting, warmEvery) == nil; {
 			err := c.warm(waiting)
 			if err != nil && waiting.Err() == nil && err.Error() != last {
 				c.process.Log.Warn("cannot follow the leader's commits", "error", err)

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -17,7 +17,7 @@ import (
 )
 
 func (n *node) suites() vakrav1.SuiteServiceClient {
-	conn, err := cluster.Dial(n.role.Address())
+	conn, err := rpc.Dial(n.role.Address())
 	check(n.t, err)
 	n.t.Cleanup(func() { _ = conn.Close() })
 	return vakrav1.NewSuiteServiceClient(conn)

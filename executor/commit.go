@@ -5,7 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
 )
@@ -52,7 +52,7 @@ func (e *Executor) commit(ep *episode, result *vakrav1.Result) error {
 	}
 	// Room is not held between tries, so a run that cannot commit does not stop the others.
 	size := min(int64(proto.Size(req)), maxCommitBytes)
-	return cluster.Retry(e.life, func() (err error) {
+	return rpc.Retry(e.life, func() (err error) {
 		if err := e.committing.Acquire(e.life, size); err != nil {
 			return err
 		}

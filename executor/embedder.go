@@ -7,6 +7,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -28,7 +29,7 @@ func (e embedder) Embed(ctx context.Context, model string, texts []string) ([][]
 	defer cancel()
 	account, _ := ctx.Value(accountKey{}).(*vakrav1.Account)
 	var reply *vakrav1.EmbedResponse
-	err := cluster.Retry(patience, func() error {
+	err := rpc.Retry(patience, func() error {
 		conn, err := e.gateways.Any()
 		if err == nil {
 			reply, err = vakrav1.NewGatewayServiceClient(conn).Embed(ctx, &vakrav1.EmbedRequest{Model: model, Texts: texts, Account: account})
@@ -36,7 +37,7 @@ func (e embedder) Embed(ctx context.Context, model string, texts []string) ([][]
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("embed: %s", cluster.Reason(err))
+		return nil, fmt.Errorf("embed: %s", rpc.Reason(err))
 	}
 	vectors := make([][]float32, len(reply.GetVectors()))
 	for i, vector := range reply.GetVectors() {

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 	"github.com/vakra-cluster/vakra/internal/score/policy"
@@ -20,7 +20,7 @@ import (
 
 // maxResponseBytes bounds an episode's responses together, so that its result
 // fits in one message.
-const maxResponseBytes = cluster.MaxMessageBytes / 2
+const maxResponseBytes = rpc.MaxMessageBytes / 2
 
 // maxTaskBytes bounds the tasks that are kept for their next episodes. Gold can be long.
 const maxTaskBytes = 32 << 20

@@ -16,6 +16,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/memo"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"
@@ -51,7 +52,7 @@ type Executor struct {
 	gateways   *cluster.Peers
 	host       toolbox.Host
 	shelf      *shelf
-	playing    cluster.Busy
+	playing    await.Busy
 	replays    *replays
 	tasks      *memo.Memo[taskKey, *suite.Task]
 	lists      *memo.Memo[listKey, *archivedList]

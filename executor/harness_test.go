@@ -22,6 +22,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
@@ -236,7 +237,7 @@ func (s *site) start(dir string, changes ...func(*Config)) *node {
 	}
 	e, err := New(cfg)
 	check(s.t, err)
-	conn, err := cluster.Dial(e.process.Address())
+	conn, err := rpc.Dial(e.process.Address())
 	check(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
 	return &node{s, e, vakrav1.NewExecutorServiceClient(conn), roletest.Background(s.t, e.Run)}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunkstore"
@@ -111,7 +111,7 @@ func (s *shelf) withChunks(digests []string, use func() error) error {
 // fetch makes sure that the store holds the chunks, and returns how many bytes
 // that took. After a change of leader it asks only for what is still missing.
 func (s *shelf) fetch(ctx context.Context, digests []string) (fetched int, err error) {
-	err = cluster.Retry(ctx, func() error {
+	err = rpc.Retry(ctx, func() error {
 		missing, err := s.store.Missing(digests)
 		if err != nil || len(missing) == 0 {
 			return err

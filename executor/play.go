@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -30,7 +30,7 @@ func (e *Executor) Play(stream vakrav1.ExecutorService_PlayServer) error {
 	err := e.play(stream)
 	// To a gateway, UNAVAILABLE means that this executor is gone, not some other role.
 	if status.Code(err) == codes.Unavailable {
-		return status.Error(codes.Aborted, cluster.Reason(err))
+		return status.Error(codes.Aborted, rpc.Reason(err))
 	}
 	return err
 }
@@ -54,7 +54,7 @@ func (e *Executor) play(stream vakrav1.ExecutorService_PlayServer) error {
 	if status.Code(err) == codes.Unavailable {
 		return err
 	} else if err != nil {
-		return fmt.Errorf("load domain %s: %s", assignment.GetKey().GetDomain(), cluster.Reason(err))
+		return fmt.Errorf("load domain %s: %s", assignment.GetKey().GetDomain(), rpc.Reason(err))
 	}
 	defer e.shelf.giveBack(d)
 	ep, err := e.newEpisode(ctx, d, assignment)
@@ -87,7 +87,7 @@ func (e *Executor) play(stream vakrav1.ExecutorService_PlayServer) error {
 		return e.goldFault(ep, err)
 	}
 	if err := e.commit(ep, result); err != nil {
-		return fmt.Errorf("commit the result: %s", cluster.Reason(err))
+		return fmt.Errorf("commit the result: %s", rpc.Reason(err))
 	}
 	return stream.Send(&vakrav1.PlayResponse{Step: &vakrav1.PlayResponse_Committed{Committed: &vakrav1.Committed{}}})
 }

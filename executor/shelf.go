@@ -8,7 +8,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -30,8 +30,8 @@ type shelf struct {
 	chunks  vakrav1.ChunkServiceClient
 	log     *slog.Logger
 	host    toolbox.Host
-	grown   cluster.Signal // the store holds other domains than it did
-	freed   cluster.Signal // chunks that were in use may now be evicted
+	grown   await.Signal // the store holds other domains than it did
+	freed   await.Signal // chunks that were in use may now be evicted
 	scripts *otter.Cache[string, scriptIndex]
 	loading sync.WaitGroup
 

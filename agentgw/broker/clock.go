@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // limited returns the context of a try, which ends when the try has had its time, and
@@ -71,7 +71,7 @@ func (e *Endpoint) testQueue(r *replica, request call) {
 		headStart = r.queue.transit()
 	}
 	go func() {
-		_ = cluster.Sleep(e.broker.life, headStart) // the try reports the broker's end
+		_ = await.Sleep(e.broker.life, headStart) // the try reports the broker's end
 		t, err := e.try(e.broker.life, request.probe(), r, limit)
 		e.mu.Lock()
 		defer e.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 const (
@@ -131,7 +131,7 @@ func (e *Endpoint) persist(ctx context.Context, limit time.Duration, request cal
 			return t, e.explain(t.settings, fault.Kind, fault.Message)
 		}
 		if wait > 0 {
-			if err := cluster.Sleep(ctx, wait); err != nil {
+			if err := await.Sleep(ctx, wait); err != nil {
 				return nil, err
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -87,7 +87,7 @@ func (e *Endpoint) enter(ctx context.Context, request call, to *replica) (*turn,
 			}
 			break
 		}
-		err = cluster.Sleep(ctx, min(wait, recheck))
+		err = await.Sleep(ctx, min(wait, recheck))
 	}
 	e.leave(t, throttle.Result{Outcome: throttle.Withdrawn})
 	if t.ticket != "" {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 var (
@@ -129,7 +129,7 @@ func (s *simulated) Complete(ctx context.Context, _ *model.Request) (*model.Repl
 		time.Sleep(time.Millisecond)
 		return nil, fault
 	}
-	err := cluster.Sleep(ctx, takes)
+	err := await.Sleep(ctx, takes)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.busy--

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 const (
@@ -93,7 +93,7 @@ func (e *Endpoint) watch(probe call, suspect *replica) (busy bool, err error) {
 		if left <= 0 {
 			return false, e.giveUp(t, allowed)
 		}
-		if err := cluster.Sleep(life, min(e.backoff(failures/replicas), left)); err != nil {
+		if err := await.Sleep(life, min(e.backoff(failures/replicas), left)); err != nil {
 			return false, err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -64,10 +64,10 @@ func (s *queueing) serve(ctx context.Context, work time.Duration) error {
 	s.serving.Add(1)
 	defer s.serving.Add(-1)
 	if !s.shares {
-		return cluster.Sleep(ctx, work)
+		return await.Sleep(ctx, work)
 	}
 	for step := s.probe / 2; work > 0; work -= step / time.Duration(s.serving.Load()) {
-		if err := cluster.Sleep(ctx, step); err != nil {
+		if err := await.Sleep(ctx, step); err != nil {
 			return err
 		}
 	}

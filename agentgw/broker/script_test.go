@@ -10,7 +10,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -48,7 +48,7 @@ func (s *script) Complete(ctx context.Context, req *model.Request) (*model.Reply
 	next := steps[min(len(*log), len(steps)-1)]
 	*log = append(*log, time.Now())
 	s.mu.Unlock()
-	if err := cluster.Sleep(ctx, next.takes); err != nil {
+	if err := await.Sleep(ctx, next.takes); err != nil {
 		return nil, err
 	}
 	if next.fault != nil {

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -49,7 +50,7 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 		leave, err := m.send(ctx, req)
 		switch {
 		case err != nil: // the ticket may have been taken all the same
-			return req.GetId(), fmt.Errorf("ask whether the run allows a call: %s", cluster.Reason(err))
+			return req.GetId(), fmt.Errorf("ask whether the run allows a call: %s", rpc.Reason(err))
 		case leave.GetNeedless():
 			return "", &model.Error{Kind: model.Passing, Message: "the episode was finished by another attempt, or cancelled"}
 		case leave.GetRefusal() != "":
@@ -57,7 +58,7 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 		case !leave.GetWait():
 			return req.GetId(), nil
 		}
-		if err := cluster.Sleep(ctx, pause); err != nil {
+		if err := await.Sleep(ctx, pause); err != nil {
 			return "", err
 		}
 	}
@@ -67,12 +68,12 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 func (m meter) Charge(ticket string, cost int64) {
 	req := &vakrav1.ChargeRunRequest{Account: m.account, CostNanos: cost, Id: cmp.Or(ticket, rand.Text())}
 	if _, err := m.send(m.router.Life, req); err != nil {
-		m.router.Log.Warn("cannot record what a call cost", "run", m.account.GetRun(), "error", cluster.Reason(err))
+		m.router.Log.Warn("cannot record what a call cost", "run", m.account.GetRun(), "error", rpc.Reason(err))
 	}
 }
 
 func (m meter) send(ctx context.Context, req *vakrav1.ChargeRunRequest) (reply *vakrav1.ChargeRunResponse, err error) {
-	err = cluster.Retry(ctx, func() (err error) {
+	err = rpc.Retry(ctx, func() (err error) {
 		reply, err = m.router.Work.ChargeRun(ctx, req)
 		return err
 	})

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -79,7 +79,7 @@ func fingerprint(tools []*vakrav1.Tool) proto.Message {
 func Unpack(name string, response *vakrav1.CompleteResponse, err error) (*model.Reply, error) {
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("call %s: %s", name, cluster.Reason(err))
+		return nil, fmt.Errorf("call %s: %s", name, rpc.Reason(err))
 	case response.GetReply() == nil:
 		return nil, decodeError(response.GetError())
 	}

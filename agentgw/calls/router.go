@@ -14,6 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/replycache"
 )
@@ -60,7 +61,7 @@ func AtOwner[T any](ctx context.Context, r *Router, name string, use endpoints.P
 		default:
 			reply, err = callPeer(r.Peers, address, remote)
 		}
-		if status.Code(err) != codes.Unavailable || forwarded || waited > ownerWait || cluster.Sleep(ctx, pause) != nil {
+		if status.Code(err) != codes.Unavailable || forwarded || waited > ownerWait || await.Sleep(ctx, pause) != nil {
 			return reply, err
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -39,7 +39,7 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	case s.life.Err() != nil:
 		return &vakrav1.ClaimResponse{Finished: true, Stopping: true}, nil, nil
 	case e == nil && err != nil:
-		return nil, nil, refuse(unavailable, "cannot claim an episode: %s", cluster.Reason(err))
+		return nil, nil, refuse(unavailable, "cannot claim an episode: %s", rpc.Reason(err))
 	case e == nil:
 		return &vakrav1.ClaimResponse{Finished: finished}, nil, nil
 	}

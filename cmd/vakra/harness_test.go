@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // The tests run the real command as real processes: the test binary, told to be it.
@@ -140,7 +140,7 @@ func (p *process) awaitSignal(signal <-chan struct{}, what string) {
 type transcript struct {
 	mu    sync.Mutex
 	text  bytes.Buffer
-	grown cluster.Signal
+	grown await.Signal
 }
 
 func (b *transcript) Write(p []byte) (int, error) {

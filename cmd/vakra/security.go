@@ -6,12 +6,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 )
 
 // securityFlags adds a role's certificates and tokens.
 func securityFlags(flags *pflag.FlagSet, role cluster.Role, cfg *cluster.Config) {
 	s := &cfg.Security
-	s.Role = role
+	s.Role = auth.Identity(role)
 	flags.StringVar(&s.TLS.Cert, "tls-cert", "", "this role's certificate, as a PEM `FILE`; it turns on mutual TLS")
 	flags.StringVar(&s.TLS.Key, "tls-key", "", "the `FILE` of that certificate's key")
 	flags.StringVar(&s.TLS.CA, "tls-ca", "", "the `FILE` of the authorities that sign the roles' certificates")
@@ -28,7 +30,7 @@ func securityFlags(flags *pflag.FlagSet, role cluster.Role, cfg *cluster.Config)
 }
 
 // agentPortFlags adds what closes --agent-listen to strangers.
-func agentPortFlags(flags *pflag.FlagSet, s *cluster.Security) {
+func agentPortFlags(flags *pflag.FlagSet, s *rpc.Security) {
 	flags.StringVar(&s.AgentTLS.Cert, "agent-tls-cert", "", "the certificate `FILE` to show remote agents (default: a gateway's own, if it has one)")
 	flags.StringVar(&s.AgentTLS.Key, "agent-tls-key", "", "the `FILE` of that certificate's key")
 	flags.StringVar(&s.Tokens, "tokens", "", "the YAML `FILE` of the tokens that remote agents must show")
@@ -36,7 +38,7 @@ func agentPortFlags(flags *pflag.FlagSet, s *cluster.Security) {
 
 // accessFlags adds what a command needs to be let into the cluster at --cluster.
 // The token is no flag's value, which would show it to every user of the machine.
-func accessFlags(flags *pflag.FlagSet, a *cluster.Access) {
+func accessFlags(flags *pflag.FlagSet, a *rpc.Access) {
 	flags.StringVar(&a.TLS.CA, "tls-ca", "", "the `FILE` of the cluster's authority; it turns on TLS (default: $VAKRA_TLS_CA)")
 	flags.StringVar(&a.TLS.Cert, "tls-cert", "", "an operator's certificate `FILE`, in place of a token")
 	flags.StringVar(&a.TLS.Key, "tls-key", "", "the `FILE` of that certificate's key")

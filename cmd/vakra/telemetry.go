@@ -10,6 +10,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 )
@@ -64,13 +65,13 @@ func (o *observation) run(command *cobra.Command, name cluster.Role, cfg *cluste
 	process := r.Process()
 	logs.Share(process.Log)
 	if port != nil {
-		port.Show(process.Ready, r.Metrics())
+		port.Show(process.Server.Ready, r.Metrics())
 		process.Log.Info("serving metrics", "address", port.Address())
 	}
 	go func() { // a role goes on, or whoever can connect to it could end it
 		for err := openfiles.Watch(command.Context()); err != nil; err = openfiles.Watch(command.Context()) {
 			process.Log.Error("out of open files", "error", err)
-			_ = cluster.Sleep(command.Context(), time.Minute)
+			_ = await.Sleep(command.Context(), time.Minute)
 		}
 	}()
 	return work(r.Run(command.Context()))

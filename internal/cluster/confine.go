@@ -34,7 +34,7 @@ var ErrCannotConfine = errors.New("--etcd-roles")
 // CheckConfinable refuses a coordinator's settings if they would shut it out of an etcd
 // with roles, which knows a client by the common name in its certificate.
 func (cfg Config) CheckConfinable() error {
-	keys, err := cfg.Security.forEtcd().Open(auth.Flags("--etcd"), nil)
+	keys, err := cfg.etcdTLS().Open(auth.Flags("--etcd"), nil)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	"github.com/vakra-cluster/vakra/internal/testkit"
 	"github.com/vakra-cluster/vakra/internal/testkit/authtest"
@@ -34,7 +35,7 @@ func startSecuredEtcd(t *testing.T) func(auth.Identity) *Process {
 	}
 	t.Cleanup(func() { _ = etcd.Wait() })
 	return func(party auth.Identity) *Process {
-		p, err := NewProcess(Config{Listen: "127.0.0.1:0", Etcd: []string{url}, Security: Security{EtcdTLS: secrets.Files(party)}})
+		p, err := NewProcess(Config{Listen: "127.0.0.1:0", Etcd: []string{url}, Security: rpc.Security{EtcdTLS: secrets.Files(party)}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -106,7 +107,7 @@ func TestRolesAreNotTurnedOnByACoordinatorThatTheyWouldShutOut(t *testing.T) {
 		"no certificate":      {"127.0.0.1:2379", auth.Files{}, false},
 		"no TLS to etcd":      {"http://127.0.0.1:2379", secrets.Files(auth.Coordinator), false},
 	} {
-		if err := (Config{Etcd: []string{tc.etcd}, Security: Security{EtcdTLS: tc.files}}).CheckConfinable(); (err == nil) != tc.ok {
+		if err := (Config{Etcd: []string{tc.etcd}, Security: rpc.Security{EtcdTLS: tc.files}}).CheckConfinable(); (err == nil) != tc.ok {
 			t.Errorf("%s: CheckConfinable = %v", name, err)
 		}
 	}

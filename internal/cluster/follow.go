@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -27,7 +28,7 @@ var (
 type Leader struct {
 	pool    *Pool
 	stop    func()
-	changed Signal
+	changed await.Signal
 
 	mu      sync.Mutex
 	address string // of the last leader known
@@ -58,7 +59,7 @@ func (l *Leader) update(candidates map[string]*mvccpb.KeyValue) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.listed = oldest != nil; l.listed && string(oldest.Value) != l.address {
-		l.pool.wires.cut(l.address)
+		l.pool.wires.Cut(l.address)
 		l.address = string(oldest.Value)
 		l.changed.Notify()
 	}
@@ -70,7 +71,7 @@ func (l *Leader) update(candidates map[string]*mvccpb.KeyValue) {
 func (l *Leader) guard(ctx context.Context) {
 	p := l.pool.process
 	reached := time.Now()
-	for Sleep(ctx, p.lease/renewals) == nil {
+	for await.Sleep(ctx, p.lease/renewals) == nil {
 		l.mu.Lock()
 		address, listed := l.address, l.listed
 		l.mu.Unlock()
@@ -87,12 +88,12 @@ func (l *Leader) guard(ctx context.Context) {
 
 func (l *Leader) conn(ctx context.Context) (*grpc.ClientConn, error) {
 	elected := l.changed.Next()
-	if address := l.current(); address != "" {
+	if address := l.Address(); address != "" {
 		return l.pool.Conn(address)
 	}
 	select {
 	case <-elected:
-		return l.pool.Conn(l.current())
+		return l.pool.Conn(l.Address())
 	case <-time.After(leaderWait):
 		return nil, errNoLeader
 	case <-ctx.Done():
@@ -100,7 +101,8 @@ func (l *Leader) conn(ctx context.Context) (*grpc.ClientConn, error) {
 	}
 }
 
-func (l *Leader) current() string {
+// Address is that of the last leader known, or "" if there has been none.
+func (l *Leader) Address() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.address

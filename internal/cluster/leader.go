@@ -13,6 +13,7 @@ import (
 	"go.etcd.io/etcd/client/v3/concurrency"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -139,7 +140,7 @@ func (t *Term) write(ctx context.Context, run string, op clientv3.Op) error {
 		).Then(op, clientv3.OpGet(key)).Else(clientv3.OpGet(key)).Commit()
 		cancel()
 		if err != nil {
-			if Sleep(ctx, etcdPause) != nil {
+			if await.Sleep(ctx, etcdPause) != nil {
 				return fmt.Errorf("move the head of %s: %w", run, err)
 			}
 			t.process.Log.Warn("etcd does not take a commit; trying again", "run", run, "error", err)

@@ -10,6 +10,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/peer"
 
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -120,7 +121,7 @@ func TestAConnectionFollowsTheLeader(t *testing.T) {
 	defer conn.Close()
 	answering := func() string {
 		var server peer.Peer
-		check(t, Retry(t.Context(), func() error {
+		check(t, rpc.Retry(t.Context(), func() error {
 			_, err := healthpb.NewHealthClient(conn).Check(t.Context(), &healthpb.HealthCheckRequest{}, grpc.Peer(&server))
 			return err
 		}))

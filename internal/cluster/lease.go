@@ -58,7 +58,7 @@ func (p *Process) keepAlive(ctx context.Context, lease clientv3.LeaseID) error {
 			// over until it can finish a handshake.
 			for member, since := range silent {
 				if r.sent.Sub(since) > p.lease/4 {
-					p.etcdWires.cut(member)
+					p.etcdWires.Cut(member)
 					delete(silent, member)
 				}
 			}

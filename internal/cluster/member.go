@@ -13,6 +13,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -69,7 +70,7 @@ func (p *Process) Join(ctx context.Context, role Role, serve func(context.Contex
 			return nil
 		}
 		p.Log.Warn("not in the cluster; trying again", "etcd", strings.Join(p.Etcd.Endpoints(), ","), "error", err)
-		if Sleep(ctx, etcdPause) != nil {
+		if await.Sleep(ctx, etcdPause) != nil {
 			return nil
 		}
 	}
@@ -82,16 +83,16 @@ func (p *Process) joinOnce(ctx context.Context, role Role, lease clientv3.LeaseI
 	}
 	session.Orphan() // an election needs a session, but keepAlive does the renewing
 	m := &Member{ID: strings.ToLower(rand.Text()[:12]), process: p, role: role, session: session}
-	return RunAll(ctx,
+	return await.RunAll(ctx,
 		func(ctx context.Context) error { return p.keepAlive(ctx, lease) },
 		func(ctx context.Context) error {
 			if err := m.publish(ctx); err != nil {
 				return err
 			}
 			p.Log.Info("joined the cluster", "id", m.ID)
-			p.health.SetServingStatus("", healthpb.HealthCheckResponse_SERVING)
-			defer p.health.SetServingStatus("", healthpb.HealthCheckResponse_NOT_SERVING)
-			return RunAll(ctx, m.followProcess, func(ctx context.Context) error { return serve(ctx, m) })
+			p.Server.Health.SetServingStatus("", healthpb.HealthCheckResponse_SERVING)
+			defer p.Server.Health.SetServingStatus("", healthpb.HealthCheckResponse_NOT_SERVING)
+			return await.RunAll(ctx, m.followProcess, func(ctx context.Context) error { return serve(ctx, m) })
 		})
 }
 

@@ -9,6 +9,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
 
+	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -23,7 +25,7 @@ const (
 // Pool keeps one connection per address.
 type Pool struct {
 	process *Process
-	wires   wires
+	wires   rpc.Wires
 
 	mu    sync.Mutex
 	conns map[string]*pooled
@@ -49,7 +51,7 @@ func (p *Pool) Conn(address string) (*grpc.ClientConn, error) {
 		conn.cut = false // if the peer is still absent, this call must be ended too
 		return conn.ClientConn, nil
 	}
-	conn, err := p.process.dial(address, p.wires.option())
+	conn, err := p.process.Server.DialRole(address, p.wires.Option())
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +63,7 @@ func (p *Pool) Conn(address string) (*grpc.ClientConn, error) {
 // peer that has left etcd then fail as UNAVAILABLE, even if it is frozen or cut off.
 func (p *Pool) Follow(ctx context.Context, roles ...Role) error {
 	parts := []func(context.Context) error{func(ctx context.Context) error {
-		for Sleep(ctx, cutAfter/8) == nil {
+		for await.Sleep(ctx, cutAfter/8) == nil {
 			p.sweep(time.Now())
 		}
 		return nil
@@ -71,7 +73,7 @@ func (p *Pool) Follow(ctx context.Context, roles ...Role) error {
 			return p.process.WatchNodes(ctx, role, func(nodes []*vakrav1.Node) { p.set(role, nodes) })
 		})
 	}
-	return RunAll(ctx, parts...)
+	return await.RunAll(ctx, parts...)
 }
 
 func (p *Pool) set(role Role, nodes []*vakrav1.Node) {
@@ -93,7 +95,7 @@ func (p *Pool) sweep(now time.Time) {
 	for address, conn := range p.conns {
 		switch absent := now.Sub(conn.seen); {
 		case absent > cutAfter && !conn.cut:
-			p.wires.cut(address)
+			p.wires.Cut(address)
 			conn.cut = true
 		case absent > forgetAfter:
 			_ = conn.Close() // it fails only if closed already

@@ -1,5 +1,5 @@
-// Package cluster is how the roles find and reach each other: membership and
-// election in etcd, and gRPC serving and dialling.
+// Package cluster is how the roles find each other in etcd: who is a member, which
+// coordinator leads, and which gateway owns a model.
 //
 // etcd holds only small facts, under /vakra:
 //
@@ -17,17 +17,11 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"slices"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/health"
-	healthpb "google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/reflection"
 
-	"github.com/vakra-cluster/vakra/internal/telemetry"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 )
 
 // Config is what every role needs to take part.
@@ -35,7 +29,7 @@ type Config struct {
 	// Listen is the host and port to serve on. Port 0 picks a free one.
 	Listen string
 	// OwnerOnly closes Listen, if it has no TLS, to the machine's other users; see
-	// [auth.OwnerOnly]. It is for an address that the user did not choose.
+	// [rpc.Server.OwnerOnly]. It is for an address that the user did not choose.
 	OwnerOnly bool
 	// Socket, if set, is the path of a Unix socket to serve on in place of Listen.
 	Socket string
@@ -43,7 +37,7 @@ type Config struct {
 	// the machine's name if that has no host.
 	Advertise string
 	Etcd      []string
-	Security  Security
+	Security  rpc.Security
 	// Insecure allows listening beyond loopback without Security. Whoever can
 	// connect can then read gold and spend on models.
 	Insecure bool
@@ -56,8 +50,9 @@ type Config struct {
 
 // Process is one role's place in the cluster: its server and its etcd client.
 type Process struct {
-	// Server takes the role's services before [Process.Run].
-	Server *grpc.Server
+	// Server takes the role's services before [Process.Run]. It is ready while the
+	// process is registered in etcd, and not draining.
+	Server *rpc.Server
 	Etcd   *clientv3.Client
 	Log    *slog.Logger
 	// MCPServers, set before Run, goes into the process's entry in etcd.
@@ -67,8 +62,6 @@ type Process struct {
 	address  string
 	lease    time.Duration
 	listener net.Listener
-	guard    *guard
-	health   *health.Server
 }
 
 // NewProcess starts listening. It does not wait for etcd.
@@ -80,37 +73,21 @@ func NewProcess(cfg Config) (*Process, error) {
 	p := &Process{
 		lease:    cmp.Or(cfg.Lease, 5*time.Second),
 		listener: listener,
-		health:   health.NewServer(),
 		standing: standing{drain: cfg.Drain},
 	}
 	if p.address, err = advertised(cfg, listener.Addr()); err == nil {
 		p.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)).With("node", p.address)
-		p.guard, err = newGuard(cfg.Security, p.Log)
+		p.Server, err = rpc.NewServer(cfg.Security, p.Log)
 	}
 	if err == nil {
-		p.Etcd, err = dialEtcd(cfg, p.Log, p.etcdWires.option())
+		p.Etcd, err = dialEtcd(cfg, p.Log, p.etcdWires.Option())
 	}
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	if cfg.OwnerOnly {
-		p.listener = p.guard.ownerOnly(listener)
+		p.listener = p.Server.OwnerOnly(listener)
 	}
-	p.Server = grpc.NewServer(append(slices.Concat(p.guard.serverOptions(), telemetry.ServerOptions()),
-		grpc.MaxRecvMsgSize(MaxMessageBytes),
-		grpc.StaticStreamWindowSize(streamWindow),
-		grpc.StaticConnWindowSize(connWindow),
-		grpc.MaxConcurrentStreams(maxStreams),
-		grpc.MaxHeaderListSize(maxHeaderBytes),
-		grpc.ConnectionTimeout(handshakeTimeout),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: pingTimeout}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
-		// A role closes its stores once Run returns, so no handler may outlive it.
-		grpc.WaitForHandlers(true),
-	)...)
-	p.health.SetServingStatus("", healthpb.HealthCheckResponse_NOT_SERVING)
-	healthpb.RegisterHealthServer(p.Server, p.health)
-	reflection.Register(p.Server)
 	return p, nil
 }
 
@@ -118,14 +95,14 @@ func (cfg Config) listen() (net.Listener, error) {
 	if cfg.Socket != "" {
 		return net.Listen("unix", cfg.Socket)
 	}
-	return Listen(cfg.Listen, "--listen", cfg.Insecure, cfg.Security.lacks())
+	return cfg.Security.Listen(cfg.Listen, "--listen", cfg.Insecure)
 }
 
 func advertised(cfg Config, at net.Addr) (string, error) {
 	bound, isTCP := at.(*net.TCPAddr)
 	switch {
 	case !isTCP:
-		return socketScheme + at.String(), nil
+		return rpc.SocketScheme + at.String(), nil
 	case cfg.Advertise != "":
 		return cfg.Advertise, nil
 	case !bound.IP.IsUnspecified():

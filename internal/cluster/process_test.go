@@ -75,12 +75,3 @@ func TestAFailedPartStopsTheServerAndFreesItsPort(t *testing.T) {
 	check(t, err)
 	again.Close()
 }
-
-// Each is refused before a port is opened.
-func TestListeningBeyondLoopbackNeedsPermission(t *testing.T) {
-	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0", "192.0.2.1:0"} {
-		if _, err := Listen(address, "--listen", false, Security{}.lacks()); err == nil || !strings.Contains(err.Error(), "--insecure") {
-			t.Errorf("Listen(%q) = %v; want a refusal that names --insecure", address, err)
-		}
-	}
-}

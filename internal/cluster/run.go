@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // flushWithin is how long calls that never end, such as watches, delay a stop.
@@ -18,9 +21,9 @@ type standing struct {
 	drainOnce sync.Once
 	draining  chan struct{}
 
-	etcdWires wires
-	rejoined  Signal // it has a new lease in place of a lost one
-	stranded  Signal // it cannot reach the leader, and should give up its work
+	etcdWires rpc.Wires
+	rejoined  await.Signal // it has a new lease in place of a lost one
+	stranded  await.Signal // it cannot reach the leader, and should give up its work
 }
 
 func (s *standing) drainChannel() chan struct{} {
@@ -66,7 +69,7 @@ func (p *Process) Run(ctx context.Context, parts ...func(context.Context) error)
 		}
 		return err
 	}
-	return RunAll(life, append(parts, drain, serve)...)
+	return await.RunAll(life, append(parts, drain, serve)...)
 }
 
 func (p *Process) finish(ctx context.Context) {
@@ -74,7 +77,7 @@ func (p *Process) finish(ctx context.Context) {
 		return
 	}
 	p.Log.Info("draining", "limit", p.drain)
-	p.health.Shutdown() // not serving, whatever becomes of the lease
+	p.Server.Health.Shutdown() // not serving, whatever becomes of the lease
 	close(p.drainChannel())
 	ctx, cancel := context.WithTimeout(ctx, p.drain)
 	defer cancel()

@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -30,12 +32,27 @@ func (p *Process) WatchNodes(ctx context.Context, role Role, update func([]*vakr
 	})
 }
 
+// Nodes returns a role's live nodes, without the entries that cannot be read.
+func (p *Process) Nodes(ctx context.Context, role Role) ([]*vakrav1.Node, error) {
+	reply, err := p.list(ctx, role.prefix())
+	if err != nil {
+		return nil, fmt.Errorf("etcd does not answer: %w", err)
+	}
+	var nodes []*vakrav1.Node
+	for _, entry := range reply.Kvs {
+		if node := new(vakrav1.Node); lenient.Unmarshal(entry.Value, node) == nil {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes, nil
+}
+
 // watch calls update with all entries under prefix, now and after every change,
 // until ctx ends. While etcd is out of reach the last view stands.
 func (p *Process) watch(ctx context.Context, prefix string, update func(map[string]*mvccpb.KeyValue)) error {
 	for {
 		p.watchOnce(ctx, prefix, update)
-		if Sleep(ctx, etcdPause) != nil {
+		if await.Sleep(ctx, etcdPause) != nil {
 			return nil
 		}
 	}

@@ -22,7 +22,9 @@ import (
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
 	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
@@ -59,7 +61,7 @@ type Config struct {
 	AgentListen string
 	AgentKey    auth.Key
 	// AgentSecurity has AgentListen's certificate and tokens.
-	AgentSecurity cluster.Security
+	AgentSecurity rpc.Security
 	// Insecure lets AgentListen be beyond loopback without them. No other address ever is.
 	Insecure bool
 }
@@ -103,7 +105,7 @@ func Run(cfg Config, use func(ctx context.Context, at Addresses) error) error {
 	if err != nil {
 		stop() // the roles made so far only close
 	}
-	failed := cluster.RunAll(ctx, append(c.roles, func(ctx context.Context) error {
+	failed := await.RunAll(ctx, append(c.roles, func(ctx context.Context) error {
 		if err == nil {
 			if err = use(ctx, at); ctx.Err() == nil {
 				stop()

@@ -13,9 +13,10 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/version"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunk"
@@ -39,7 +40,7 @@ type client struct {
 	hurried atomic.Bool
 }
 
-func connect(address string, access cluster.Access, patience patience, display *console.Display) (*client, error) {
+func connect(address string, access rpc.Access, patience patience, display *console.Display) (*client, error) {
 	conn, err := access.Dial(address)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the cluster: %w", err)
@@ -133,7 +134,7 @@ func (c *client) follow(ctx context.Context, run, howToResume string) (*vakrav1.
 		if err != nil || !paused {
 			return last, err
 		}
-		if err := cluster.Sleep(ctx, pausedPoll); err != nil {
+		if err := await.Sleep(ctx, pausedPoll); err != nil {
 			return last, err
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 )
 
 // addressKey is there only while a command plays the folder's run.
@@ -24,7 +24,7 @@ func (f *folder) embed(cfg embedded.Config, display *console.Display, use func(c
 	}
 	err := embedded.Run(cfg, func(life context.Context, at embedded.Addresses) error {
 		// The user's certificates and token are for a standing cluster.
-		c, err := connect(at.Coordinator, cluster.Access{}, embeddedPatience, display)
+		c, err := connect(at.Coordinator, rpc.Access{}, embeddedPatience, display)
 		if err != nil {
 			return err
 		}

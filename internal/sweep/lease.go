@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
@@ -41,7 +41,7 @@ type lease struct {
 	mine    leaseRecord
 	// renewed is when the last write that succeeded began.
 	renewed atomic.Pointer[time.Time]
-	beat    cluster.Signal
+	beat    await.Signal
 	// held ends, with the reason, when the lease does.
 	held context.Context
 	end  context.CancelCauseFunc
@@ -63,7 +63,7 @@ func takeLease(ctx context.Context, f *folder, display *console.Display) (*lease
 	defer display.Waiting("")
 	for now, missed := first, 0; err == nil && now.Holder != "" && missed < leaseBeats; missed++ {
 		display.Waiting(fmt.Sprintf("up to %s to see whether the command on %s still has %s", leaseBeats*leaseBeat, first.Host, f.shown))
-		if err = cluster.Sleep(ctx, leaseBeat); err == nil {
+		if err = await.Sleep(ctx, leaseBeat); err == nil {
 			now, version, err = l.read(ctx)
 		}
 		if err == nil && now != first && now.Holder != "" {
@@ -130,7 +130,7 @@ func (l *lease) renew(ctx context.Context) error {
 // keep lets a failed beat pass: permit holds the run up meanwhile.
 func (l *lease) keep() {
 	defer close(l.done)
-	for cluster.Sleep(l.held, leaseBeat) == nil {
+	for await.Sleep(l.held, leaseBeat) == nil {
 		ctx, cancel := context.WithTimeout(context.Background(), leaseBeats*leaseBeat)
 		if err := l.renew(ctx); errors.Is(err, errTakenOver) {
 			l.end(err)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
@@ -67,7 +67,7 @@ type Options struct {
 	Executors     int
 	Patience      time.Duration
 	AgentListen   string
-	AgentSecurity cluster.Security
+	AgentSecurity rpc.Security
 	MCP           []mcp.Server
 	CacheDir      string
 
@@ -79,7 +79,7 @@ type Options struct {
 type Connection struct {
 	// Cluster has its coordinators' addresses, and is empty for an embedded one.
 	Cluster string
-	Access  cluster.Access
+	Access  rpc.Access
 	// ConnectTimeout is how long they may fail to answer at first.
 	ConnectTimeout time.Duration
 }

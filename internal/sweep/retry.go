@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 )
 
 // DefaultConnectTimeout is how long an address may fail to answer at first.
@@ -44,7 +44,7 @@ var errNoAnswer = errors.New("no coordinator answers")
 
 // plainly is why a coordinator is unavailable, without gRPC's layers of prefixes.
 func plainly(err error) string {
-	reason := cluster.Reason(err)
+	reason := rpc.Reason(err)
 	if _, quoted, found := strings.Cut(reason, "connection error: desc = "); found {
 		if text, err := strconv.Unquote(quoted); err == nil {
 			return strings.TrimPrefix(strings.TrimPrefix(text, "transport: "), "Error while dialing: ")
@@ -62,7 +62,7 @@ type remoteError struct {
 func (e remoteError) Unwrap() error { return e.error }
 
 func (e remoteError) Error() string {
-	reason := cluster.Reason(e.error)
+	reason := rpc.Reason(e.error)
 	switch status.Code(e.error) {
 	case codes.Unauthenticated, codes.PermissionDenied:
 		return fmt.Sprintf("the cluster at %s refuses this command: %s", e.address, reason)
@@ -97,11 +97,11 @@ func (c *client) ask(ctx context.Context, purpose string, call func() error) err
 func (c *client) retry(ctx context.Context, purpose string, call func() error) error {
 	defer c.display.Waiting("")
 	downSince := time.Now()
-	err := cluster.Retry(ctx, func() error {
+	err := rpc.Retry(ctx, func() error {
 		began := time.Now()
 		err := call()
 		if status.Code(err) == codes.Canceled && ctx.Err() == nil {
-			err = status.Error(codes.Unavailable, cluster.Reason(err)) // by a coordinator that is stopping
+			err = status.Error(codes.Unavailable, rpc.Reason(err)) // by a coordinator that is stopping
 		}
 		if status.Code(err) != codes.Unavailable {
 			c.lastHeard = time.Now()

@@ -7,9 +7,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -44,7 +44,7 @@ func (r Runs) visit(ctx context.Context, typed string, use func(context.Context,
 	display := console.New(r.Messages)
 	defer display.Close()
 	v := &visit{target: t, command: func(verb string) string { return command(verb, t.name, r.Cluster) }}
-	dial := func(address string, access cluster.Access, patience patience) (err error) {
+	dial := func(address string, access rpc.Access, patience patience) (err error) {
 		if v.client, err = connect(address, access, patience, display); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (r Runs) visit(ctx context.Context, typed string, use func(context.Context,
 	}
 	defer f.close()
 	if err = f.occupy(ctx, display); errors.Is(err, errBusy) && f.announced() != "" {
-		if err = dial(f.announced(), cluster.Access{}, livePatience); errors.Is(err, errNoAnswer) {
+		if err = dial(f.announced(), rpc.Access{}, livePatience); errors.Is(err, errNoAnswer) {
 			err = f.occupy(ctx, display) // that command has ended meanwhile
 		} else {
 			return interrupted(ctx, err)

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/embedded"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite/sqlitetest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -108,9 +108,9 @@ func wantRefused(t *testing.T, domains map[string]hostile) {
 	sound := hostile{sql: "SELECT name FROM pet"}.pack(t, sources, "sound")
 	var refused, after []*vakrav1.EpisodeRecord
 	err := embedded.Run(embedded.Config{Dir: t.TempDir(), Executors: 1}, func(ctx context.Context, at embedded.Addresses) (err error) {
-		conn := must(cluster.Dial(at.Coordinator))
+		conn := must(rpc.Dial(at.Coordinator))
 		defer conn.Close()
-		if err = cluster.Retry(ctx, func() error { return push(ctx, conn, sources) }); err == nil {
+		if err = rpc.Retry(ctx, func() error { return push(ctx, conn, sources) }); err == nil {
 			refused, err = play(ctx, conn, "hostile", shards...)
 		}
 		if err == nil {
@@ -160,7 +160,7 @@ func play(ctx context.Context, conn *grpc.ClientConn, run string, shards ...*vak
 		Name: run, Shards: shards, Epochs: 1, Concurrency: 2, Judge: &vakrav1.JudgeSpec{Name: "rules"},
 		Agents: []*vakrav1.AgentSpec{{Name: "gold", Kind: &vakrav1.AgentSpec_Gold{Gold: &vakrav1.GoldAgent{}}}},
 	}
-	err = cluster.Retry(ctx, func() error {
+	err = rpc.Retry(ctx, func() error {
 		_, err := runs.SubmitRun(ctx, &vakrav1.SubmitRunRequest{Spec: spec})
 		return err
 	})

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/history"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/netns"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/plan"
@@ -45,7 +45,7 @@ func (t *trial) step(ctx context.Context, step plan.Step, before view) (view, er
 	case <-t.models.answered.Next():
 	case <-time.After(time.Second): // the held episode may be the run's last
 	}
-	_ = cluster.Sleep(ctx, step.Aim)
+	_ = await.Sleep(ctx, step.Aim)
 
 	faults, errs := make([]history.Fault, len(step.Faults)), make([]error, len(step.Faults))
 	var landing, lasting sync.WaitGroup
@@ -134,7 +134,7 @@ func (t *trial) suffer(ctx context.Context, f *history.Fault, who cast, landed f
 		return err
 	}
 	since := t.record.now()
-	_ = cluster.Sleep(ctx, f.Lasts) // what follows fails if ctx has ended
+	_ = await.Sleep(ctx, f.Lasts) // what follows fails if ctx has ended
 	if f.Outlast {
 		if err := t.record.awaitFlow(ctx, since); err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
@@ -59,7 +59,7 @@ type models struct {
 	record *recorder
 	// hurried ends the pacing, once no fault is left to come.
 	hurried  atomic.Bool
-	answered cluster.Signal
+	answered await.Signal
 
 	mu      sync.Mutex
 	hostage *hostage
@@ -131,7 +131,7 @@ func (m *models) think(ctx context.Context, pace time.Duration, about string) {
 		return
 	}
 	share := time.Duration(50 + crc32.ChecksumIEEE([]byte(about))%100)
-	_ = cluster.Sleep(ctx, pace*share/100) // the caller has left
+	_ = await.Sleep(ctx, pace*share/100) // the caller has left
 }
 
 // hold waits for an episode's first call, and keeps its reply back until free is

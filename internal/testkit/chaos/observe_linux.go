@@ -10,8 +10,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/history"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -35,7 +36,7 @@ type observer struct {
 // observe polls and watches both coordinators until ctx ends. A leader that has
 // been replaced is asked too, since a user could be asking it.
 func (t *trial) observe(ctx context.Context) error {
-	access := cluster.Access{TLS: auth.Files{CA: t.secret("ca.crt")}, TokenFile: t.secret("operator.token")}
+	access := rpc.Access{TLS: auth.Files{CA: t.secret("ca.crt")}, TokenFile: t.secret("operator.token")}
 	for _, n := range t.all(roleCoordinator) {
 		conn, err := access.Dial(n.ip+rolePort, t.fromHub())
 		if err != nil {
@@ -46,7 +47,7 @@ func (t *trial) observe(ctx context.Context) error {
 		t.observers = append(t.observers, o)
 		for _, ask := range []func(context.Context){o.poll, o.watch} {
 			t.background.Go(func() {
-				for cluster.Sleep(ctx, pollInterval) == nil {
+				for await.Sleep(ctx, pollInterval) == nil {
 					ask(ctx)
 				}
 			})
@@ -63,7 +64,7 @@ func (o observer) poll(ctx context.Context) {
 			_, _ = o.export(ctx, run) // to be told nothing breaks no rule
 		}
 	})
-	_ = cluster.Sleep(ctx, overlap) // or until done
+	_ = await.Sleep(ctx, overlap) // or until done
 }
 
 // export takes a snapshot. A run that is not found has an empty one.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/history"
 )
 
@@ -15,7 +15,7 @@ import (
 // for concurrent use.
 type recorder struct {
 	zero    time.Time
-	changed cluster.Signal
+	changed await.Signal
 
 	mu sync.Mutex
 	history.History

@@ -38,7 +38,7 @@ type Page struct {
 
 // Open starts listening.
 func Open(process *cluster.Process, cfg Config) (*Page, error) {
-	listener, secure, err := process.ListenForBrowsers(cfg.Address, "--web", cfg.Config)
+	listener, secure, err := process.Server.ListenForBrowsers(cfg.Address, "--web", cfg.Insecure)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (p *Page) serve(ctx context.Context) error {
 	host.API(api, func(r *http.Request) (*host.Folder, error) { return snapshots.folder(r.FormValue("run")) })
 
 	// The page itself holds no data, and is what asks for the token.
-	site := host.Site(viewer.Live, p.process.RequireOperator(api))
+	site := host.Site(viewer.Live, p.process.Server.RequireOperator(api))
 	if !p.secure {
 		site = host.OnlyAs([]string{p.cfg.Address, p.process.Address()}, "give the coordinator TLS and --tokens", site)
 	}

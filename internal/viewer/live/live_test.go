@@ -14,6 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/coordinator"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	"github.com/vakra-cluster/vakra/internal/testkit/authtest"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
@@ -34,7 +35,7 @@ func TestOnlyAnOperatorGetsData(t *testing.T) {
 	agentToken := secrets.AgentToken(auth.Grant{Name: "mine", Agent: "mine"})
 	cfg := coordinator.Config{Dir: t.TempDir(), Config: cluster.Config{
 		Listen: "127.0.0.1:0", Etcd: etcd.Endpoints(), Lease: time.Hour,
-		Security: cluster.Security{Role: cluster.Coordinator, TLS: secrets.Files("coordinator"), Tokens: secrets.Path("tokens.yaml")},
+		Security: rpc.Security{Role: auth.Coordinator, TLS: secrets.Files("coordinator"), Tokens: secrets.Path("tokens.yaml")},
 	}}
 	c, err := coordinator.New(cfg)
 	check(t, err)

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/version"
 	"github.com/vakra-cluster/vakra/internal/viewer/host"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -117,7 +117,7 @@ func (s *snapshots) want(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) fresh
 		r.Version = own.folder.Version()
 	}
 	if own.err != nil {
-		r.Error = cluster.Reason(own.err)
+		r.Error = rpc.Reason(own.err)
 	}
 	return r
 }

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/viewer/host"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -91,9 +92,9 @@ func (s status) listNodes(r *http.Request) (any, error) {
 func explain(err error) error {
 	switch grpcstatus.Code(err) {
 	case codes.NotFound, codes.InvalidArgument:
-		return &host.Error{Status: http.StatusNotFound, Text: cluster.Reason(err)}
+		return &host.Error{Status: http.StatusNotFound, Text: rpc.Reason(err)}
 	case codes.Unavailable, codes.DeadlineExceeded:
-		return &host.Error{Status: http.StatusServiceUnavailable, Text: "the leader does not answer: " + cluster.Reason(err)}
+		return &host.Error{Status: http.StatusServiceUnavailable, Text: "the leader does not answer: " + rpc.Reason(err)}
 	}
-	return &host.Error{Status: http.StatusBadGateway, Text: cluster.Reason(err)}
+	return &host.Error{Status: http.StatusBadGateway, Text: rpc.Reason(err)}
 }

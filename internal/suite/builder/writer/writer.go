@@ -16,8 +16,8 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/calls"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/embedded"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -57,7 +57,7 @@ func (m *Model) Serve(use func() error) error {
 		cfg.CacheDir = filepath.Join(m.CacheDir, "writer")
 	}
 	return embedded.Run(cfg, func(_ context.Context, at embedded.Addresses) error {
-		conn, err := cluster.Dial(at.Gateway)
+		conn, err := rpc.Dial(at.Gateway)
 		if err != nil {
 			return err
 		}
@@ -70,13 +70,13 @@ func (m *Model) Serve(use func() error) error {
 // Probe makes one small call.
 func (m *Model) Probe(ctx context.Context) error {
 	var reply *vakrav1.ProbeResponse
-	err := cluster.Retry(ctx, func() (err error) {
+	err := rpc.Retry(ctx, func() (err error) {
 		reply, err = m.gateway.Probe(ctx, &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Judge{Judge: &vakrav1.JudgeSpec{Name: m.Model, Model: m.Model}}})
 		return err
 	})
 	switch {
 	case err != nil:
-		return fmt.Errorf("--writer: %s", cluster.Reason(err))
+		return fmt.Errorf("--writer: %s", rpc.Reason(err))
 	case reply.GetNotReady() != "":
 		return fmt.Errorf("--writer: %s", reply.GetNotReady())
 	}

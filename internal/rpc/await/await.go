@@ -1,4 +1,6 @@
-package cluster
+// Package await is how goroutines wait for time, for a change and for each other,
+// with a context that can end the wait.
+package await
 
 import (
 	"context"

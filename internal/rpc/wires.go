@@ -1,4 +1,4 @@
-package cluster
+package rpc
 
 import (
 	"context"
@@ -9,11 +9,11 @@ import (
 	"google.golang.org/grpc"
 )
 
-// wires are the TCP connections under some gRPC connections. A peer that is frozen
+// Wires are the TCP connections under some gRPC connections. A peer that is frozen
 // or cut off sends no reset, and pings take half a minute to find that out. Once it
 // is known by other means, cutting the wire fails every call on it as UNAVAILABLE.
 // The zero value is ready to use.
-type wires struct {
+type Wires struct {
 	mu   sync.Mutex
 	open map[*wire]bool
 }
@@ -21,7 +21,7 @@ type wires struct {
 type wire struct {
 	net.Conn
 	dialled string
-	owner   *wires
+	owner   *Wires
 }
 
 func (w *wire) Close() error {
@@ -31,8 +31,8 @@ func (w *wire) Close() error {
 	return w.Conn.Close()
 }
 
-// option makes a gRPC connection dial through w.
-func (w *wires) option() grpc.DialOption {
+// Option makes a gRPC connection dial through w.
+func (w *Wires) Option() grpc.DialOption {
 	return grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
 		network, target := "tcp", address
 		if path, ok := strings.CutPrefix(address, "unix:"); ok {
@@ -53,8 +53,8 @@ func (w *wires) option() grpc.DialOption {
 	})
 }
 
-// cut closes the wires that were dialled to address, or ended up there.
-func (w *wires) cut(address string) {
+// Cut closes the wires that were dialled to address, or ended up there.
+func (w *Wires) Cut(address string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for made := range w.open {

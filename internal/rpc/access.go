@@ -1,4 +1,4 @@
-package cluster
+package rpc
 
 import (
 	"errors"
@@ -14,8 +14,8 @@ import (
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 )
 
-// socketScheme begins the address of a role on a Unix socket.
-const socketScheme = "unix://"
+// SocketScheme begins the address of a role on a Unix socket.
+const SocketScheme = "unix://"
 
 // Access is what a user's command needs to be let into a cluster. The zero value
 // is for a cluster without TLS or tokens.
@@ -32,7 +32,7 @@ type Access struct {
 // that is cut off. A certificate that either side refuses gives UNAUTHENTICATED,
 // which is not worth a retry.
 func (a Access) Dial(list string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
-	if strings.HasPrefix(list, socketScheme) { // an embedded cluster's, which needs no credentials
+	if strings.HasPrefix(list, SocketScheme) { // an embedded cluster's, which needs no credentials
 		return Dial(list, extra...)
 	}
 	addresses := strings.Split(list, ",")

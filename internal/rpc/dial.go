@@ -1,4 +1,4 @@
-package cluster
+package rpc
 
 import (
 	"context"
@@ -14,20 +14,12 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
 )
 
 // MaxMessageBytes bounds any gRPC message. The largest is an episode's result.
 const MaxMessageBytes = 256 << 20
-
-const (
-	// maxStreams bounds the calls open on one connection; further ones wait. It is well
-	// above the episodes of a gateway, each of which holds a stream.
-	maxStreams     = 1 << 16
-	maxHeaderBytes = 64 << 10
-	// handshakeTimeout is how long a new connection may stay silent.
-	handshakeTimeout = 20 * time.Second
-)
 
 // Fixed windows spare gRPC the pings by which it would measure the link after nearly every
 // message. These fill 1 Gbit/s at 30 ms.
@@ -38,15 +30,15 @@ const (
 
 // Pings end the streams of a peer that is frozen or cut off.
 const (
-	pingInterval = 10 * time.Second
-	pingTimeout  = 20 * time.Second
+	PingInterval = 10 * time.Second
+	PingTimeout  = 20 * time.Second
 )
 
-// dial returns this process's connection to another role.
-func (p *Process) dial(address string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
+// DialRole returns this role's connection to another.
+func (s *Server) DialRole(address string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 	options := slices.Concat(extra, telemetry.DialOptions())
-	if keys := p.guard.tls; keys != nil {
-		options = append(options, grpc.WithTransportCredentials(keys.ToRoles()), grpc.WithPerRPCCredentials(rightServer{}))
+	if s.tls != nil {
+		options = append(options, grpc.WithTransportCredentials(s.tls.ToRoles()), grpc.WithPerRPCCredentials(rightServer{}))
 	}
 	return Dial(address, options...)
 }
@@ -76,7 +68,7 @@ func Dial(address string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 		grpc.WithStaticStreamWindowSize(streamWindow),
 		grpc.WithStaticConnWindowSize(connWindow),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxMessageBytes)),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: pingTimeout}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: PingInterval, Timeout: PingTimeout}),
 		// The default backs off to two minutes, long after a role has restarted.
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
@@ -90,7 +82,7 @@ func Dial(address string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 func Retry(ctx context.Context, call func() error) error {
 	for wait := 5 * time.Millisecond; ; wait = min(2*wait, time.Second) {
 		err := call()
-		if status.Code(err) != codes.Unavailable || Sleep(ctx, wait) != nil {
+		if status.Code(err) != codes.Unavailable || await.Sleep(ctx, wait) != nil {
 			return err
 		}
 	}

@@ -1,13 +1,15 @@
-package cluster
+package rpc
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
+	"go.uber.org/goleak"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding/gzip"
@@ -22,24 +24,34 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// noEtcd is for a process that never joins, and so never dials it.
-var noEtcd = []string{"127.0.0.1:0"}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// serveSecured serves no method of vakra's, so a call that is let in is UNIMPLEMENTED.
-func serveSecured(t *testing.T, secrets authtest.Secrets, role Role) *Process {
+func check(t *testing.T, err error) {
 	t.Helper()
-	p, err := NewProcess(Config{Listen: "127.0.0.1:0", Etcd: noEtcd, Security: Security{
-		Role: role, TLS: secrets.Files(auth.Identity(role)), Tokens: secrets.Path("tokens.yaml"),
-	}})
-	check(t, err)
-	return serveBare(t, p)
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
-func serveBare(t *testing.T, p *Process) *Process {
-	go func() { _ = p.Server.Serve(p.listener) }()
-	t.Cleanup(p.Close)
-	t.Cleanup(p.Server.Stop)
-	return p
+// served has no method of vakra's, so a call that is let in is UNIMPLEMENTED.
+type served struct {
+	*Server
+	address string
+}
+
+func serve(t *testing.T, security Security) served {
+	t.Helper()
+	s, err := NewServer(security, slog.New(slog.DiscardHandler))
+	check(t, err)
+	listener, err := security.Listen("127.0.0.1:0", "--listen", false)
+	check(t, err)
+	go func() { _ = s.Serve(listener) }()
+	t.Cleanup(s.Stop)
+	return served{s, listener.Addr().String()}
+}
+
+func serveSecured(t *testing.T, secrets authtest.Secrets, role auth.Identity) served {
+	return serve(t, Security{Role: role, TLS: secrets.Files(role), Tokens: secrets.Path("tokens.yaml")})
 }
 
 func dialAs(t *testing.T, a Access, address string) *grpc.ClientConn {
@@ -77,7 +89,7 @@ func ourMethods() (methods []string) {
 
 func TestEveryMethodHasARuleAndEveryRuleAMethod(t *testing.T) {
 	methods := ourMethods()
-	for service, info := range serveSecured(t, authtest.New(t), Executor).Server.GetServiceInfo() {
+	for service, info := range serveSecured(t, authtest.New(t), auth.Executor).GetServiceInfo() {
 		for _, method := range info.Methods {
 			methods = append(methods, "/"+service+"/"+method.Name)
 		}
@@ -98,7 +110,7 @@ func TestEveryMethodHasARuleAndEveryRuleAMethod(t *testing.T) {
 func TestEachCallerReachesOnlyItsMethods(t *testing.T) {
 	secrets := authtest.New(t)
 	agentToken := secrets.AgentToken(auth.Grant{Name: "mine", Agent: "mine", Models: []string{"*"}})
-	address, ca := serveSecured(t, secrets, Coordinator).Address(), auth.Files{CA: secrets.Path("ca.crt")}
+	address, ca := serveSecured(t, secrets, auth.Coordinator).address, auth.Files{CA: secrets.Path("ca.crt")}
 	for identity, tc := range map[auth.Identity]struct {
 		access  Access
 		refusal codes.Code
@@ -151,9 +163,9 @@ func TestWhatNoRuleMayAllow(t *testing.T) {
 
 func TestACallerChecksWhomItHasReached(t *testing.T) {
 	secrets := authtest.New(t)
-	gateway, executor := serveSecured(t, secrets, Gateway), serveSecured(t, secrets, Executor)
-	call := func(to *Process, method string) error {
-		conn, err := gateway.dial(to.Address())
+	gateway, executor := serveSecured(t, secrets, auth.Gateway), serveSecured(t, secrets, auth.Executor)
+	call := func(to served, method string) error {
+		conn, err := gateway.DialRole(to.address)
 		check(t, err)
 		defer conn.Close()
 		return invoke(t, conn, method)
@@ -161,17 +173,17 @@ func TestACallerChecksWhomItHasReached(t *testing.T) {
 	// An executor's certificate lists no address at all.
 	wantStatus(t, call(executor, vakrav1.ExecutorService_Play_FullMethodName), codes.Unimplemented, "")
 	wantStatus(t, call(executor, vakrav1.GatewayService_Complete_FullMethodName), codes.Unavailable, "is for the executor, not for the gateway")
-	wantStatus(t, call(serveSecured(t, authtest.New(t), Executor), vakrav1.ExecutorService_Play_FullMethodName), codes.Unavailable, "unknown authority")
+	wantStatus(t, call(serveSecured(t, authtest.New(t), auth.Executor), vakrav1.ExecutorService_Play_FullMethodName), codes.Unavailable, "unknown authority")
 
 	operator := Access{TLS: auth.Files{CA: secrets.Path("ca.crt")}, Token: secrets.OperatorToken()}
 	list := vakrav1.RunService_ListRuns_FullMethodName
-	wantStatus(t, invoke(t, dialAs(t, operator, gateway.Address()), list), codes.Unauthenticated, "is for the gateway, not for the coordinator")
-	wantStatus(t, invoke(t, dialAs(t, operator, serveBare(t, newProcess(t, noEtcd)).Address()), list), codes.Unauthenticated, "does not speak TLS")
+	wantStatus(t, invoke(t, dialAs(t, operator, gateway.address), list), codes.Unauthenticated, "is for the gateway, not for the coordinator")
+	wantStatus(t, invoke(t, dialAs(t, operator, serve(t, Security{}).address), list), codes.Unauthenticated, "does not speak TLS")
 }
 
 func TestAStrangerCannotMakeARoleBufferMuch(t *testing.T) {
 	secrets := authtest.New(t)
-	address, ca := serveSecured(t, secrets, Coordinator).Address(), auth.Files{CA: secrets.Path("ca.crt")}
+	address, ca := serveSecured(t, secrets, auth.Coordinator).address, auth.Files{CA: secrets.Path("ca.crt")}
 	large := &healthpb.HealthCheckRequest{Service: strings.Repeat("x", 4*strangerBytes)}
 	for _, stranger := range []Access{{}, {TLS: ca}} {
 		conn := dialAs(t, stranger, address)
@@ -201,10 +213,10 @@ func TestAStrangerCannotMakeARoleBufferMuch(t *testing.T) {
 }
 
 func TestAListIsServedByWhicheverAddressAnswers(t *testing.T) {
-	first, second := serveBare(t, newProcess(t, noEtcd)), serveBare(t, newProcess(t, noEtcd))
-	second.health.SetServingStatus("second", healthpb.HealthCheckResponse_SERVING)
-	health := healthpb.NewHealthClient(dialAs(t, Access{}, first.Address()+", "+second.Address()))
-	first.Server.Stop()
+	first, second := serve(t, Security{}), serve(t, Security{})
+	second.Health.SetServingStatus("second", healthpb.HealthCheckResponse_SERVING)
+	health := healthpb.NewHealthClient(dialAs(t, Access{}, first.address+", "+second.address))
+	first.Stop()
 	check(t, Retry(t.Context(), func() error {
 		_, err := health.Check(t.Context(), &healthpb.HealthCheckRequest{Service: "second"})
 		return err
@@ -229,7 +241,7 @@ func TestAccessThatIsRefusedAtOnce(t *testing.T) {
 func TestRequireOperator(t *testing.T) {
 	secrets := authtest.New(t)
 	agentToken := secrets.AgentToken(auth.Grant{Name: "mine", Agent: "mine"})
-	page := serveSecured(t, secrets, Coordinator).RequireOperator(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	page := serveSecured(t, secrets, auth.Coordinator).RequireOperator(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	for token, want := range map[string]int{
 		"": http.StatusUnauthorized, "vakra_GUESS": http.StatusUnauthorized, agentToken: http.StatusForbidden, secrets.OperatorToken(): http.StatusOK,
 	} {
@@ -241,6 +253,15 @@ func TestRequireOperator(t *testing.T) {
 			if page.ServeHTTP(reply, req); reply.Code != want {
 				t.Errorf("%s: %d; want %d", req.Header.Get("Authorization"), reply.Code, want)
 			}
+		}
+	}
+}
+
+// Each is refused before a port is opened.
+func TestListeningBeyondLoopbackNeedsPermission(t *testing.T) {
+	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0", "192.0.2.1:0"} {
+		if _, err := (Security{}).Listen(address, "--listen", false); err == nil || !strings.Contains(err.Error(), "--insecure") {
+			t.Errorf("Listen(%q) = %v; want a refusal that names --insecure", address, err)
 		}
 	}
 }
