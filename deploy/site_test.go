@@ -18,7 +18,7 @@ func newSite(t *testing.T) string {
 	return dir
 }
 
-// reader is somebody at a shell who follows docs/kubernetes.md.
+// reader is somebody at a shell who follows docs/operating/kubernetes.md.
 type reader struct {
 	t     *testing.T
 	dir   string
@@ -29,11 +29,11 @@ type reader struct {
 // follow runs the first block of commands under a heading.
 func (r *reader) follow(heading string) string {
 	r.t.Helper()
-	page, err := os.ReadFile("../docs/kubernetes.md")
+	page, err := os.ReadFile("../docs/operating/kubernetes.md")
 	must(r.t, err)
 	block := regexp.MustCompile("(?s)# " + regexp.QuoteMeta(heading) + "\n.*?```sh\n(.*?)```").FindSubmatch(page)
 	if block == nil {
-		r.t.Fatalf("docs/kubernetes.md has no commands under %q", heading)
+		r.t.Fatalf("docs/operating/kubernetes.md has no commands under %q", heading)
 	}
 	return r.run(string(block[1]))
 }

@@ -166,20 +166,24 @@ func wantDocumentedMetrics(t *testing.T, s *stall, roles ...observed) {
 			}
 		}
 	}
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", "operations.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	documented := map[string]bool{}
-	for _, name := range regexp.MustCompile(`\b(?:vakra|grpc)_\w+`).FindAllString(string(manual), -1) {
-		name = strings.TrimSuffix(name, "_bucket")
-		if documented[name] = true; !exposed[name] {
-			t.Errorf("docs/operations.md has %s, which no role exposes", name)
+	const reference = "docs/reference/metrics.md"
+	listed := map[string]bool{}
+	for _, page := range []string{reference, "docs/reference/symptoms.md", "docs/operating/monitoring.md", "docs/operating/cluster.md"} {
+		text, err := os.ReadFile(filepath.Join(testkit.Root(t), page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range regexp.MustCompile(`\b(?:vakra|grpc)_\w+`).FindAllString(string(text), -1) {
+			name = strings.TrimSuffix(name, "_bucket")
+			listed[name] = listed[name] || page == reference
+			if !exposed[name] {
+				t.Errorf("%s has %s, which no role exposes", page, name)
+			}
 		}
 	}
 	for name := range exposed {
-		if !documented[name] && strings.HasPrefix(name, "vakra_") {
-			t.Errorf("docs/operations.md lacks %s", name)
+		if !listed[name] && strings.HasPrefix(name, "vakra_") {
+			t.Errorf("%s lacks %s", reference, name)
 		}
 	}
 }
