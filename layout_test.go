@@ -29,7 +29,7 @@ func forbidden(pkg, imported string) string {
 		return "a role sees a suite only as a bundle"
 	case ours && under(own, "agentgw/model/openai", "agentgw/model/anthropic") && !under(pkg, "agentgw/endpoints", "agentgw/model"):
 		return "only package endpoints knows providers"
-	case under(pkg, "internal/score", "internal/score/diagnose", "internal/results/stats", "coordinator/schedule", "internal/runspec") &&
+	case under(pkg, "internal/score", "internal/score/diagnose", "internal/results/stats", "internal/results/aggregate", "coordinator/schedule", "internal/runspec") &&
 		(under(imported, "os", "net", "syscall", "google.golang.org/grpc") || ours && under(own, "internal/cluster", "internal/rpc", "storage/index", "storage/archive")):
 		return "this package does no I/O"
 	}

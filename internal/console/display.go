@@ -1,5 +1,6 @@
-// Package console shows a run as it goes: redrawn in place on a terminal, and
-// as plain lines anywhere else.
+// Package console is what a terminal shows: a run as it goes, the runs of a cluster,
+// and a run's leaderboard. Progress is redrawn in place on a terminal, and is plain
+// lines anywhere else.
 package console
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -70,23 +72,23 @@ func (d *Display) Start(spec *vakrav1.RunSpec, folder string, resumed bool) {
 	for _, shard := range spec.GetShards() {
 		tasks += len(shard.GetTasks())
 	}
-	verb, size := "Running", count(len(spec.GetAgents()), "agent")+" x "+count(tasks, "task")
+	verb, size := "Running", plain.Count(len(spec.GetAgents()), "agent")+" x "+plain.Count(tasks, "task")
 	if spec.GetJudgeOnly() {
 		verb = "Judging"
 	} else if resumed {
 		verb = "Resuming"
 	}
 	if spec.GetEpochs() > 1 {
-		size += " x " + count(int(spec.GetEpochs()), "epoch")
+		size += " x " + plain.Count(spec.GetEpochs(), "epoch")
 	}
 	if repair := spec.GetRepair(); repair != nil {
-		size = fmt.Sprintf("a repair of %s of %s", count(len(repair.GetEpisodes()), "failed episode"), count(len(spec.GetAgents()), "agent"))
+		size = fmt.Sprintf("a repair of %s of %s", plain.Count(len(repair.GetEpisodes()), "failed episode"), plain.Count(len(spec.GetAgents()), "agent"))
 	}
 	if folder != "" {
 		folder = ", into " + folder
 	}
 	d.SetBudget(spec.GetBudgetNanos())
-	d.Note(fmt.Sprintf("%s %s in %s of %s%s", verb, size, count(len(spec.GetShards()), "domain"), spec.GetSuite(), folder))
+	d.Note(fmt.Sprintf("%s %s in %s of %s%s", verb, size, plain.Count(len(spec.GetShards()), "domain"), spec.GetSuite(), folder))
 }
 
 // SetBudget has the spend shown against a budget.

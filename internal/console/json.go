@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -44,21 +45,14 @@ type (
 	}
 )
 
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
 func newRunJSON(run *vakrav1.RunListing) runJSON {
 	if run.GetUnreadable() != "" {
-		return runJSON{Name: run.GetName(), State: unreadable, Unreadable: orNull(run.GetUnreadable())}
+		return runJSON{Name: run.GetName(), State: unreadable, Unreadable: results.TextOrNil(run.GetUnreadable())}
 	}
 	status, f := run.GetStatus(), Sum(run.GetStatus())
 	return runJSON{
-		Name: run.GetName(), State: StateName(status.GetState()), Complete: f.Done == f.Total, Suite: orNull(run.GetSuite()),
-		Created: new(run.GetCreated().AsTime()), Episodes: f, Spent: usd.Dollars(f.SpentNanos), Waiting: orNull(status.GetWaiting()),
+		Name: run.GetName(), State: StateName(status.GetState()), Complete: f.Done == f.Total, Suite: results.TextOrNil(run.GetSuite()),
+		Created: new(run.GetCreated().AsTime()), Episodes: f, Spent: usd.Dollars(f.SpentNanos), Waiting: results.TextOrNil(status.GetWaiting()),
 	}
 }
 
@@ -81,7 +75,7 @@ func WriteStatusJSON(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunSt
 		f := new(Figures).add(agent)
 		run.Agents = append(run.Agents, agentJSON{
 			Agent: agent.GetAgent(), Episodes: *f, Judged: agent.GetJudged(), Passed: agent.GetPassed(), Spent: usd.Dollars(f.SpentNanos),
-			Paused: orNull(agent.GetPaused()), Trouble: orNull(agent.GetTrouble()),
+			Paused: results.TextOrNil(agent.GetPaused()), Trouble: results.TextOrNil(agent.GetTrouble()),
 		})
 	}
 	return writeJSON(out, run)

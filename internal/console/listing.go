@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -55,7 +56,7 @@ func Headline(name string, status *vakrav1.RunStatus) string {
 		line += fmt.Sprintf(", %d in flight", f.InFlight)
 	}
 	if f.Holes > 0 {
-		line += ", " + count(int(f.Holes), "hole")
+		line += ", " + plain.Count(f.Holes, "hole")
 	}
 	return line
 }
@@ -63,12 +64,11 @@ func Headline(name string, status *vakrav1.RunStatus) string {
 // table writes rows in columns, and notes below them. Cells come from a server, so
 // none may break a line or steer the terminal.
 func table(out io.Writer, rows [][]any, notes []string) error {
-	oneLine := func(cell any) string { return strings.ReplaceAll(printable(fmt.Sprint(cell)), "\n", " ") }
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = oneLine(cell)
+			cells[i] = printableLine(fmt.Sprint(cell))
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
@@ -76,7 +76,7 @@ func table(out io.Writer, rows [][]any, notes []string) error {
 		fmt.Fprintln(w)
 	}
 	for _, note := range notes {
-		fmt.Fprintln(w, oneLine(note))
+		fmt.Fprintln(w, printableLine(note))
 	}
 	return w.Flush()
 }

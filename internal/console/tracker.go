@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -54,7 +54,7 @@ func (t *tracker) total(now time.Time) string {
 	}
 	line := fmt.Sprintf("%d/%d episodes done in %s", all-open-holes, all, clock(now.Sub(t.start)))
 	if holes > 0 {
-		line += ", " + count(int(holes), "hole")
+		line += ", " + plain.Count(holes, "hole")
 	}
 	if t.budgetNanos > 0 {
 		line += fmt.Sprintf(", %s of %s spent", usd.FormatNanos(spent), usd.FormatNanos(t.budgetNanos))
@@ -93,7 +93,7 @@ func (t *tracker) frame(now time.Time, waiting string, width, height int) []stri
 		lines = append(lines, "waiting: "+waiting)
 	}
 	for i, line := range lines {
-		lines[i] = cut(strings.ReplaceAll(printable(line), "\n", " "), width)
+		lines[i] = cut(printableLine(line), width)
 	}
 	return lines
 }
@@ -109,7 +109,7 @@ func (t *tracker) agentLine(agent *vakrav1.AgentProgress, now time.Time, nameWid
 		line += fmt.Sprintf("  %5.1f%%", 100*float64(agent.GetPassed())/float64(agent.GetJudged()))
 	}
 	if agent.GetHoles() > 0 {
-		line += "  " + count(int(agent.GetHoles()), "hole")
+		line += "  " + plain.Count(agent.GetHoles(), "hole")
 	}
 	if agent.GetAgentNanos() > 0 {
 		line += "  " + usd.FormatNanos(agent.GetAgentNanos())
@@ -128,26 +128,9 @@ func clock(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func cut(text string, width int) string {
 	if runes := []rune(text); len(runes) > width && width > 0 {
 		return string(runes[:width-1]) + "…"
 	}
 	return text
-}
-
-// printable removes control characters, since a server's error ends up here.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -11,9 +11,10 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// The statuses that are no failure of the agent's.
 const (
-	statusAnswered   = "answered"
-	statusInfraError = "infra_error"
+	StatusAnswered   = "answered"
+	StatusInfraError = "infra_error"
 )
 
 // Episode is a line of episodes.jsonl. Counts and the viewer are made from it
@@ -128,14 +129,14 @@ type ToolUse struct {
 	GoldToolCut bool     `json:"gold_tool_cut"`
 }
 
-// newEpisode describes a record that has a result or a hole.
-func newEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Episode {
+// NewEpisode describes a record that has a result or a hole.
+func NewEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Episode {
 	key, result := record.GetKey(), record.GetResult()
 	e := &Episode{
 		Agent: key.GetAgent(), Task: key.GetTask(), Capability: key.GetCapability(), Domain: key.GetDomain(), Epoch: key.GetEpoch(),
 		Calls:    []Call{},
 		PolicyOK: result.GetPolicyViolation() == "",
-		Usage:    spendOf(record),
+		Usage:    SpendOf(record),
 		Faults:   []string{},
 		History:  []Turn{},
 		Messages: messagesOf(result),
@@ -148,8 +149,8 @@ func newEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Epis
 		}
 	}
 	if result == nil {
-		e.Status, e.Error = statusInfraError, textOrNil(record.GetHole())
-		e.HoleCause = textOrNil(holeCauseName(record.GetHoleCause()))
+		e.Status, e.Error = StatusInfraError, TextOrNil(record.GetHole())
+		e.HoleCause = TextOrNil(holeCauseName(record.GetHoleCause()))
 		return e
 	}
 	e.setResult(result)
@@ -170,15 +171,15 @@ func newEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Epis
 func (e *Episode) setResult(result *vakrav1.Result) {
 	ending := result.GetEnding()
 	e.Status = strings.ToLower(strings.TrimPrefix(ending.GetStatus().String(), "STATUS_"))
-	e.Query, e.Answer, e.Error = result.GetQuery(), ending.GetAnswer(), textOrNil(ending.GetError())
-	e.HistoryTurns, e.Policy, e.PolicyViolation = result.GetHistoryTurns(), textOrNil(result.GetPolicy()), textOrNil(result.GetPolicyViolation())
+	e.Query, e.Answer, e.Error = result.GetQuery(), ending.GetAnswer(), TextOrNil(ending.GetError())
+	e.HistoryTurns, e.Policy, e.PolicyViolation = result.GetHistoryTurns(), TextOrNil(result.GetPolicy()), TextOrNil(result.GetPolicyViolation())
 	if opening := result.GetOpening(); opening != nil {
 		e.Opening = new(callOf(opening))
 	}
 	for _, turn := range result.GetHistory() {
 		e.History = append(e.History, Turn{turn.GetQuery(), turn.GetAnswer()})
 	}
-	e.Tools, e.ToolList = toolUseOf(result), textOrNil(result.GetToolList())
+	e.Tools, e.ToolList = toolUseOf(result), TextOrNil(result.GetToolList())
 	var inTools time.Duration
 	for _, c := range result.GetCalls() {
 		e.Calls = append(e.Calls, callOf(c))
@@ -201,7 +202,7 @@ func (e *Episode) setVerdict(result *vakrav1.Result, verdict *vakrav1.Verdict) {
 	}
 	diagnosis, facets := diagnose.Explain(result, verdict)
 	e.Analysis = facets
-	e.Failure, e.FailureEvidence = textOrNil(diagnosis.Kind), textOrNil(diagnosis.Evidence)
+	e.Failure, e.FailureEvidence = TextOrNil(diagnosis.Kind), TextOrNil(diagnosis.Evidence)
 	if diagnosis.Step > 0 {
 		e.FailureStep = &diagnosis.Step
 	}
@@ -253,9 +254,18 @@ func point(pass bool) *int {
 	return new(0)
 }
 
-func textOrNil(text string) *string {
+// TextOrNil writes empty text as null.
+func TextOrNil(text string) *string {
 	if text == "" {
 		return nil
 	}
 	return &text
+}
+
+// OrZero reads a field that may be null.
+func OrZero[T any](field *T) (value T) {
+	if field != nil {
+		value = *field
+	}
+	return value
 }

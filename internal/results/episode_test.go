@@ -1,9 +1,10 @@
-package results
+package results_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -127,24 +128,7 @@ func TestEpisodeLine(t *testing.T) {
 func TestPendingEpisodeHasNoLine(t *testing.T) {
 	dir := t.TempDir()
 	newRun("a", "P . H").export(t, dir)
-	if got := strings.Count(read(t, dir, episodesFile), "\n"); got != 2 {
+	if got := strings.Count(read(t, dir, results.EpisodesFile), "\n"); got != 2 {
 		t.Errorf("got %d lines; want 2", got)
-	}
-}
-
-func TestObjectOrText(t *testing.T) {
-	for name, tc := range map[string]struct{ text, want string }{
-		"keys keep their order":        {`{"z":1,"a":2}`, `{"z": 1, "a": 2}`},
-		"numbers keep their type":      {`{"a":2,"b":2.0,"c":123456789012345678901}`, `{"a": 2, "b": 2.0, "c": 123456789012345678901}`},
-		"NaN and infinity become text": {`{"a":NaN,"b":[-Infinity,{"c":1e999}]}`, `{"a": "NaN", "b": ["-Infinity", {"c": "Infinity"}]}`},
-		"a list stays text":            {`[1]`, `"[1]"`},
-		"broken JSON stays text":       {`{"a":`, `"{\"a\":"`},
-		"nothing stays text":           {``, `""`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			if got := string(objectOrText(tc.text)); got != tc.want {
-				t.Errorf("objectOrText(%s) = %s; want %s", tc.text, got, tc.want)
-			}
-		})
 	}
 }

@@ -12,6 +12,20 @@ const (
 	FaultExperiment  = "tool_faults"
 )
 
+// ExperimentOf is nil for an agent that enters the leaderboard.
+func ExperimentOf(spec *vakrav1.RunSpec, agent *vakrav1.AgentSpec) *string {
+	switch {
+	case spec.GetRepair() != nil:
+		return new(RepairExperiment)
+	case agent.GetToolFaults() != nil:
+		return new(FaultExperiment)
+	}
+	return nil
+}
+
+// NoStep is the step of a failure that came after every one of gold's.
+const NoStep = "none"
+
 // Share is how many of some scored episodes passed, with strict 1.
 type Share struct {
 	Episodes int `json:"episodes"`

@@ -1,4 +1,4 @@
-package results
+package results_test
 
 import (
 	"fmt"
@@ -13,15 +13,17 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-func fraction(s Share) string { return fmt.Sprintf("%d/%d", s.Passed, s.Episodes) }
+func fraction(s results.Share) string { return fmt.Sprintf("%d/%d", s.Passed, s.Episodes) }
 
-func printed(t *testing.T, s *Summary) string {
+func printed(t *testing.T, s *results.Summary) string {
 	t.Helper()
 	var out strings.Builder
-	if err := s.WriteLeaderboard(&out); err != nil {
+	if err := console.WriteLeaderboard(&out, s); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -56,12 +58,12 @@ func TestARepairHasSharesAndNoScores(t *testing.T) {
 	if f := summary.Agents[0].Overall; f.Score != nil || f.ScoreBounds != nil || f.Complete || f.Coverage.Total != 9 || summary.Comparable {
 		t.Errorf("the figures are %+v; want no score, and one hole in 9", f)
 	}
-	for e, err := range Episodes(dir) {
-		if err != nil || *e.Experiment != RepairExperiment || e.Repair.GoldSteps != 2 {
+	for e, err := range results.Episodes(dir) {
+		if err != nil || *e.Experiment != results.RepairExperiment || e.Repair.GoldSteps != 2 {
 			t.Errorf("an episode is %+v, %v; want it marked", e, err)
 		}
 	}
-	for _, folder := range []string{submissionDir, resultsDir} {
+	for _, folder := range []string{results.SubmissionDir, results.ResultsDir} {
 		if _, err := os.Stat(filepath.Join(dir, folder)); err == nil {
 			t.Errorf("a repair has %s/", folder)
 		}
@@ -98,7 +100,7 @@ func TestToolFaultsAreHeldAgainstTheCleanAgent(t *testing.T) {
 	if change := s.Score.Change; change.Low >= -0.2 || change.High <= 0 || s.Score.P < 0.05 {
 		t.Errorf("one flip in five is %+v, p %v; want no finding", change, s.Score.P)
 	}
-	if entries, err := os.ReadDir(filepath.Join(dir, submissionDir)); err != nil || len(entries) != 1 || entries[0].Name() != "a" {
+	if entries, err := os.ReadDir(filepath.Join(dir, results.SubmissionDir)); err != nil || len(entries) != 1 || entries[0].Name() != "a" {
 		t.Errorf("the submissions are %v, %v; want the clean agent's alone", entries, err)
 	}
 	if leaderboard, _, found := strings.Cut(printed(t, summary), "WITH TOOL FAULTS"); !found || strings.Contains(leaderboard, "a+faults") {
@@ -132,7 +134,7 @@ func TestAManifestGivesItsAgentsBack(t *testing.T) {
 		r, dir := newRun(want.GetName(), "P"), t.TempDir()
 		r.spec.Agents[0] = want
 		r.export(t, dir)
-		summary, err := ReadSummary(dir)
+		summary, err := results.ReadSummary(dir)
 		if err != nil {
 			t.Fatal(err)
 		}

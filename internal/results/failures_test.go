@@ -1,4 +1,4 @@
-package results
+package results_test
 
 import (
 	"strings"
@@ -25,18 +25,5 @@ func TestOnlyAScoredEpisodeHasFacets(t *testing.T) {
 		if got := string(newRun("a", script).onlyLine(t)["analysis"]); !strings.Contains(got, want) || (want == "null") != (got == "null") {
 			t.Errorf("%s: analysis = %s; want %s", script, got, want)
 		}
-	}
-}
-
-func TestTopReasons(t *testing.T) {
-	agent := AgentSummary{Agent: "a\x1b"}
-	if got := describeFailures([]AgentSummary{agent}); got != "" {
-		t.Errorf("with no failure: %q", got)
-	}
-	agent.Overall.Coverage.Scored = 30
-	agent.Overall.Failures = map[string]int{"timeout": 1, "wrong_tool": 9, "wrong_value": 4, "no_tool_call": 4, "step_limit": 2}
-	const want = "  a failed 20 of 30: 9 wrong_tool, 4 no_tool_call, 4 wrong_value, 3 other\n"
-	if got := describeFailures([]AgentSummary{agent}); !strings.HasSuffix(got, want) {
-		t.Errorf("got %q; want it to end with %q", got, want)
 	}
 }

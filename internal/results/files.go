@@ -11,52 +11,39 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// The files and folders at the top of an output folder.
 const (
-	episodesFile  = "episodes.jsonl"
-	toolsFile     = "tools.jsonl"
-	summaryFile   = "summary.json"
-	viewerFile    = "report.html"
-	submissionDir = "submission"
-	resultsDir    = "results"
+	EpisodesFile  = "episodes.jsonl"
+	ToolsFile     = "tools.jsonl"
+	SummaryFile   = "summary.json"
+	ViewerFile    = "report.html"
+	SubmissionDir = "submission"
+	ResultsDir    = "results"
 )
 
 // TopFiles are the files that an export writes at the top of its folder.
-func TopFiles() []string { return []string{toolsFile, episodesFile, viewerFile, summaryFile} }
-
-// Folders returns the names of the agents' folders.
-func Folders(agents []*vakrav1.AgentSpec) []string {
-	var names []string
-	for _, agent := range agents {
-		names = append(names, agent.GetName())
-	}
-	return folderNames(names)
-}
-
-// IsFolderName reports whether an agent's folder can have that name.
-func IsFolderName(name string) bool { return name == safeName(name) }
+func TopFiles() []string { return []string{ToolsFile, EpisodesFile, ViewerFile, SummaryFile} }
 
 // AgentDirs returns the paths, with slashes, at which an export has those folders.
 func AgentDirs(folders []string) (dirs []string) {
 	for _, folder := range folders {
-		dirs = append(dirs, path.Join(submissionDir, folder), path.Join(resultsDir, folder))
+		dirs = append(dirs, path.Join(SubmissionDir, folder), path.Join(ResultsDir, folder))
 	}
 	return dirs
 }
 
 // IsExported reports whether some export can have a file at a path with slashes.
 func IsExported(name string) bool {
-	inSubmission, _ := path.Match(submissionDir+"/*/capability_*/*.json", name)
-	inResults, _ := path.Match(resultsDir+"/*/capability_*/results.json", name)
+	inSubmission, _ := path.Match(SubmissionDir+"/*/capability_*/*.json", name)
+	inResults, _ := path.Match(ResultsDir+"/*/capability_*/results.json", name)
 	return fs.ValidPath(name) && (inSubmission || inResults || slices.Contains(TopFiles(), name))
 }
 
 // HasShape reports whether content is of the kind that an export writes under name.
 func HasShape(name string, content io.Reader) bool {
-	if name == viewerFile {
+	if name == ViewerFile {
 		page, err := io.ReadAll(content)
 		return err == nil && bytes.Contains(page, []byte(`id="data-head"`)) && bytes.HasSuffix(page, []byte("</html>\n"))
 	}
@@ -68,17 +55,15 @@ func HasShape(name string, content io.Reader) bool {
 	}
 }
 
-// exportDir is the folder that a [Writer] fills.
-type exportDir string
-
-func (d exportDir) path(parts ...string) string {
-	return filepath.Join(string(d), filepath.Join(parts...))
-}
-
-func (d exportDir) write(name string, content func(io.Writer) error) error {
-	file, err := os.Create(d.path(name))
-	if err != nil {
-		return err
+// FolderOf returns the output folder that has the absolute path among its own files, if
+// one does. Letter case is ignored, as some file systems ignore it.
+func FolderOf(path string) (folder string, found bool) {
+	own := []string{EpisodesFile, ToolsFile, SummaryFile, ViewerFile, SubmissionDir, ResultsDir, ".vakra"}
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		has := func(name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
+		if slices.Contains(own, strings.ToLower(filepath.Base(path))) && (has(SummaryFile) && has(EpisodesFile) || has(filepath.Join(".vakra", "run.json"))) {
+			return dir, true
+		}
 	}
-	return errors.Join(content(file), file.Close())
+	return "", false
 }

@@ -1,4 +1,4 @@
-package results
+package results_test
 
 import (
 	"encoding/json"
@@ -8,12 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // run is a spec and its records, built together.
 type run struct {
 	spec    *vakrav1.RunSpec
+	status  *vakrav1.RunStatus
 	records []*vakrav1.EpisodeRecord
 }
 
@@ -80,9 +83,9 @@ func record(key *vakrav1.EpisodeKey, letter rune) *vakrav1.EpisodeRecord {
 }
 
 // start adds every record, and leaves the writer open.
-func (r run) start(t *testing.T, dir string) *Writer {
+func (r run) start(t *testing.T, dir string) *writer.Writer {
 	t.Helper()
-	w, err := NewWriter(dir, r.spec, "v1.2.3")
+	w, err := writer.New(dir, r.spec, r.status, "v1.2.3")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +98,7 @@ func (r run) start(t *testing.T, dir string) *Writer {
 	return w
 }
 
-func (r run) export(t *testing.T, dir string) *Summary {
+func (r run) export(t *testing.T, dir string) *results.Summary {
 	t.Helper()
 	summary, err := r.start(t, dir).Close()
 	if err != nil {
@@ -119,7 +122,7 @@ func (r run) onlyLine(t *testing.T) map[string]json.RawMessage {
 	dir := t.TempDir()
 	r.export(t, dir)
 	var fields map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(read(t, dir, episodesFile)), &fields); err != nil {
+	if err := json.Unmarshal([]byte(read(t, dir, results.EpisodesFile)), &fields); err != nil {
 		t.Fatal(err)
 	}
 	return fields

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // maxFolderName leaves room for the rest of a path within Windows' 260 characters.
@@ -17,13 +19,13 @@ var (
 	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)`)
 )
 
-// folderNames gives each agent a folder name that is valid on Linux, macOS and
+// Folders gives each agent a folder name that is valid on Linux, macOS and
 // Windows, and differs from the others by more than case.
-func folderNames(agents []string) []string {
+func Folders(agents []*vakrav1.AgentSpec) []string {
 	folders := make([]string, len(agents))
 	taken := map[string]bool{}
 	for i, agent := range agents {
-		base := safeName(agent)
+		base := safeName(agent.GetName())
 		folders[i] = base
 		for n := 2; taken[strings.ToLower(folders[i])]; n++ {
 			suffix := fmt.Sprintf("-%d", n)
@@ -33,6 +35,9 @@ func folderNames(agents []string) []string {
 	}
 	return folders
 }
+
+// IsFolderName reports whether an agent's folder can have that name.
+func IsFolderName(name string) bool { return name == safeName(name) }
 
 // safeName leaves a name that is already safe as it is.
 func safeName(agent string) string {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func TestFolderNames(t *testing.T) {
@@ -17,9 +19,13 @@ func TestFolderNames(t *testing.T) {
 		"long names are cut, and differ": {[]string{long + "a", long + "b"}, []string{long, long[2:] + "-2"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := folderNames(tc.agents)
+			var agents []*vakrav1.AgentSpec
+			for _, name := range tc.agents {
+				agents = append(agents, &vakrav1.AgentSpec{Name: name})
+			}
+			got := Folders(agents)
 			if !slices.Equal(got, tc.want) {
-				t.Errorf("folderNames = %q; want %q", got, tc.want)
+				t.Errorf("Folders = %q; want %q", got, tc.want)
 			}
 			for _, folder := range got {
 				if safeName(folder) != folder {

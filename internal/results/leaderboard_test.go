@@ -1,19 +1,16 @@
-package results
+package results_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func (r run) leaderboard(t *testing.T) string {
 	t.Helper()
-	var out strings.Builder
-	if err := r.export(t, t.TempDir()).WriteLeaderboard(&out); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
+	return printed(t, r.export(t, t.TempDir()))
 }
 
 func TestLeaderboardLayout(t *testing.T) {
@@ -64,17 +61,11 @@ func TestLeaderboardFitsTheTerminal(t *testing.T) {
 	r.records[0].Hole = "\x1b[2Jbad gateway\r\n" + strings.Repeat("<p>try again</p> ", 100)
 	got := r.leaderboard(t)
 	for line := range strings.Lines(got) {
-		if width(line)-1 > terminalWidth || strings.ContainsAny(line, "\x1b\r") {
+		if plain.Width(line)-1 > 100 || strings.ContainsAny(line, "\x1b\r") {
 			t.Errorf("too wide, or with a control character: %q", line)
 		}
 	}
 	if strings.Count(got, long) != 3 {
 		t.Errorf("the long name is cut:\n%s", got)
-	}
-}
-
-func TestPointsNeverRoundToNoneOrAll(t *testing.T) {
-	if low, high := points(0.0001), points(0.9999); low != "0.1" || high != "99.9" {
-		t.Errorf("got %s and %s; want 0.1 and 99.9", low, high)
 	}
 }

@@ -1,10 +1,13 @@
-package results
+package results_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/viewer"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -21,11 +24,10 @@ func TestTheLeaderboardShowsMoneyPausesAndWarnings(t *testing.T) {
 		record.Result.Ending.Usage = &vakrav1.Usage{ModelCalls: 1, UnpricedCalls: 1}
 		record.Result.Ending.Warnings = []string{"the server cuts prompts"}
 	}
-	w := r.start(t, t.TempDir())
-	w.SetStatus(&vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Agent: "dear", Paused: "no quota", AgentNanos: 15e8, JudgeNanos: 5e8}}})
-	summary, err := w.Close()
+	r.status = &vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Agent: "dear", Paused: "no quota", AgentNanos: 15e8, JudgeNanos: 5e8}}}
+	summary, err := r.start(t, t.TempDir()).Close()
 	var out strings.Builder
-	if err != nil || summary.WriteLeaderboard(&out) != nil {
+	if err != nil || console.WriteLeaderboard(&out, summary) != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
@@ -43,30 +45,21 @@ func TestTheLeaderboardShowsMoneyPausesAndWarnings(t *testing.T) {
 
 func TestAPausedAgentsEpisodesAreNotPlayedAndItsReasonIsGivenOnce(t *testing.T) {
 	r, dir := newRun("dear", "H H H U"), t.TempDir()
-	w, err := NewWriter(dir, r.spec, "v1.2.3")
-	if err != nil {
-		t.Fatal(err)
+	r.status = &vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Agent: "dear", Paused: "no quota"}}}
+	for _, record := range r.records[1:] {
+		record.Hole = "no quota"
 	}
-	w.SetStatus(&vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Agent: "dear", Paused: "no quota"}}})
-	for i, record := range r.records {
-		if i > 0 {
-			record.Hole = "no quota"
-		}
-		if err := w.Add(record); err != nil {
-			t.Fatal(err)
-		}
-	}
-	summary, err := w.Close()
+	summary, err := r.start(t, dir).Close()
 	var out strings.Builder
-	if err != nil || summary.WriteLeaderboard(&out) != nil {
+	if err != nil || console.WriteLeaderboard(&out, summary) != nil {
 		t.Fatal(err)
 	}
 	var outcomes string
-	for e, err := range Episodes(dir) {
+	for e, err := range results.Episodes(dir) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		outcomes += string(summary.Show(e).Outcome)
+		outcomes += string(viewer.Show(e, *summary.Agents[0].Paused).Outcome)
 	}
 	for _, tc := range []struct {
 		text, want string
@@ -75,7 +68,7 @@ func TestAPausedAgentsEpisodesAreNotPlayedAndItsReasonIsGivenOnce(t *testing.T) 
 		{out.String(), "no quota", 1},
 		{out.String(), "1 lost to infrastructure errors, 1 not judged, 2 not played.", 1},
 		{out.String(), "1 x provider: 503", 1},
-		{read(t, dir, episodesFile), `"status":"infra_error"`, 3},
+		{read(t, dir, results.EpisodesFile), `"status":"infra_error"`, 3},
 		{outcomes, "not_played", 2},
 	} {
 		if got := strings.Count(tc.text, tc.want); got != tc.times {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -17,13 +18,6 @@ type LeftOutTask struct {
 	Reason     string `json:"reason"`
 }
 
-func leftOutTasks(tasks []*vakrav1.LeftOutTask) (all []LeftOutTask) {
-	for _, t := range tasks {
-		all = append(all, LeftOutTask{t.GetCapability(), t.GetDomain(), t.GetTask(), t.GetReason()})
-	}
-	return all
-}
-
 // DescribeLeftOut names the first few tasks, each with its reason.
 func DescribeLeftOut(tasks []*vakrav1.LeftOutTask) string {
 	var names []string
@@ -33,5 +27,5 @@ func DescribeLeftOut(tasks []*vakrav1.LeftOutTask) string {
 	if more := len(tasks) - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	return plural(len(tasks), "task") + ", " + strings.Join(names, ", ")
+	return plain.Count(len(tasks), "task") + ", " + strings.Join(names, ", ")
 }

@@ -102,12 +102,13 @@ type JudgeManifest struct {
 	Sampling *Sampling `json:"sampling,omitempty"`
 }
 
-const (
-	rulesJudge   = "rules"
-	suitePrompts = "suite"
-)
+const rulesJudge = "rules"
 
-func newManifest(spec *vakrav1.RunSpec, version string) Manifest {
+// SuitePrompts is the [JudgeManifest.Prompts] of a model that had the suite's own.
+const SuitePrompts = "suite"
+
+// NewManifest describes a run, as exported by that version of vakra.
+func NewManifest(spec *vakrav1.RunSpec, version string) Manifest {
 	manifest := Manifest{
 		Version:  version,
 		Run:      spec.GetName(),
@@ -126,7 +127,7 @@ func newManifest(spec *vakrav1.RunSpec, version string) Manifest {
 			manifest.MCPServers[shard.GetDomain()] = servers
 		}
 	}
-	manifest.Settings.Repair = textOrNil(spec.GetRepair().GetRun())
+	manifest.Settings.Repair = TextOrNil(spec.GetRepair().GetRun())
 	if spec.GetNow() != nil {
 		manifest.Settings.Now = new(spec.GetNow().AsTime())
 	}
@@ -160,7 +161,7 @@ func judgeManifest(judge *vakrav1.JudgeSpec) JudgeManifest {
 	}
 	manifest := JudgeManifest{Name: name, Prompts: "built-in", Model: cmp.Or(judge.GetModel(), name), Votes: max(1, judge.GetVotes())}
 	if judge.GetCorrectnessPrompt() != "" && judge.GetGroundednessPrompt() != "" {
-		manifest.Prompts = suitePrompts
+		manifest.Prompts = SuitePrompts
 	}
 	if judge.GetSampling() != nil {
 		manifest.Sampling = new(samplingOf(judge.GetSampling()))

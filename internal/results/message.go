@@ -43,7 +43,7 @@ func messagesOf(result *vakrav1.Result) []Message {
 			Thread:        stored.GetThread(),
 		}
 		if usage := stored.GetUsage(); usage != nil {
-			m.Usage = new(usageOf(usage))
+			m.Usage = new(UsageOf(usage))
 		}
 		// The transcript is the agent's own account, so its index may be anything.
 		if i := stored.ResponseOfCall; i != nil && *i >= 0 && int(*i) < len(calls) {

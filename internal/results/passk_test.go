@@ -1,9 +1,11 @@
-package results
+package results_test
 
 import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 func TestPassK(t *testing.T) {
@@ -23,7 +25,7 @@ func TestPassK(t *testing.T) {
 
 func TestPassKTakesNoHoleForAFailure(t *testing.T) {
 	got := newRun("a", "PP PH FH PF").export(t, t.TempDir()).Agents[0].Overall.PassK[1]
-	if got.Tasks != 2 || got.Any.Value != 1 || got.All.Value != 0.5 || *got.AnyBounds != (Bounds{0.75, 1}) || *got.AllBounds != (Bounds{0.25, 0.5}) {
+	if got.Tasks != 2 || got.Any.Value != 1 || got.All.Value != 0.5 || *got.AnyBounds != (results.Bounds{Lower: 0.75, Upper: 1}) || *got.AllBounds != (results.Bounds{Lower: 0.25, Upper: 0.5}) {
 		t.Errorf("%d tasks give %+v within %+v, and %+v within %+v", got.Tasks, got.Any, got.AnyBounds, got.All, got.AllBounds)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // ReadSummary reads the summary of the output folder dir.
 func ReadSummary(dir string) (*Summary, error) {
-	path := filepath.Join(dir, summaryFile)
+	path := filepath.Join(dir, SummaryFile)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -21,8 +21,8 @@ func ReadSummary(dir string) (*Summary, error) {
 	if err := json.Unmarshal(data, &summary); err != nil {
 		return nil, fmt.Errorf("parse %s: %w", path, err)
 	}
-	if summary.Format != formatVersion {
-		return nil, fmt.Errorf("%s has format %d, and this version of vakra reads %d", path, summary.Format, formatVersion)
+	if summary.Format != FormatVersion {
+		return nil, fmt.Errorf("%s has format %d, and this version of vakra reads %d", path, summary.Format, FormatVersion)
 	}
 	for _, agent := range summary.Agents {
 		if !IsFolderName(agent.Folder) {
@@ -30,11 +30,6 @@ func ReadSummary(dir string) (*Summary, error) {
 		}
 	}
 	return &summary, nil
-}
-
-// SubmissionDir is where the output folder dir has the agent's submission.
-func (a AgentSummary) SubmissionDir(dir string) string {
-	return filepath.Join(dir, submissionDir, a.Folder)
 }
 
 // Task names a task of a run.
@@ -47,7 +42,7 @@ type Task struct {
 // Episodes yields the lines of the output folder dir, one at a time. It ends after an error.
 func Episodes(dir string) iter.Seq2[*Episode, error] {
 	return func(yield func(*Episode, error) bool) {
-		file, err := os.Open(filepath.Join(dir, episodesFile))
+		file, err := os.Open(filepath.Join(dir, EpisodesFile))
 		if err != nil {
 			yield(nil, err)
 			return
@@ -77,7 +72,7 @@ func FirstEpoch(dir, agent string) (tasks, filtered []Task, _ error) {
 		}
 		if e.Agent == agent && e.Epoch == 1 {
 			tasks = append(tasks, Task{int(e.Capability), e.Domain, e.Task})
-			if orZero(e.HoleCause) == HoleFiltered {
+			if OrZero(e.HoleCause) == HoleFiltered {
 				filtered = append(filtered, tasks[len(tasks)-1])
 			}
 		}

@@ -1,10 +1,11 @@
-package results
+package results_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -27,15 +28,15 @@ func TestUnfitRetriever(t *testing.T) {
 			r := newRun("a", tc.script)
 			r.spec.Suite, r.spec.Embedder, r.spec.Shards[0].EmptyRetrievers = "VAKRA (test)", tc.embedder, tc.empty
 			r.spec.Judge = &vakrav1.JudgeSpec{Name: "openai/gpt-oss-120b", CorrectnessPrompt: "c", GroundednessPrompt: "g"}
-			got, fit := UnfitRetriever(r.spec), tc.cause == ""
+			got, fit := results.UnfitRetriever(r.spec), tc.cause == ""
 			if (got == "") != fit || !strings.Contains(got, tc.cause) {
 				t.Errorf("UnfitRetriever = %q; want the cause %q", got, tc.cause)
 			}
 			s := r.export(t, t.TempDir())
-			if orZero(s.UnfitRetriever) != got || slices.Contains(s.Notes, got) == fit || s.Comparable != (fit && tc.script == all) {
-				t.Errorf("the summary has %q, comparable %v, and notes %q", orZero(s.UnfitRetriever), s.Comparable, s.Notes)
+			if results.OrZero(s.UnfitRetriever) != got || slices.Contains(s.Notes, got) == fit || s.Comparable != (fit && tc.script == all) {
+				t.Errorf("the summary has %q, comparable %v, and notes %q", results.OrZero(s.UnfitRetriever), s.Comparable, s.Notes)
 			}
-			if got := orZero(s.Manifest.Retriever); got != tc.retriever {
+			if got := results.OrZero(s.Manifest.Retriever); got != tc.retriever {
 				t.Errorf("the manifest's retriever is %q; want %q", got, tc.retriever)
 			}
 		})
@@ -48,7 +49,7 @@ func TestManifestNamesWhatToolsDependOn(t *testing.T) {
 	r.spec.Agents[0].Kind = &vakrav1.AgentSpec_React{React: &vakrav1.ReactAgent{ToolEmbedder: "ollama/all-minilm"}}
 	dir := t.TempDir()
 	r.export(t, dir)
-	got := strings.Join(strings.Fields(read(t, dir, summaryFile)), "")
+	got := strings.Join(strings.Fields(read(t, dir, results.SummaryFile)), "")
 	for _, want := range []string{`"empty_retrievers":{"hockey":["query_zoo"]}`, `"mcp_servers":{"hockey":["desk"]}`, `"tool_embedder":"ollama/all-minilm"`} {
 		if !strings.Contains(got, want) {
 			t.Errorf("summary.json lacks %s", want)

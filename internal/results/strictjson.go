@@ -62,7 +62,12 @@ func finite(value any) any {
 	return value
 }
 
-// writeJSON writes value and a newline. With no indent that is one line.
+// WriteLine writes value as a line of JSON that any reader of lines keeps whole.
+func WriteLine(w io.Writer, value any) error { return writeJSON(w, value, "") }
+
+// WriteJSON writes the content of summary.json.
+func (s *Summary) WriteJSON(w io.Writer) error { return writeJSON(w, s, "  ") }
+
 func writeJSON(w io.Writer, value any, indent string) error {
 	encoder := json.NewEncoder(lineSafe{w})
 	encoder.SetEscapeHTML(false)

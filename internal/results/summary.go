@@ -1,10 +1,15 @@
 package results
 
-import "github.com/vakra-cluster/vakra/internal/score/diagnose"
+import (
+	"cmp"
+	"slices"
 
-// formatVersion rises when a field of summary.json or episodes.jsonl changes
+	"github.com/vakra-cluster/vakra/internal/score/diagnose"
+)
+
+// FormatVersion rises when a field of summary.json or episodes.jsonl changes
 // its meaning or goes away. A new field leaves it as it is.
-const formatVersion = 1
+const FormatVersion = 1
 
 // Summary is the content of summary.json.
 type Summary struct {
@@ -42,6 +47,30 @@ func (s *Summary) Complete() bool {
 		}
 	}
 	return true
+}
+
+// BudgetSpent reports whether the run has a budget, and has reached it.
+func (s *Summary) BudgetSpent() bool {
+	return s.Budget != nil && s.Spent != nil && *s.Spent >= *s.Budget
+}
+
+// Ranked returns the agents in the leaderboard's order.
+func (s *Summary) Ranked() []AgentSummary {
+	agents := slices.Clone(s.Agents)
+	slices.SortStableFunc(agents, func(a, b AgentSummary) int { return cmp.Compare(assured(b.Overall), assured(a.Overall)) })
+	return agents
+}
+
+// assured is the score that an agent has however its holes turn out. Ranking by
+// it keeps an agent with one lucky episode from heading the table.
+func assured(f Figures) float64 {
+	switch {
+	case f.ScoreBounds != nil:
+		return f.ScoreBounds.Lower
+	case f.Score != nil:
+		return f.Score.Value
+	}
+	return -1
 }
 
 // AgentSummary is one agent's figures.
@@ -132,7 +161,8 @@ type Coverage struct {
 	Pending int `json:"pending"`
 }
 
-func (c Coverage) holes() int { return c.InfraErrors + c.Unjudged + c.Pending }
+// Holes counts the episodes that a retry could still fill.
+func (c Coverage) Holes() int { return c.InfraErrors + c.Unjudged + c.Pending }
 
 // Shortlisting counts the episodes whose model saw only some of the tools.
 type Shortlisting struct {
@@ -147,3 +177,51 @@ type ReasonCount struct {
 	// IsPause marks the reason that repeats [AgentSummary.Paused].
 	IsPause bool `json:"is_pause,omitempty"`
 }
+
+// Estimate is a pass rate from 0 to 1, with its 95% interval.
+type Estimate struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// Bounds is where a rate can still end up once every hole is filled. It is
+// arithmetic, not a confidence interval.
+type Bounds struct {
+	// Lower takes every hole as a failure, Upper as a pass.
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+}
+
+// PassK is how an agent does when each task is tried K times, by score.
+type PassK struct {
+	K int `json:"k"`
+	// Tasks is how many had at least K scored epochs. The rates cover those.
+	Tasks int `json:"tasks"`
+	// Any is pass@k, the chance that one of K tries passes, and All is pass^k,
+	// the chance that all do. They are nil if a capability has no such task.
+	Any *Estimate `json:"pass_at_k"`
+	All *Estimate `json:"pass_hat_k"`
+	// The bounds are nil unless an episode with gold lacks its score.
+	AnyBounds *Bounds `json:"pass_at_k_bounds"`
+	AllBounds *Bounds `json:"pass_hat_k_bounds"`
+}
+
+// SuspectTask is a task whose gold deserves a look.
+type SuspectTask struct {
+	Capability int32  `json:"capability"`
+	Domain     string `json:"domain"`
+	Task       string `json:"task"`
+	// Reason is "gold_fails" if one of gold's calls gives an error or the gold
+	// agent fails, and otherwise "every_agent_fails".
+	Reason string `json:"reason"`
+	// Agents and Episodes count the evidence, all of it failures.
+	Agents   int `json:"agents"`
+	Episodes int `json:"episodes"`
+}
+
+// The reasons of a [SuspectTask].
+const (
+	GoldFails       = "gold_fails"
+	EveryAgentFails = "every_agent_fails"
+)

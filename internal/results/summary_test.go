@@ -1,4 +1,4 @@
-package results
+package results_test
 
 import (
 	"math"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -14,24 +15,24 @@ func TestOverall(t *testing.T) {
 	for name, tc := range map[string]struct {
 		script   string
 		score    *float64
-		bounds   *Bounds
-		coverage Coverage
+		bounds   *results.Bounds
+		coverage results.Coverage
 	}{
-		"capabilities count the same whatever their size": {"P | P F F F", new(0.625), nil, Coverage{Total: 5, Scored: 5}},
-		"a task's epochs are averaged":                    {"PF PP", new(0.75), nil, Coverage{Total: 4, Scored: 4}},
-		"holes give bounds and are not failures":          {"P H H H", new(1.0), &Bounds{0.25, 1}, Coverage{Total: 4, Scored: 1, InfraErrors: 3}},
-		"unjudged and unplayed episodes are holes":        {"P F U .", new(0.5), &Bounds{0.25, 0.75}, Coverage{Total: 4, Scored: 2, Unjudged: 1, Pending: 1}},
-		"a task with a lost epoch keeps its weight":       {"PH FF", new(0.5), &Bounds{0.25, 0.5}, Coverage{Total: 4, Scored: 3, InfraErrors: 1}},
-		"an unscored capability leaves no mean":           {"P | .", nil, &Bounds{0.5, 1}, Coverage{Total: 2, Scored: 1, Pending: 1}},
-		"no gold is no score":                             {"n n", nil, nil, Coverage{Total: 2, NoGold: 2}},
-		"a capability without gold is left out":           {"P F | n", new(0.5), nil, Coverage{Total: 3, Scored: 2, NoGold: 1}},
-		"a hole without gold cannot move the score":       {"P h", new(1.0), nil, Coverage{Total: 2, Scored: 1, InfraErrors: 1}},
+		"capabilities count the same whatever their size": {"P | P F F F", new(0.625), nil, results.Coverage{Total: 5, Scored: 5}},
+		"a task's epochs are averaged":                    {"PF PP", new(0.75), nil, results.Coverage{Total: 4, Scored: 4}},
+		"holes give bounds and are not failures":          {"P H H H", new(1.0), &results.Bounds{Lower: 0.25, Upper: 1}, results.Coverage{Total: 4, Scored: 1, InfraErrors: 3}},
+		"unjudged and unplayed episodes are holes":        {"P F U .", new(0.5), &results.Bounds{Lower: 0.25, Upper: 0.75}, results.Coverage{Total: 4, Scored: 2, Unjudged: 1, Pending: 1}},
+		"a task with a lost epoch keeps its weight":       {"PH FF", new(0.5), &results.Bounds{Lower: 0.25, Upper: 0.5}, results.Coverage{Total: 4, Scored: 3, InfraErrors: 1}},
+		"an unscored capability leaves no mean":           {"P | .", nil, &results.Bounds{Lower: 0.5, Upper: 1}, results.Coverage{Total: 2, Scored: 1, Pending: 1}},
+		"no gold is no score":                             {"n n", nil, nil, results.Coverage{Total: 2, NoGold: 2}},
+		"a capability without gold is left out":           {"P F | n", new(0.5), nil, results.Coverage{Total: 3, Scored: 2, NoGold: 1}},
+		"a hole without gold cannot move the score":       {"P h", new(1.0), nil, results.Coverage{Total: 2, Scored: 1, InfraErrors: 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			summary := newRun("a", tc.script).export(t, t.TempDir())
 			got := summary.Agents[0].Overall
-			if (got.Score == nil) != (tc.score == nil) || orZero(got.Score).Value != orZero(tc.score) {
-				t.Errorf("score = %+v; want %v", got.Score, orZero(tc.score))
+			if (got.Score == nil) != (tc.score == nil) || results.OrZero(got.Score).Value != results.OrZero(tc.score) {
+				t.Errorf("score = %+v; want %v", got.Score, results.OrZero(tc.score))
 			}
 			if !reflect.DeepEqual(got.ScoreBounds, tc.bounds) || got.Coverage != tc.coverage {
 				t.Errorf("got %+v, %+v; want %+v, %+v", got.ScoreBounds, got.Coverage, tc.bounds, tc.coverage)
@@ -46,19 +47,19 @@ func TestOverall(t *testing.T) {
 func TestTasksWithBothSources(t *testing.T) {
 	for name, tc := range map[string]struct {
 		script string // its first task uses both
-		score  *Estimate
-		bounds *Bounds
+		score  *results.Estimate
+		bounds *results.Bounds
 		domain float64
 	}{
-		"count double in capability 4, as one sample": {"|||P F F", &Estimate{Value: 0.5, Low: 0.0477}, nil, 1.0 / 3},
-		"count once in another capability":            {"||P F F F", &Estimate{Value: 0.25, Low: 0.0128}, nil, 0.25},
-		"widen the bounds twice as much when lost":    {"|||H P F", &Estimate{Value: 0.5, Low: 0.0256}, &Bounds{0.25, 0.75}, 0.5},
+		"count double in capability 4, as one sample": {"|||P F F", &results.Estimate{Value: 0.5, Low: 0.0477}, nil, 1.0 / 3},
+		"count once in another capability":            {"||P F F F", &results.Estimate{Value: 0.25, Low: 0.0128}, nil, 0.25},
+		"widen the bounds twice as much when lost":    {"|||H P F", &results.Estimate{Value: 0.5, Low: 0.0256}, &results.Bounds{Lower: 0.25, Upper: 0.75}, 0.5},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRun("a", tc.script)
 			r.spec.Shards[0].Tasks[0].BothSources = true
 			agent := r.export(t, t.TempDir()).Agents[0]
-			for _, got := range []Figures{agent.Overall, agent.Capabilities[0].Figures} {
+			for _, got := range []results.Figures{agent.Overall, agent.Capabilities[0].Figures} {
 				if got.Score.Value != tc.score.Value || math.Abs(got.Score.Low-tc.score.Low) > 1e-4 || *got.Strict != *got.Score || !reflect.DeepEqual(got.ScoreBounds, tc.bounds) {
 					t.Errorf("got %+v within %+v; want %+v within %+v", got.Score, got.ScoreBounds, tc.score, tc.bounds)
 				}
@@ -79,7 +80,7 @@ func TestEpochsThatAgreeDoNotNarrowTheInterval(t *testing.T) {
 }
 
 func TestDomainsThatDifferWidenTheInterval(t *testing.T) {
-	overall := func(domainOf func(task int) int) Figures {
+	overall := func(domainOf func(task int) int) results.Figures {
 		r := newRun("a", strings.Repeat("P ", 40)+strings.Repeat("F ", 40))
 		tasks := r.spec.Shards[0].Tasks
 		r.spec.Shards = []*vakrav1.Shard{{Domain: "a"}, {Domain: "b"}, {Domain: "c"}, {Domain: "d"}}
@@ -114,22 +115,10 @@ func TestComparable(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRun("a", tc.script)
-			r.spec.Suite, r.spec.Judge, r.spec.Embedder = tc.suite, tc.judge, "openai/"+leaderboardEmbedder
+			r.spec.Suite, r.spec.Judge, r.spec.Embedder = tc.suite, tc.judge, "openai/granite-embedding-english-r2"
 			if got := r.export(t, t.TempDir()); got.Comparable != tc.want {
 				t.Errorf("Comparable = %v, with notes %q", got.Comparable, got.Notes)
 			}
 		})
-	}
-}
-
-func TestSuiteDigestDependsOnContentAlone(t *testing.T) {
-	digest := func(first, second string) string {
-		return suiteManifest(&vakrav1.RunSpec{Shards: []*vakrav1.Shard{{Digest: first}, {Digest: second}}}).Digest
-	}
-	if digest("a", "b") != digest("b", "a") {
-		t.Error("the order of the shards changes the digest")
-	}
-	if digest("a", "b") == digest("a", "c") {
-		t.Error("a changed domain leaves the digest as it was")
 	}
 }

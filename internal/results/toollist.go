@@ -27,23 +27,13 @@ type Tool struct {
 	Retriever   bool            `json:"retriever"`
 }
 
-// AddToolList takes the tools that results name by digest. It ignores a nil list,
-// and leaves a failure for Add or Close to return.
-func (w *Writer) AddToolList(digest string, list *vakrav1.ToolList) {
-	if list == nil || w.err != nil {
-		return
-	}
+// WriteToolList writes a line of tools.jsonl.
+func WriteToolList(w io.Writer, digest string, list *vakrav1.ToolList) error {
 	line := toolList{Digest: digest, Tools: []Tool{}}
 	for _, tool := range list.GetTools() {
 		line.Tools = append(line.Tools, Tool{tool.GetName(), tool.GetDescription(), objectOrText(tool.GetInputSchema()), tool.GetRetriever()})
 	}
-	file, err := os.OpenFile(w.dir.path(toolsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err == nil {
-		err = errors.Join(writeJSON(file, line, ""), file.Close())
-	}
-	if err != nil {
-		w.err = fmt.Errorf("export a tool list: %w", err)
-	}
+	return WriteLine(w, line)
 }
 
 // ToolLists reads an output folder's tool lists by digest. It holds only where each is.
@@ -54,7 +44,7 @@ type ToolLists struct {
 
 // OpenToolLists opens those of the output folder dir, which may have none.
 func OpenToolLists(dir string) (*ToolLists, error) {
-	file, err := os.Open(filepath.Join(dir, toolsFile))
+	file, err := os.Open(filepath.Join(dir, ToolsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return &ToolLists{}, nil
 	} else if err != nil {

@@ -39,7 +39,7 @@ func (u Usage) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		counts
 		Cost *float64 `json:"cost_usd"`
-	}{counts(u), u.cost()})
+	}{counts(u), u.Cost()})
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
@@ -55,33 +55,36 @@ func (u *Usage) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// cost is nil if any call had no price, so that a part never passes for the whole.
-func (u Usage) cost() *float64 {
+// Cost is in US dollars. It is nil if any call had no price, so that a part never passes for the whole.
+func (u Usage) Cost() *float64 {
 	if u.UnpricedCalls > 0 {
 		return nil
 	}
 	return new(usd.Dollars(u.CostNanos))
 }
 
-func spendOf(record *vakrav1.EpisodeRecord) Spend {
+// SpendOf is what an episode used, in all its attempts.
+func SpendOf(record *vakrav1.EpisodeRecord) Spend {
 	ending := record.GetResult().GetEnding()
-	spend := Spend{Agent: usageOf(ending.GetUsage()), Judge: usageOf(record.GetVerdict().GetUsage())}
+	spend := Spend{Agent: UsageOf(ending.GetUsage()), Judge: UsageOf(record.GetVerdict().GetUsage())}
 	for _, fault := range record.GetFaults() {
-		spend.Faults.add(usageOf(fault.GetUsage()))
+		spend.Faults.Add(UsageOf(fault.GetUsage()))
 	}
 	// An attempt that died with its gateway reported nothing, so more can be
 	// replayed than the faults show.
-	spend.Faults.combine(usageOf(ending.GetReplayed()), func(lost, replayed int64) int64 { return max(0, lost-replayed) })
+	spend.Faults.combine(UsageOf(ending.GetReplayed()), func(lost, replayed int64) int64 { return max(0, lost-replayed) })
 	return spend
 }
 
-func (s *Spend) add(other Spend) {
-	s.Agent.add(other.Agent)
-	s.Faults.add(other.Faults)
-	s.Judge.add(other.Judge)
+// Add adds other to s.
+func (s *Spend) Add(other Spend) {
+	s.Agent.Add(other.Agent)
+	s.Faults.Add(other.Faults)
+	s.Judge.Add(other.Judge)
 }
 
-func usageOf(u *vakrav1.Usage) Usage {
+// UsageOf takes nil for none.
+func UsageOf(u *vakrav1.Usage) Usage {
 	return Usage{
 		ModelCalls: u.GetModelCalls(), InputTokens: u.GetInputTokens(), OutputTokens: u.GetOutputTokens(),
 		CachedInputTokens: u.GetCachedInputTokens(), CacheWriteTokens: u.GetCacheWriteTokens(), ReasoningTokens: u.GetReasoningTokens(),
@@ -89,7 +92,8 @@ func usageOf(u *vakrav1.Usage) Usage {
 	}
 }
 
-func (u *Usage) add(other Usage) { u.combine(other, func(a, b int64) int64 { return a + b }) }
+// Add adds other to u.
+func (u *Usage) Add(other Usage) { u.combine(other, func(a, b int64) int64 { return a + b }) }
 
 func (u *Usage) combine(other Usage, with func(own, other int64) int64) {
 	theirs := other.fields()
@@ -104,4 +108,5 @@ func (u *Usage) fields() [9]*int64 {
 	}
 }
 
-func (u Usage) tokens() int64 { return u.InputTokens + u.OutputTokens }
+// Tokens counts input and output.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }

@@ -1,4 +1,4 @@
-package results
+package results_test
 
 import (
 	"io/fs"
@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // snapshot returns every file under dir, by its path.
@@ -63,7 +65,7 @@ func TestFailedExportHasNoSummary(t *testing.T) {
 			if _, err := w.Close(); err == nil || !strings.Contains(err.Error(), tc.want) {
 				t.Errorf("Close = %v; want an error with %q", err, tc.want)
 			}
-			if snapshot(t, dir)[summaryFile] != "" {
+			if snapshot(t, dir)[results.SummaryFile] != "" {
 				t.Error("the folder has a summary")
 			}
 		})

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/version"
@@ -204,19 +205,18 @@ func (c *client) stage(ctx context.Context, run, dir string) (summary *results.S
 		if err != nil {
 			return err
 		}
-		writer, err := results.NewWriter(dir, first.GetSpec(), version.String())
+		w, err := writer.New(dir, first.GetSpec(), first.GetStatus(), version.String())
 		if err != nil {
 			return err
 		}
-		defer writer.Abort()
-		writer.SetStatus(first.GetStatus())
+		defer w.Abort()
 		state = first.GetStatus().GetState()
 		err = receive(c, stream, func(reply *vakrav1.ExportRunResponse) error {
-			writer.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
-			return writer.Add(reply.GetEpisode())
+			w.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
+			return w.Add(reply.GetEpisode())
 		})
 		if err == nil {
-			summary, err = writer.Close()
+			summary, err = w.Close()
 		}
 		return err
 	})

@@ -54,13 +54,13 @@ func dryRun(ctx context.Context, o *Options, display *console.Display, out io.Wr
 	if err != nil {
 		return err
 	}
-	forecast := results.Forecast{BudgetNanos: o.BudgetNanos, Method: method}
+	forecast := console.Forecast{BudgetNanos: o.BudgetNanos, Method: method}
 	add := func(name, model string, l load) {
 		if l.usage != nil {
 			price, _ := priceOf(model) // an agent without a model has no price, and no calls
 			price.Apply(l.usage)
 		}
-		forecast.Rows = append(forecast.Rows, results.ForecastRow{Name: name, Episodes: l.episodes, Usage: l.usage})
+		forecast.Rows = append(forecast.Rows, console.ForecastRow{Name: name, Episodes: l.episodes, Usage: l.usage})
 	}
 	for i, agent := range w.agents {
 		add(agent.GetName(), agent.GetReact().GetModel(), played[i])

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -41,7 +42,7 @@ func (s *sweep) command(verb string) string {
 
 // writeResults prints the leaderboard, and where the rest is.
 func writeResults(out io.Writer, summary *results.Summary, f *folder) error {
-	if err := summary.WriteLeaderboard(out); err != nil {
+	if err := console.WriteLeaderboard(out, summary); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(out, "\nResults are in %s; open %s\n", f.shown, f.show("report.html"))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // maxToolBytes bounds the definitions in report.html, before compression.
@@ -49,17 +51,22 @@ func (c *Catalog) Add(e *Episode) {
 	}
 }
 
-// Tools returns the definitions, by name. It calls list once for each digest that it needs.
-func (c *Catalog) Tools(list func(digest string) ([]Tool, error)) ([]Tool, error) {
+// Tools reads the definitions from the output folder dir, and returns them by name.
+func (c *Catalog) Tools(dir string) ([]Tool, error) {
+	lists, err := results.OpenToolLists(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer lists.Close()
 	domains, found := map[[3]string][]string{}, map[use]bool{}
 	for _, digest := range slices.Sorted(maps.Keys(c.firstUses)) {
-		offered, err := list(digest)
+		offered, _, err := lists.Get(digest)
 		if err != nil {
 			return nil, err
 		}
 		for _, u := range c.firstUses[digest] {
-			if i := slices.IndexFunc(offered, func(t Tool) bool { return t.Name == u.name }); i >= 0 && !found[u] {
-				definition := [3]string{u.name, offered[i].Description, offered[i].Schema}
+			if i := slices.IndexFunc(offered, func(t results.Tool) bool { return t.Name == u.name }); i >= 0 && !found[u] {
+				definition := [3]string{u.name, offered[i].Description, readable(offered[i].InputSchema)}
 				domains[definition], found[u] = append(domains[definition], u.domain), true
 			}
 		}

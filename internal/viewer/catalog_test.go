@@ -1,12 +1,18 @@
 package viewer
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"reflect"
 	"testing"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func TestCatalog(t *testing.T) {
-	lists := map[string][]Tool{
+	lists := map[string][]*vakrav1.Tool{
 		"a": {{Name: "count", Description: "Counts ships."}, {Name: "unused"}},
 		"b": {{Name: "count", Description: "Counts ships."}},
 		"c": {{Name: "count", Description: "Counts books."}},
@@ -22,7 +28,17 @@ func TestCatalog(t *testing.T) {
 	} {
 		c.Add(&e)
 	}
-	got, err := c.Tools(func(digest string) ([]Tool, error) { return lists[digest], nil })
+	var file bytes.Buffer
+	for digest, tools := range lists {
+		if err := results.WriteToolList(&file, digest, &vakrav1.ToolList{Tools: tools}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, results.ToolsFile), file.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	got, err := c.Tools(dir)
 	want := []Tool{
 		{Name: "count", Description: "Counts ships.", Domains: []string{"dock", "ferry"}},
 		{Name: "count", Description: "Counts books.", Domains: []string{"library"}},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // What report.html keeps of one episode. Lengths are in bytes.
@@ -48,10 +50,10 @@ type Episode struct {
 	Outcome    Outcome `json:"outcome"`
 	Status     string  `json:"status"`
 
-	HistoryTurns    int    `json:"history_turns,omitempty"`
-	History         []Turn `json:"history,omitempty"`
-	Policy          string `json:"policy,omitempty"`
-	PolicyViolation string `json:"policy_violation,omitempty"`
+	HistoryTurns    int            `json:"history_turns,omitempty"`
+	History         []results.Turn `json:"history,omitempty"`
+	Policy          string         `json:"policy,omitempty"`
+	PolicyViolation string         `json:"policy_violation,omitempty"`
 	// Opening loaded the task's table before the agent began. It is not among Calls.
 	Opening *Call `json:"opening,omitempty"`
 
@@ -90,12 +92,6 @@ type Episode struct {
 
 	// Facets are further columns of the [Index], by which charts count and the list filters.
 	Facets map[string]any `json:"facets,omitempty"`
-}
-
-// Turn is an earlier question of a dialog, and its answer.
-type Turn struct {
-	Query  string `json:"query"`
-	Answer string `json:"answer"`
 }
 
 // Repair is how an episode had failed, and how much of gold it was then given.
@@ -175,7 +171,7 @@ func excerptOf(e Episode, row int) excerpt {
 	x.GoldCalls, x.GoldCallsLeftOut = cutCalls(e.GoldCalls)
 	x.History, x.Findings = nil, nil
 	for _, turn := range e.History[max(0, len(e.History)-maxCalls):] {
-		x.History = append(x.History, Turn{cut(turn.Query, maxCallText), cut(turn.Answer, maxCallText)})
+		x.History = append(x.History, results.Turn{Query: cut(turn.Query, maxCallText), Answer: cut(turn.Answer, maxCallText)})
 	}
 	for _, f := range e.Findings {
 		f.Explanation, f.Gold, f.Replies = cut(f.Explanation, maxText), cut(f.Gold, maxText), cutAll(f.Replies)

@@ -25,6 +25,8 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 //go:embed assets
@@ -40,8 +42,12 @@ const (
 	Live   Host = "live"
 )
 
-// WriteReport writes a self-contained page. The summary must marshal as summary.json does.
-func WriteReport(w io.Writer, summary any, sample *Sample, tools []Tool) error {
+// WriteReport writes a self-contained page of the output folder dir, whose tools.jsonl is whole.
+func WriteReport(w io.Writer, dir string, summary *results.Summary, sample *Sample) error {
+	tools, err := sample.catalog.Tools(dir)
+	if err != nil {
+		return err
+	}
 	keptTools := fitTools(tools)
 	// Marshal escapes <, > and &, so no text can end the element that holds it.
 	head, headErr := json.Marshal(map[string]any{
@@ -58,7 +64,7 @@ func WriteReport(w io.Writer, summary any, sample *Sample, tools []Tool) error {
 <script type="text/plain" id="data-index">%s</script>
 <script type="text/plain" id="data-episodes">%s</script>
 <script type="text/plain" id="data-tools">%s</script>`, head, encode(index), encode(episodes), encode(definitions)))
-	_, err := io.WriteString(w, page)
+	_, err = io.WriteString(w, page)
 	return err
 }
 

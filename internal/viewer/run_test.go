@@ -14,7 +14,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
 	"github.com/vakra-cluster/vakra/internal/viewer/host"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -48,7 +48,7 @@ func (r madeUpRun) write(t testing.TB, dir string) {
 	if r.plan != nil {
 		r.plan(spec)
 	}
-	w, err := results.NewWriter(dir, spec, "v1.2.3")
+	w, err := writer.New(dir, spec, nil, "v1.2.3")
 	check(t, err)
 	defer w.Abort()
 	for _, shard := range spec.GetShards() {

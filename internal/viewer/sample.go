@@ -25,8 +25,8 @@ type Sample struct {
 	episodesEach, bytesEach int
 	shares                  map[string]*share
 	index                   Index
-	// Catalog has the tools of all episodes, chosen or not.
-	Catalog Catalog
+	// catalog has the tools of all episodes, chosen or not.
+	catalog Catalog
 }
 
 // share holds one agent's chosen episodes, most wanted first.
@@ -55,7 +55,7 @@ func NewSample(agents int) *Sample {
 func (s *Sample) Add(e Episode) {
 	row := s.index.rows
 	s.index.Add(&e)
-	s.Catalog.Add(&e)
+	s.catalog.Add(&e)
 	own := s.shares[e.Agent]
 	if own == nil {
 		own = &share{}

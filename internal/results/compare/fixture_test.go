@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -39,7 +39,7 @@ func export(t testing.TB, change func(*vakrav1.RunSpec), agents ...string) strin
 		change(spec)
 	}
 	dir := t.TempDir()
-	w, err := results.NewWriter(dir, spec, "v1")
+	w, err := writer.New(dir, spec, nil, "v1")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results/stats"
 )
 
@@ -25,7 +25,7 @@ func (r *Result) WriteJSON(w io.Writer) error {
 // WriteWarnings writes the warnings for a terminal.
 func (r *Result) WriteWarnings(w io.Writer) {
 	for _, warning := range r.Warnings {
-		_, _ = io.WriteString(w, results.Paragraph("", "Warning: "+warning))
+		_, _ = io.WriteString(w, console.Paragraph("", "Warning: "+warning))
 	}
 }
 
@@ -33,7 +33,7 @@ func (r *Result) WriteWarnings(w io.Writer) {
 func (r *Result) WriteText(w io.Writer) error {
 	var blocks []string
 	for _, pair := range r.Pairs {
-		blocks = append(blocks, results.Paragraph("", "Base: "+pair.Base.String())+results.Paragraph("", "New: "+pair.New.String()))
+		blocks = append(blocks, console.Paragraph("", "Base: "+pair.Base.String())+console.Paragraph("", "New: "+pair.New.String()))
 		if pair.Overall == nil {
 			blocks = append(blocks, "Untested: no task was scored on both sides.\n")
 			continue
@@ -44,7 +44,7 @@ func (r *Result) WriteText(w io.Writer) error {
 				rows = append(rows, figuresRow(fmt.Sprintf("capability %d", c.Capability), c.Figures))
 			}
 		}
-		blocks = append(blocks, results.Table(rows))
+		blocks = append(blocks, console.Table(rows))
 		if len(pair.Worse) > 0 {
 			blocks = append(blocks, describeFlips("WORSE", pair.Worse))
 		}
@@ -59,7 +59,7 @@ func (r *Result) WriteText(w io.Writer) error {
 
 func figuresRow(name string, f Figures) []string {
 	test := f.Change.ByTask
-	return []string{name, strconv.Itoa(f.Tasks), results.Percent(f.Base), results.Percent(f.New), signed(f.Change.Value), interval(test), pValue(test.P)}
+	return []string{name, strconv.Itoa(f.Tasks), console.Percent(f.Base), console.Percent(f.New), signed(f.Change.Value), interval(test), pValue(test.P)}
 }
 
 func describeFlips(direction string, flips []Flip) string {
@@ -74,7 +74,7 @@ func describeFlips(direction string, flips []Flip) string {
 		}
 		rows = append(rows, []string{fmt.Sprintf("%d/%s/%s", f.Capability, f.Domain, f.ID), f.Base.passes(), f.New.passes(), failure})
 	}
-	text := results.Table(rows)
+	text := console.Table(rows)
 	if len(flips) > flipsPrinted {
 		text += fmt.Sprintf("and %d more, which --json lists\n", len(flips)-flipsPrinted)
 	}
@@ -90,9 +90,9 @@ func describeVerdict(pair Pair, adjusted bool) string {
 	if adjusted {
 		basis += ", adjusted for the number of pairs"
 	}
-	text := results.Paragraph("", fmt.Sprintf("%s: %s points (%s).", words, signed(change.Value), basis))
+	text := console.Paragraph("", fmt.Sprintf("%s: %s points (%s).", words, signed(change.Value), basis))
 	if across := change.ByDomain; across != nil {
-		text += results.Paragraph("", fmt.Sprintf("Over all domains like these %d: %s points (p %s by domain).", pair.Overall.Domains, interval(*across), pValue(across.P)))
+		text += console.Paragraph("", fmt.Sprintf("Over all domains like these %d: %s points (p %s by domain).", pair.Overall.Domains, interval(*across), pValue(across.P)))
 	}
 	return text
 }

@@ -12,11 +12,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/storage/archive"
 )
 
 // The summary is first, so that a wrong address is found at once.
-var files = []string{"summary.json", "episodes.jsonl", "tools.jsonl"}
+var files = []string{results.SummaryFile, results.EpisodesFile, results.ToolsFile}
 
 // Folder is an output folder on disk: the user's own, or a copy.
 type Folder struct {

@@ -48,7 +48,7 @@ func (c *Choice) has(e *results.Episode) bool {
 		return false
 	}
 	return among(c.Agents, e.Agent) && among(c.Capabilities, int(e.Capability)) && among(c.Domains, e.Domain) &&
-		among(c.Tasks, e.Task) && among(c.Epochs, int(e.Epoch)) && among(c.Statuses, e.Status) && among(c.Failures, orZero(e.Failure))
+		among(c.Tasks, e.Task) && among(c.Epochs, int(e.Epoch)) && among(c.Statuses, e.Status) && among(c.Failures, results.OrZero(e.Failure))
 }
 
 func among[T comparable](wanted []T, value T) bool {

@@ -116,7 +116,7 @@ func isWhole(e *results.Episode) bool {
 
 // fromCalls writes an episode as the ReAct agent would have played it, a call at a time.
 func fromCalls(e *results.Episode) (messages []message) {
-	briefing := &vakrav1.Briefing{Query: e.Query, Policy: orZero(e.Policy)}
+	briefing := &vakrav1.Briefing{Query: e.Query, Policy: results.OrZero(e.Policy)}
 	if e.Opening != nil {
 		briefing.Table = e.Opening.Response
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
 )
 
@@ -33,7 +34,7 @@ func newMarkdown(w io.Writer, summary *results.Summary, agents []string) *markdo
 }
 
 func (m *markdownEncoder) add(e *results.Episode) (string, error) {
-	if key := [2]string{e.Agent, orZero(e.Failure)}; e.FailureEvidence != nil && m.examples[key] == "" {
+	if key := [2]string{e.Agent, results.OrZero(e.Failure)}; e.FailureEvidence != nil && m.examples[key] == "" {
 		m.examples[key] = code(e.Task) + ": " + code(shorten(*e.FailureEvidence))
 	}
 	return "", nil
@@ -55,7 +56,7 @@ func (m *markdownEncoder) finish() (notes []string, _ error) {
 			fmt.Fprintf(&m.page, "- %s was paused: %s\n", code(agent.Agent), code(shorten(*agent.Paused)))
 		}
 	}
-	for _, remark := range m.summary.Remarks() {
+	for _, remark := range console.Remarks(m.summary) {
 		m.page.WriteString("- " + prose(remark) + "\n")
 	}
 	if m.page.Len() > maxComment {
@@ -67,7 +68,7 @@ func (m *markdownEncoder) finish() (notes []string, _ error) {
 
 // leaderboard has the terminal's own cells, so that the two cannot disagree.
 func (m *markdownEncoder) leaderboard() {
-	rows := results.LeaderboardRows(slices.DeleteFunc(slices.Clone(m.agents), func(a results.AgentSummary) bool { return a.Experiment != nil }))
+	rows := console.LeaderboardRows(slices.DeleteFunc(slices.Clone(m.agents), func(a results.AgentSummary) bool { return a.Experiment != nil }))
 	for i, name := range rows[0] {
 		rows[0][i] = strings.ReplaceAll(name[:1]+strings.ToLower(name[1:]), " ci)", " CI)")
 	}
@@ -86,7 +87,7 @@ func (m *markdownEncoder) repeats() {
 	for _, agent := range m.agents {
 		if all := agent.Overall.PassK; len(all) > 0 && agent.Experiment == nil {
 			last := all[len(all)-1]
-			rows = append(rows, []string{code(agent.Agent), results.IntervalCell(last.Any, last.AnyBounds), results.IntervalCell(last.All, last.AllBounds)})
+			rows = append(rows, []string{code(agent.Agent), console.IntervalCell(last.Any, last.AnyBounds), console.IntervalCell(last.All, last.AllBounds)})
 		}
 	}
 	m.table("Repeats", "lrr", rows)
@@ -114,7 +115,7 @@ func (m *markdownEncoder) toolFaults() {
 	for _, f := range m.summary.ToolFaults {
 		if s := f.Score; s != nil && m.has(f.Agent) {
 			change := fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*s.Change.Value, 100*s.Change.Low, 100*s.Change.High)
-			rows = append(rows, []string{code(f.Agent), results.Percent(s.Clean), results.Percent(s.Faulted), change, shareCell(f.Recovery)})
+			rows = append(rows, []string{code(f.Agent), console.Percent(s.Clean), console.Percent(s.Faulted), change, shareCell(f.Recovery)})
 		}
 	}
 	m.table("Tool faults", "lrrrr", rows)
@@ -124,7 +125,7 @@ func shareCell(s results.Share) string {
 	if s.Rate == nil {
 		return "-"
 	}
-	return fmt.Sprintf("%d/%d, %s", s.Passed, s.Episodes, results.IntervalCell(s.Rate, nil))
+	return fmt.Sprintf("%d/%d, %s", s.Passed, s.Episodes, console.IntervalCell(s.Rate, nil))
 }
 
 func (m *markdownEncoder) coverage() {
@@ -139,7 +140,7 @@ func (m *markdownEncoder) coverage() {
 	for _, agent := range m.agents {
 		c, bounds := agent.Overall.Coverage, ""
 		if b := agent.Overall.ScoreBounds; b != nil {
-			bounds = results.Percent(b.Lower) + " to " + results.Percent(b.Upper)
+			bounds = console.Percent(b.Lower) + " to " + console.Percent(b.Upper)
 		}
 		cells := []string{code(agent.Agent)}
 		counts := []int{c.Total, c.Scored, c.NoGold, agent.OrdinaryHoles()}
@@ -168,7 +169,7 @@ func (m *markdownEncoder) failures() {
 		}
 		kinds := counts.commonestFirst()
 		for _, kind := range kinds[:min(len(kinds), failuresShown)] {
-			share := results.Percent(float64(counts[kind]) / float64(total))
+			share := console.Percent(float64(counts[kind]) / float64(total))
 			rows = append(rows, []string{code(agent.Agent), code(kind), fmt.Sprint(counts[kind]), share, m.examples[[2]string{agent.Agent, kind}]})
 		}
 	}

@@ -30,7 +30,7 @@ type offers struct {
 
 // of returns none if the folder lacks them, and reports whether the limit cut some.
 func (o *offers) of(e *results.Episode) (tools []chatTool, shortened bool, err error) {
-	if digest := orZero(e.ToolList); o.last == nil || o.last.Digest != digest {
+	if digest := results.OrZero(e.ToolList); o.last == nil || o.last.Digest != digest {
 		if o.last, err = o.load(digest); err != nil {
 			return nil, false, damaged(err)
 		}

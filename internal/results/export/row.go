@@ -189,7 +189,7 @@ func (r *row) setFacets(f *diagnose.Facets) {
 
 // size is about how many bytes the row holds.
 func (r *row) size() int {
-	n := 1024 + len(r.Query) + len(orZero(r.Answer)) + len(orZero(r.GoldAnswer)) + 2*len(orZero(r.Trajectory)) + 2*len(orZero(r.GoldTrajectory))
+	n := 1024 + len(r.Query) + len(results.OrZero(r.Answer)) + len(results.OrZero(r.GoldAnswer)) + 2*len(results.OrZero(r.Trajectory)) + 2*len(results.OrZero(r.GoldTrajectory))
 	for _, c := range r.Calls {
 		n += len(c.Response)
 	}
@@ -211,11 +211,4 @@ func orNil(text string) *string {
 		return nil
 	}
 	return &text
-}
-
-func orZero(text *string) string {
-	if text == nil {
-		return ""
-	}
-	return *text
 }

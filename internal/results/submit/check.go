@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite/upstream"
 )
@@ -20,7 +21,7 @@ func refusals(summary *results.Summary, agent results.AgentSummary) []string {
 	}
 	var causes []string
 	if !agent.Overall.Complete && !agent.OnlyFiltered() {
-		cause := "It has holes. " + agent.CountHoles() + " Mend the cause, and repeat the run's command with the same --out: it retries only those."
+		cause := "It has holes. " + console.CountHoles(agent) + " Mend the cause, and repeat the run's command with the same --out: it retries only those."
 		if agent.Overall.HoleCauses[results.HoleFiltered] > 0 {
 			cause += " Only those of a content filter may stay."
 		}
@@ -44,7 +45,7 @@ func checkEpisodes(out string, agent results.AgentSummary, epochs int, tasks []r
 	for _, task := range tasks {
 		submitted[task] = false
 	}
-	dir := agent.SubmissionDir(out)
+	dir := submissionDir(out, agent)
 	for _, file := range files {
 		for _, id := range file.Tasks {
 			task := results.Task{Capability: file.Capability, Domain: file.Domain, ID: id}
@@ -63,4 +64,8 @@ func checkEpisodes(out string, agent results.AgentSummary, epochs int, tasks []r
 		}
 	}
 	return nil
+}
+
+func submissionDir(out string, agent results.AgentSummary) string {
+	return filepath.Join(out, results.SubmissionDir, agent.Folder)
 }

@@ -67,7 +67,7 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, exportAgain)
 	}
-	files, err := upstream.ValidateSubmission(agent.SubmissionDir(o.Out))
+	files, err := upstream.ValidateSubmission(submissionDir(o.Out, agent))
 	if err == nil {
 		err = checkEpisodes(o.Out, agent, summary.Manifest.Settings.Epochs, played, files)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -56,7 +56,7 @@ func must(t *testing.T, err error) {
 
 func (r *run) export(t *testing.T) string {
 	out := t.TempDir()
-	w, err := results.NewWriter(out, r.spec, "v1")
+	w, err := writer.New(out, r.spec, nil, "v1")
 	must(t, err)
 	for _, record := range r.records {
 		must(t, w.Add(record))

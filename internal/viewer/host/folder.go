@@ -34,6 +34,7 @@ var errReplaced = errors.New("the results have changed since the page loaded the
 type Folder struct {
 	dir     string
 	summary *results.Summary
+	paused  map[string]string // why, by agent
 	// files are episodes.jsonl and summary.json.
 	files [2]fs.FileInfo
 
@@ -44,10 +45,10 @@ type Folder struct {
 
 type span struct{ offset, length int64 }
 
-func (f *Folder) episodesPath() string { return filepath.Join(f.dir, "episodes.jsonl") }
+func (f *Folder) episodesPath() string { return filepath.Join(f.dir, results.EpisodesFile) }
 
 func (f *Folder) stat() (files [2]fs.FileInfo, err error) {
-	if files[1], err = os.Stat(filepath.Join(f.dir, "summary.json")); err == nil {
+	if files[1], err = os.Stat(filepath.Join(f.dir, results.SummaryFile)); err == nil {
 		files[0], err = os.Stat(f.episodesPath())
 	}
 	return files, err
@@ -55,12 +56,15 @@ func (f *Folder) stat() (files [2]fs.FileInfo, err error) {
 
 // Read indexes the output folder dir.
 func Read(ctx context.Context, dir string) (f *Folder, err error) {
-	f = &Folder{dir: dir}
+	f = &Folder{dir: dir, paused: map[string]string{}}
 	if f.files, err = f.stat(); err != nil {
 		return nil, fmt.Errorf("%w; give the --out of a run, or write one with `vakra runs export`", err)
 	}
 	if f.summary, err = results.ReadSummary(dir); err != nil {
 		return nil, err
+	}
+	for _, agent := range f.summary.Agents {
+		f.paused[agent.Agent] = results.OrZero(agent.Paused)
 	}
 	file, err := os.Open(f.episodesPath())
 	if err != nil {
@@ -92,7 +96,7 @@ func Read(ctx context.Context, dir string) (f *Folder, err error) {
 }
 
 func (f *Folder) pack(index *viewer.Index, catalog *viewer.Catalog) error {
-	tools, err := results.ViewerTools(f.dir, catalog)
+	tools, err := catalog.Tools(f.dir)
 	if err == nil {
 		f.tools, err = viewer.Compress(tools)
 	}
@@ -128,7 +132,7 @@ func (f *Folder) parse(text []byte) (*viewer.Episode, error) {
 	if e.Agent == "" || e.Task == "" {
 		return nil, errors.New("it names no agent or no task")
 	}
-	return new(f.summary.Show(&e)), nil
+	return new(viewer.Show(&e, f.paused[e.Agent])), nil
 }
 
 type line struct {

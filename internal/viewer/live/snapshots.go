@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/version"
 	"github.com/vakra-cluster/vakra/internal/viewer/host"
@@ -217,22 +217,21 @@ func export(ctx context.Context, runs vakrav1.RunServiceClient, run, dir string)
 	if err != nil {
 		return nil, err
 	}
-	writer, err := results.NewWriter(dir, reply.GetSpec(), version.String())
+	w, err := writer.New(dir, reply.GetSpec(), reply.GetStatus(), version.String())
 	if err != nil {
 		return nil, err
 	}
-	defer writer.Abort()
-	writer.SetStatus(reply.GetStatus())
+	defer w.Abort()
 	for err == nil {
 		if reply, err = stream.Recv(); err == nil {
-			writer.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
-			err = writer.Add(reply.GetEpisode())
+			w.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
+			err = w.Add(reply.GetEpisode())
 		}
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if _, err := writer.Close(); err != nil {
+	if _, err := w.Close(); err != nil {
 		return nil, err
 	}
 	return host.Read(ctx, dir)

@@ -1,12 +1,19 @@
-package results
+package aggregate
 
-import "github.com/vakra-cluster/vakra/internal/results/stats"
+import (
+	"errors"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/stats"
+)
 
 // tally gathers one agent's episodes into its figures. It does no I/O.
 type tally struct {
 	plan    *plan
+	seen    []bool // by task, then epoch
+	added   int
 	tasks   []taskTally // as in plan.tasks
-	counts  map[group]*Counts
+	counts  map[group]*results.Counts
 	reasons reasons
 	why     breakdowns
 	paused  int // episodes that a pause left unplayed
@@ -22,37 +29,55 @@ type taskTally struct {
 }
 
 func newTally(p *plan) *tally {
-	t := &tally{plan: p, tasks: make([]taskTally, len(p.tasks)), counts: map[group]*Counts{}, reasons: reasons{}}
+	t := &tally{plan: p, seen: make([]bool, p.episodes()), tasks: make([]taskTally, len(p.tasks)), counts: map[group]*results.Counts{}, reasons: reasons{}}
 	for _, g := range p.groups {
 		t.counts[g] = newCounts()
 	}
 	return t
 }
 
-func (t *tally) addPending(task int, spend Spend) {
-	t.counts[t.plan.tasks[task].group].countPending(spend)
+// admit refuses an episode that came before, which would be counted twice.
+func (t *tally) admit(task int, epoch int32) error {
+	i := task*t.plan.epochs + int(epoch) - 1
+	if t.seen[i] {
+		return errors.New("it was already added")
+	}
+	t.seen[i] = true
+	t.added++
+	return nil
 }
 
-func (t *tally) add(task int, e *Episode) {
+func (t *tally) addPending(task int, spend results.Spend) {
+	countPending(t.counts[t.plan.tasks[task].group], spend)
+}
+
+func (t *tally) add(task int, e *results.Episode) {
 	planned, tallied := t.plan.tasks[task], &t.tasks[task]
-	t.counts[planned.group].count(e, planned.hasGold)
+	count(t.counts[planned.group], e, planned.hasGold)
 	t.why.add(e)
 	if e.Score != nil {
 		tallied.scored++
 		tallied.passed += *e.Score
 		tallied.strict += *e.Strict
 	}
-	tallied.brokenGold = tallied.brokenGold || e.Gold.broken()
+	tallied.brokenGold = tallied.brokenGold || broken(e.Gold)
 	if e.ExactMatch != nil {
 		tallied.compared++
-		tallied.matched += *point(*e.ExactMatch)
+		tallied.matched += oneIf(*e.ExactMatch)
 	}
 	switch {
-	case e.Status == statusInfraError:
+	case e.Status == results.StatusInfraError:
 		t.reasons.count(*e.Error)
 	case e.Judge != nil && e.Judge.Error != "":
 		t.reasons.count(e.Judge.Error)
 	}
+}
+
+func oneIf(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 // goldTask is a task with gold, and how an agent did on it.
@@ -61,7 +86,7 @@ type goldTask struct {
 	taskTally
 }
 
-func (t *tally) summarize(agent, folder string) AgentSummary {
+func (t *tally) summarize(agent, folder string) results.AgentSummary {
 	var all []goldTask
 	byGroup, byCapability := map[group][]goldTask{}, map[int32][]goldTask{}
 	for i, planned := range t.plan.tasks {
@@ -73,21 +98,21 @@ func (t *tally) summarize(agent, folder string) AgentSummary {
 		}
 	}
 	epochs := t.plan.epochs
-	summary := AgentSummary{Agent: agent, Folder: folder, Capabilities: []CapabilitySummary{}, HoleReasons: t.reasons.commonest(), PausedEpisodes: t.paused}
+	summary := results.AgentSummary{Agent: agent, Folder: folder, Capabilities: []results.CapabilitySummary{}, HoleReasons: t.reasons.commonest(), PausedEpisodes: t.paused}
 	overall := newCounts()
 	for _, capability := range t.plan.capabilities() {
 		counts := newCounts()
-		var domains []DomainSummary
+		var domains []results.DomainSummary
 		for _, g := range t.plan.groups {
 			if g.capability == capability {
-				counts.add(t.counts[g])
-				domains = append(domains, DomainSummary{Domain: g.domain, Figures: figures(t.counts[g], byGroup[g], epochs)})
+				addCounts(counts, t.counts[g])
+				domains = append(domains, results.DomainSummary{Domain: g.domain, Figures: figures(t.counts[g], byGroup[g], epochs)})
 			}
 		}
 		f := figures(counts, byCapability[capability], epochs)
 		f.PassK = passK(byCapability[capability], epochs)
-		summary.Capabilities = append(summary.Capabilities, CapabilitySummary{Capability: capability, Figures: f, Domains: domains})
-		overall.add(counts)
+		summary.Capabilities = append(summary.Capabilities, results.CapabilitySummary{Capability: capability, Figures: f, Domains: domains})
+		addCounts(overall, counts)
 	}
 	summary.Overall = figures(overall, all, epochs)
 	summary.Overall.PassK = passK(all, epochs)
@@ -95,15 +120,15 @@ func (t *tally) summarize(agent, folder string) AgentSummary {
 	return summary
 }
 
-func figures(counts *Counts, tasks []goldTask, epochs int) Figures {
+func figures(counts *results.Counts, tasks []goldTask, epochs int) results.Figures {
 	var score, strict, exactMatch rate
 	for _, t := range tasks {
 		score.add(t.task, t.passed, t.scored, epochs, meanOfTries)
 		strict.add(t.task, t.strict, t.scored, epochs, meanOfTries)
 		exactMatch.add(t.task, t.matched, t.compared, epochs, meanOfTries)
 	}
-	f := Figures{
-		Complete: counts.Coverage.holes() == 0,
+	f := results.Figures{
+		Complete: counts.Coverage.Holes() == 0,
 		Score:    score.estimate(), ScoreBounds: score.bounds(),
 		Strict: strict.estimate(), StrictBounds: strict.bounds(),
 		ScoredDomains: score.domains(),

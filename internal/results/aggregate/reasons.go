@@ -1,8 +1,11 @@
-package results
+package aggregate
 
 import (
 	"cmp"
 	"slices"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 const (
@@ -24,14 +27,14 @@ func (r reasons) count(reason string) {
 	}
 }
 
-func brief(reason string) string { return shorten(oneLine(reason), maxReasonLength) }
+func brief(reason string) string { return plain.Brief(reason, maxReasonLength) }
 
-func (r reasons) commonest() []ReasonCount {
-	all := make([]ReasonCount, 0, len(r))
+func (r reasons) commonest() []results.ReasonCount {
+	all := make([]results.ReasonCount, 0, len(r))
 	for reason, n := range r {
-		all = append(all, ReasonCount{Reason: reason, Count: n})
+		all = append(all, results.ReasonCount{Reason: reason, Count: n})
 	}
-	slices.SortFunc(all, func(a, b ReasonCount) int {
+	slices.SortFunc(all, func(a, b results.ReasonCount) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Reason, b.Reason))
 	})
 	return slices.Clone(all[:min(len(all), reasonsReported)])

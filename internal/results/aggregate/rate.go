@@ -1,28 +1,16 @@
-package results
+package aggregate
 
-import "github.com/vakra-cluster/vakra/internal/results/stats"
-
-// Estimate is a pass rate from 0 to 1, with its 95% interval.
-type Estimate struct {
-	Value float64 `json:"value"`
-	Low   float64 `json:"low"`
-	High  float64 `json:"high"`
-}
-
-// Bounds is where a rate can still end up once every hole is filled. It is
-// arithmetic, not a confidence interval.
-type Bounds struct {
-	// Lower takes every hole as a failure, Upper as a pass.
-	Lower float64 `json:"lower"`
-	Upper float64 `json:"upper"`
-}
+import (
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/stats"
+)
 
 // estimateOf is nil for no tasks.
-func estimateOf(tasks []stats.Task) *Estimate {
+func estimateOf(tasks []stats.Task) *results.Estimate {
 	if len(tasks) == 0 {
 		return nil
 	}
-	return new(Estimate(stats.Rate(tasks)))
+	return new(results.Estimate(stats.Rate(tasks)))
 }
 
 // rate gathers one pass rate over tasks with gold.
@@ -56,7 +44,7 @@ func (r *rate) add(task stats.Task, passed, scored, epochs int, value measure) {
 
 // estimate is nil if nothing was scored, or if a capability with gold is wholly
 // unscored: the mean of the rest is another quantity.
-func (r rate) estimate() *Estimate {
+func (r rate) estimate() *results.Estimate {
 	capability := func(t stats.Task) int32 { return t.Capability }
 	if distinct(r.scored, capability) < distinct(r.lower, capability) {
 		return nil
@@ -65,11 +53,11 @@ func (r rate) estimate() *Estimate {
 }
 
 // bounds is nil if there are no holes.
-func (r rate) bounds() *Bounds {
+func (r rate) bounds() *results.Bounds {
 	if !r.open {
 		return nil
 	}
-	return &Bounds{Lower: stats.Mean(r.lower), Upper: stats.Mean(r.upper)}
+	return &results.Bounds{Lower: stats.Mean(r.lower), Upper: stats.Mean(r.upper)}
 }
 
 func (r rate) domains() int {

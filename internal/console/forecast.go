@@ -1,9 +1,11 @@
-package results
+package console
 
 import (
 	"io"
 	"strconv"
 
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -27,16 +29,16 @@ type ForecastRow struct {
 func (f Forecast) Write(w io.Writer) error {
 	rows := [][]string{{"AGENT", "EPISODES", "MODEL CALLS", "INPUT TOKENS", "OUTPUT TOKENS", "COST"}}
 	add := func(name string, episodes int64, cells ...string) {
-		rows = append(rows, append([]string{oneLine(name), strconv.FormatInt(episodes, 10)}, cells...))
+		rows = append(rows, append([]string{plain.Line(name), strconv.FormatInt(episodes, 10)}, cells...))
 	}
-	var total Usage
+	var total results.Usage
 	for _, row := range f.Rows {
 		if row.Usage == nil {
 			add(row.Name, row.Episodes, "?", "?", "?", "?")
 			continue
 		}
-		add(row.Name, row.Episodes, usageCells(usageOf(row.Usage))...)
-		total.add(usageOf(row.Usage))
+		add(row.Name, row.Episodes, usageCells(results.UsageOf(row.Usage))...)
+		total.Add(results.UsageOf(row.Usage))
 	}
 	cells := usageCells(total)
 	if total.UnpricedCalls > 0 && total.CostNanos > 0 {
@@ -44,17 +46,17 @@ func (f Forecast) Write(w io.Writer) error {
 	}
 	add("total", f.Episodes, cells...)
 
-	text := alignTable(rows, terminalWidth) + "\n" + "This is an estimate; nothing was run.\n"
+	text := Table(rows) + "\n" + "This is an estimate; nothing was run.\n"
 	if total.UnpricedCalls > 0 {
-		text += wrap("", "Prices go under endpoints in the --config file. Those of an outside cluster are not read.", terminalWidth)
+		text += Paragraph("", "Prices go under endpoints in the --config file. Those of an outside cluster are not read.")
 	}
 	if f.BudgetNanos > 0 && total.CostNanos > f.BudgetNanos {
 		text += "The budget of " + usd.FormatNanos(f.BudgetNanos) + " would pause the run before its end.\n"
 	}
-	_, err := io.WriteString(w, text+wrap("", f.Method, terminalWidth))
+	_, err := io.WriteString(w, text+Paragraph("", f.Method))
 	return err
 }
 
-func usageCells(u Usage) []string {
+func usageCells(u results.Usage) []string {
 	return []string{abbreviate(u.ModelCalls), abbreviate(u.InputTokens), abbreviate(u.OutputTokens), costCell(u)}
 }

@@ -1,21 +1,23 @@
-package results
+package aggregate
 
-func newCounts() *Counts {
-	return &Counts{Statuses: map[string]int{}, Failures: map[string]int{}, HoleCauses: map[string]int{}}
+import "github.com/vakra-cluster/vakra/internal/results"
+
+func newCounts() *results.Counts {
+	return &results.Counts{Statuses: map[string]int{}, Failures: map[string]int{}, HoleCauses: map[string]int{}}
 }
 
 // countPending counts an episode with no line. Its lost attempts were paid for
 // all the same.
-func (c *Counts) countPending(spend Spend) {
+func countPending(c *results.Counts, spend results.Spend) {
 	c.Coverage.Total++
 	c.Coverage.Pending++
-	c.Usage.add(spend)
+	c.Usage.Add(spend)
 }
 
-func (c *Counts) count(e *Episode, hasGold bool) {
+func count(c *results.Counts, e *results.Episode, hasGold bool) {
 	c.Coverage.Total++
 	switch {
-	case e.Status == statusInfraError:
+	case e.Status == results.StatusInfraError:
 		c.Coverage.InfraErrors++
 	case !hasGold:
 		c.Coverage.NoGold++
@@ -23,7 +25,7 @@ func (c *Counts) count(e *Episode, hasGold bool) {
 		c.Coverage.Unjudged++
 	default:
 		c.Coverage.Scored++
-		if e.Status != statusAnswered {
+		if e.Status != results.StatusAnswered {
 			c.UnansweredPasses += *e.Score
 		}
 	}
@@ -34,10 +36,10 @@ func (c *Counts) count(e *Episode, hasGold bool) {
 	if e.HoleCause != nil {
 		c.HoleCauses[*e.HoleCause]++
 	}
-	if e.HolesReported > 0 && e.Status != statusInfraError {
+	if e.HolesReported > 0 && e.Status != results.StatusInfraError {
 		c.PlayedAfterReport++
 	}
-	c.Usage.add(e.Usage)
+	c.Usage.Add(e.Usage)
 	if e.Tools != nil && e.Tools.Shortlist != nil {
 		c.Shortlisting.Episodes++
 		if e.Tools.GoldToolCut {
@@ -46,7 +48,7 @@ func (c *Counts) count(e *Episode, hasGold bool) {
 	}
 }
 
-func (c *Counts) add(other *Counts) {
+func addCounts(c, other *results.Counts) {
 	c.Coverage.Total += other.Coverage.Total
 	c.Coverage.Scored += other.Coverage.Scored
 	c.Coverage.NoGold += other.Coverage.NoGold
@@ -64,7 +66,7 @@ func (c *Counts) add(other *Counts) {
 	}
 	c.PlayedAfterReport += other.PlayedAfterReport
 	c.UnansweredPasses += other.UnansweredPasses
-	c.Usage.add(other.Usage)
+	c.Usage.Add(other.Usage)
 	c.Shortlisting.Episodes += other.Shortlisting.Episodes
 	c.Shortlisting.GoldToolCut += other.Shortlisting.GoldToolCut
 }

@@ -1,4 +1,4 @@
-package results
+package aggregate
 
 import (
 	"cmp"
@@ -6,13 +6,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// noStep is the step of a failure that came after every one of gold's.
-const noStep = "none"
-
-// repairTally gathers a [RepairSummary].
+// repairTally gathers a [results.RepairSummary].
 type repairTally struct {
 	spec    *vakrav1.RunSpec
 	planned map[string]map[slot]*vakrav1.RepairedEpisode // by agent
@@ -29,8 +27,8 @@ type sharesTally struct{ stepsLeft, allGiven shareTally }
 
 func (t *sharesTally) episodes() int { return t.stepsLeft.Episodes + t.allGiven.Episodes }
 
-func (t *sharesTally) shares() RepairShares {
-	return RepairShares{StepsLeft: t.stepsLeft.share(), AllGiven: t.allGiven.share()}
+func (t *sharesTally) shares() results.RepairShares {
+	return results.RepairShares{StepsLeft: t.stepsLeft.share(), AllGiven: t.allGiven.share()}
 }
 
 func newRepairTally(spec *vakrav1.RunSpec, p *plan) *repairTally {
@@ -48,9 +46,9 @@ func newRepairTally(spec *vakrav1.RunSpec, p *plan) *repairTally {
 	return t
 }
 
-func (t *repairTally) add(task int, e *Episode) {
+func (t *repairTally) add(task int, e *results.Episode) {
 	was := t.planned[e.Agent][slot{task, e.Epoch}]
-	e.Repair = &EpisodeRepair{Failure: was.GetFailure(), GivenSteps: int(was.GetGivenSteps()), GoldSteps: int(was.GetGoldSteps())}
+	e.Repair = &results.EpisodeRepair{Failure: was.GetFailure(), GivenSteps: int(was.GetGivenSteps()), GoldSteps: int(was.GetGoldSteps())}
 	if step := was.GetFailureStep(); step > 0 {
 		e.Repair.FailureStep = new(int(step))
 	}
@@ -74,8 +72,8 @@ func sharesOf[K comparable](groups map[K]*sharesTally, key K) *sharesTally {
 	return groups[key]
 }
 
-func (t *repairTally) summarize() *RepairSummary {
-	summary := &RepairSummary{Run: t.spec.GetRepair().GetRun(), LeftOut: map[string]int32{}}
+func (t *repairTally) summarize() *results.RepairSummary {
+	summary := &results.RepairSummary{Run: t.spec.GetRepair().GetRun(), LeftOut: map[string]int32{}}
 	maps.Copy(summary.LeftOut, t.spec.GetRepair().GetLeftOut())
 	for _, agent := range t.spec.GetAgents() {
 		summary.Agents = append(summary.Agents, t.agents[agent.GetName()].summarize(agent.GetName()))
@@ -83,21 +81,41 @@ func (t *repairTally) summarize() *RepairSummary {
 	return summary
 }
 
-func (t *agentRepairTally) summarize(name string) AgentRepair {
-	agent := AgentRepair{Agent: name, RepairShares: t.all.shares(), ByFailure: []RepairGroup{}, ByStep: []RepairGroup{}}
+func (t *agentRepairTally) summarize(name string) results.AgentRepair {
+	agent := results.AgentRepair{Agent: name, RepairShares: t.all.shares(), ByFailure: []results.RepairGroup{}, ByStep: []results.RepairGroup{}}
 	commonest := func(a, b string) int {
 		return cmp.Or(cmp.Compare(t.byFailure[b].episodes(), t.byFailure[a].episodes()), cmp.Compare(a, b))
 	}
 	for _, failure := range slices.SortedFunc(maps.Keys(t.byFailure), commonest) {
-		agent.ByFailure = append(agent.ByFailure, RepairGroup{failure, t.byFailure[failure].shares()})
+		agent.ByFailure = append(agent.ByFailure, results.RepairGroup{Value: failure, RepairShares: t.byFailure[failure].shares()})
 	}
 	for _, step := range slices.Sorted(maps.Keys(t.byStep)) {
 		if step > 0 {
-			agent.ByStep = append(agent.ByStep, RepairGroup{strconv.Itoa(int(step)), t.byStep[step].shares()})
+			agent.ByStep = append(agent.ByStep, results.RepairGroup{Value: strconv.Itoa(int(step)), RepairShares: t.byStep[step].shares()})
 		}
 	}
 	if after := t.byStep[0]; after != nil {
-		agent.ByStep = append(agent.ByStep, RepairGroup{noStep, after.shares()})
+		agent.ByStep = append(agent.ByStep, results.RepairGroup{Value: results.NoStep, RepairShares: after.shares()})
 	}
 	return agent
+}
+
+// slot is one of an agent's episodes: its task's index in the plan, and its epoch.
+type slot struct {
+	task  int
+	epoch int32
+}
+
+// keepCounts drops the rates of a repair's agent. A rate over failed tasks, with
+// gold's help, would be read as a score.
+func keepCounts(agent *results.AgentSummary) {
+	strip := func(f *results.Figures) { *f = results.Figures{Complete: f.Complete, Counts: f.Counts} }
+	strip(&agent.Overall)
+	for i := range agent.Capabilities {
+		capability := &agent.Capabilities[i]
+		strip(&capability.Figures)
+		for j := range capability.Domains {
+			strip(&capability.Domains[j].Figures)
+		}
+	}
 }

@@ -1,15 +1,17 @@
-package results
+package writer
 
 import (
 	"bufio"
 	"errors"
 	"os"
 	"sync"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // lineFile writes episodes.jsonl in the background, since encoding is half of an export's work.
 type lineFile struct {
-	episodes chan *Episode
+	episodes chan *results.Episode
 	// close waits for the lines, and reports any that failed. It may be called again.
 	close func() error
 }
@@ -19,13 +21,13 @@ func createLines(path string) (*lineFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	episodes, done := make(chan *Episode, 16), make(chan error)
+	episodes, done := make(chan *results.Episode, 16), make(chan error)
 	go func() {
 		out := bufio.NewWriterSize(file, 256<<10)
 		var err error
 		for e := range episodes {
 			if err == nil {
-				err = writeJSON(out, e, "")
+				err = results.WriteLine(out, e)
 			}
 		}
 		if err == nil {
@@ -40,4 +42,4 @@ func createLines(path string) (*lineFile, error) {
 }
 
 // add takes an episode that will not be changed again.
-func (l *lineFile) add(e *Episode) { l.episodes <- e }
+func (l *lineFile) add(e *results.Episode) { l.episodes <- e }

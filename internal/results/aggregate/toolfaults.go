@@ -1,8 +1,9 @@
-package results
+package aggregate
 
 import (
 	"slices"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/stats"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -10,7 +11,7 @@ import (
 
 var faultKinds = [...]string{"timeout", "error", "cut"}
 
-// faultTally gathers a [FaultSummary] for each agent with tool faults.
+// faultTally gathers a [results.FaultSummary] for each agent with tool faults.
 type faultTally struct {
 	plan    *plan
 	faulted []*vakrav1.AgentSpec
@@ -22,7 +23,7 @@ type faultTally struct {
 type side struct {
 	outcomes []outcome // by task, then epoch
 	calls    int
-	kinds    [len(faultKinds)]FaultKind
+	kinds    [len(faultKinds)]results.FaultKind
 }
 
 // outcome is kept small: a sweep has up to a million.
@@ -44,7 +45,7 @@ func newFaultTally(spec *vakrav1.RunSpec, p *plan) *faultTally {
 	return t
 }
 
-func (t *faultTally) add(task int, e *Episode) {
+func (t *faultTally) add(task int, e *results.Episode) {
 	s := t.sides[e.Agent]
 	if s == nil {
 		return
@@ -59,14 +60,14 @@ func (t *faultTally) add(task int, e *Episode) {
 			retried, mended := sequel(call, e.Calls[i+1:])
 			o.met[k] = true
 			s.kinds[k].Injected++
-			s.kinds[k].Retried += *point(retried)
-			s.kinds[k].Mended += *point(mended)
+			s.kinds[k].Retried += oneIf(retried)
+			s.kinds[k].Mended += oneIf(mended)
 		}
 	}
 }
 
 // sequel says whether a call was made again, and whether it then went through whole.
-func sequel(call Call, later []Call) (retried, mended bool) {
+func sequel(call results.Call, later []results.Call) (retried, mended bool) {
 	arguments := canonical(call)
 	for _, next := range later {
 		if next.Name == call.Name && canonical(next) == arguments {
@@ -79,7 +80,7 @@ func sequel(call Call, later []Call) (retried, mended bool) {
 }
 
 // canonical gives a call's arguments whatever their order and spacing.
-func canonical(call Call) string {
+func canonical(call results.Call) string {
 	parsed, err := pyjson.Parse(string(call.Arguments))
 	if err != nil {
 		return string(call.Arguments)
@@ -87,11 +88,11 @@ func canonical(call Call) string {
 	return pyjson.DumpsCanonical(parsed)
 }
 
-func (t *faultTally) summarize() []FaultSummary {
-	summaries := []FaultSummary{}
+func (t *faultTally) summarize() []results.FaultSummary {
+	summaries := []results.FaultSummary{}
 	for _, agent := range t.faulted {
 		clean, faulted := t.sides[agent.GetCleanAgent()], t.sides[agent.GetName()]
-		summary := FaultSummary{
+		summary := results.FaultSummary{
 			Agent: agent.GetName(), CleanAgent: agent.GetCleanAgent(), Calls: faulted.calls,
 			Score:    t.effect(clean, faulted, func(o outcome) uint8 { return o.score }),
 			Strict:   t.effect(clean, faulted, func(o outcome) uint8 { return o.strict }),
@@ -106,7 +107,7 @@ func (t *faultTally) summarize() []FaultSummary {
 	return summaries
 }
 
-func (t *faultTally) recovery(clean, faulted *side, met func(outcome) bool) Share {
+func (t *faultTally) recovery(clean, faulted *side, met func(outcome) bool) results.Share {
 	var recovered shareTally
 	for i, o := range faulted.outcomes {
 		if task := i / t.plan.epochs; o.scored && met(o) && clean.outcomes[i].strict == 1 {
@@ -118,7 +119,7 @@ func (t *faultTally) recovery(clean, faulted *side, met func(outcome) bool) Shar
 
 // effect weighs tasks as the leaderboard does, so without holes Clean is the
 // clean agent's own figure.
-func (t *faultTally) effect(clean, faulted *side, points func(outcome) uint8) *FaultEffect {
+func (t *faultTally) effect(clean, faulted *side, points func(outcome) uint8) *results.FaultEffect {
 	mean := func(s *side, task int) (float64, bool) {
 		var sum, scored float64
 		for _, o := range s.outcomes[task*t.plan.epochs:][:t.plan.epochs] {
@@ -143,8 +144,8 @@ func (t *faultTally) effect(clean, faulted *side, points func(outcome) uint8) *F
 		return nil
 	}
 	change := stats.Paired(changes)
-	return &FaultEffect{
+	return &results.FaultEffect{
 		Tasks: len(changes), Clean: stats.Mean(before), Faulted: stats.Mean(after),
-		Change: Estimate{Value: change.Value, Low: change.ByTask.Low, High: change.ByTask.High}, P: change.ByTask.P,
+		Change: results.Estimate{Value: change.Value, Low: change.ByTask.Low, High: change.ByTask.High}, P: change.ByTask.P,
 	}
 }

@@ -1,4 +1,4 @@
-package results
+package aggregate
 
 import (
 	"cmp"
@@ -45,8 +45,8 @@ func weightOf(task *vakrav1.TaskRef) int {
 	return 1
 }
 
-func newPlan(spec *vakrav1.RunSpec) *plan {
-	p := &plan{epochs: epochsOf(spec), index: map[taskKey]int{}, leftOut: spec.GetLeftOut()}
+func newPlan(spec *vakrav1.RunSpec, epochs int) *plan {
+	p := &plan{epochs: epochs, index: map[taskKey]int{}, leftOut: spec.GetLeftOut()}
 	groups := map[group]bool{}
 	for _, shard := range spec.GetShards() {
 		for _, task := range shard.GetTasks() {

@@ -1,0 +1,139 @@
+// Package aggregate makes a run's summary of its episodes. It does no I/O.
+//
+// A fault never becomes a score: an episode that the infrastructure lost, or
+// that nobody has played or judged yet, is left out of every rate and widens
+// the agent's bounds instead.
+//
+// Episodes stream through. What stays in memory is a few counters for each task.
+package aggregate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/usd"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+)
+
+// Run gathers one run. It is not safe for concurrent use.
+type Run struct {
+	spec    *vakrav1.RunSpec
+	status  *vakrav1.RunStatus
+	plan    *plan
+	folders []string
+	// summary has the agents that are done, so their number is the current one's index.
+	summary  *results.Summary
+	current  *tally // nil before an agent's first episode
+	warnings warnings
+	doubts   *suspicion
+	faults   *faultTally
+	repair   *repairTally // nil unless the run is one
+}
+
+// New starts a run's summary. The status has its ledger and its agents' pauses.
+func New(spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version string) *Run {
+	summary := &results.Summary{
+		Format: results.FormatVersion, Agents: []results.AgentSummary{}, UnfitRetriever: results.TextOrNil(results.UnfitRetriever(spec)), Manifest: results.NewManifest(spec, version),
+	}
+	if nanos := spec.GetBudgetNanos(); nanos > 0 {
+		summary.Budget = new(usd.Dollars(nanos))
+	}
+	p := newPlan(spec, summary.Manifest.Settings.Epochs)
+	r := &Run{
+		spec: spec, status: status, plan: p, folders: results.Folders(spec.GetAgents()),
+		summary: summary, doubts: newSuspicion(spec, p), faults: newFaultTally(spec, p),
+	}
+	if spec.GetRepair() != nil {
+		r.repair = newRepairTally(spec, p)
+	}
+	return r
+}
+
+// agent is the one whose episodes are due, or nil after the last.
+func (r *Run) agent() *vakrav1.AgentSpec {
+	if next := len(r.summary.Agents); next < len(r.spec.GetAgents()) {
+		return r.spec.GetAgents()[next]
+	}
+	return nil
+}
+
+// Paused is why an agent stopped before its end, or "".
+func (r *Run) Paused(agent string) string { return progressOf(r.status, agent).GetPaused() }
+
+// Add counts the next episode and returns its line, which is nil if it was never
+// played. It must get each of the spec's once, ordered by agent as in the spec,
+// then by capability, domain, task and epoch.
+func (r *Run) Add(record *vakrav1.EpisodeRecord) (*results.Episode, error) {
+	key := record.GetKey()
+	task, ok := r.plan.find(key)
+	if !ok {
+		return nil, errors.New("the run has no such episode")
+	}
+	if r.current == nil || r.agent().GetName() != key.GetAgent() {
+		if err := r.finishAgent(); err != nil {
+			return nil, err
+		}
+		if next := r.agent(); next == nil || next.GetName() != key.GetAgent() {
+			return nil, errors.New("its agent is not the next in the run's spec")
+		}
+		r.current = newTally(r.plan)
+	}
+	if err := r.current.admit(task, key.GetEpoch()); err != nil {
+		return nil, err
+	}
+	if record.GetResult() == nil && record.GetHole() == "" {
+		r.current.addPending(task, results.SpendOf(record))
+		return nil, nil
+	}
+	r.warnings.add(record.GetResult().GetEnding().GetWarnings())
+	e := results.NewEpisode(record, r.plan.tasks[task].hasGold, r.summary.Manifest.Judge.Name)
+	e.Weight, e.Experiment = r.plan.tasks[task].weight, results.ExperimentOf(r.spec, r.agent())
+	if r.repair != nil {
+		r.repair.add(task, e)
+	}
+	r.faults.add(task, e)
+	r.current.add(task, e)
+	if e.LeftByPause(r.Paused(e.Agent)) {
+		r.current.paused++
+	}
+	return e, nil
+}
+
+// finishAgent refuses an agent with episodes missing, whose part would pass for the whole.
+func (r *Run) finishAgent() error {
+	if r.current == nil {
+		return nil
+	}
+	name, due := r.agent().GetName(), r.plan.episodes()
+	if r.repair != nil {
+		due = len(r.repair.planned[name])
+	}
+	if r.current.added < due {
+		return fmt.Errorf("got only %d of the %d episodes of %s", r.current.added, due, name)
+	}
+	r.doubts.add(name, r.current)
+	agent := r.current.summarize(name, r.folders[len(r.summary.Agents)])
+	if agent.Experiment = results.ExperimentOf(r.spec, r.agent()); r.repair != nil {
+		keepCounts(&agent)
+	}
+	r.summary.Agents, r.current = append(r.summary.Agents, agent), nil
+	return nil
+}
+
+// Finish returns the summary. It fails if an episode was never added.
+func (r *Run) Finish() (*results.Summary, error) {
+	if err := r.finishAgent(); err != nil {
+		return nil, err
+	}
+	if next := r.agent(); next != nil {
+		return nil, fmt.Errorf("got no episodes of %s", next.GetName())
+	}
+	r.summary.SuspectGold, r.summary.ToolFaults = r.doubts.suspects(), r.faults.summarize()
+	if r.repair != nil {
+		r.summary.Repair = r.repair.summarize()
+	}
+	settle(r.summary, r.status)
+	annotate(r.summary, r.plan, r.warnings)
+	return r.summary, nil
+}

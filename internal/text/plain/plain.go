@@ -1,0 +1,41 @@
+// Package plain makes text from a provider or a user fit to print.
+package plain
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Line puts text on one line, with single spaces. A control character could move a
+// terminal's cursor and overwrite a score, so it counts as a space.
+func Line(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// Width takes every character but a combining accent as one column, which East
+// Asian ones are not.
+func Width(text string) (columns int) {
+	for _, r := range text {
+		if !unicode.Is(unicode.Mn, r) {
+			columns++
+		}
+	}
+	return columns
+}
+
+// Brief is [Line], cut to limit columns with "...".
+func Brief(text string, limit int) string {
+	if text = Line(text); Width(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-3]) + "..."
+}
+
+// Count is n of a noun whose plural adds an s. The digits are not grouped.
+func Count[N int | int32 | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
