@@ -1,5 +1,5 @@
 // Command bench measures vakra, beside a peer or a baseline where there is one.
-// docs/performance.md has its figures.
+// docs/benchmarks.md has its figures.
 //
 // It runs the built command as a user would, with a model server of its own on
 // loopback. It shares the machine with what it measures, and reads /proc for memory.

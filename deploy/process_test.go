@@ -1,5 +1,5 @@
 // Package deploy holds the tests of the manifests, of the Dockerfile and of the
-// commands in docs/kubernetes.md.
+// commands in docs/operating/kubernetes.md.
 package deploy
 
 import (

@@ -18,7 +18,7 @@ func checkMemory(t *testing.T, p pod) {
 		}
 		cores, err := strconv.Atoi(c.Resources.Limits["cpu"])
 		must(t, err)
-		memory += cores * 4 * 256 // SQLite's, at the limits in docs/architecture.md
+		memory += cores * 4 * 256 // SQLite's, at the limits in docs/reference/cluster-limits.md
 	}
 	if memory > limit*9/10 {
 		t.Errorf("it may use %d MiB, too near its limit of %d", memory, limit)
@@ -43,7 +43,7 @@ func checkDisk(t *testing.T, w workload, p pod) {
 	}
 	stores := 0
 	for _, flag := range map[string][]string{"executor": {"max-disk"}, "gateway": {"max-replies", "max-vectors"}}[p.component()] {
-		stores += mebibytes(t, c.flag(flag))*11/10 + 200 // the allowance in docs/storage.md
+		stores += mebibytes(t, c.flag(flag))*11/10 + 200 // the allowance in docs/reference/cluster-limits.md
 	}
 	if stores > sizes["data"] {
 		t.Errorf("its stores may take %d MiB of a volume of %d", stores, sizes["data"])

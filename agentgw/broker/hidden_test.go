@@ -216,7 +216,7 @@ func (r trial) suits(h hidden) bool {
 	return perSecond*h.reply.Seconds() <= callers && changed == float64(int(changed)) && perSecond*r.to.Seconds() <= budget
 }
 
-// TestHiddenLimitIsUsed logs the table of docs/limits.md when run with -v -full.
+// TestHiddenLimitIsUsed logs the table of docs/benchmarks.md when run with -v -full.
 func TestHiddenLimitIsUsed(t *testing.T) {
 	for _, kind := range []limitKind{inFlight, bucket, fixedWindow, smallBucket} {
 		for _, reply := range []time.Duration{fast, slow} {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The limits of the agents' port. docs/security.md states them.
+// The limits of the agents' port. docs/reference/cluster-limits.md states them.
 const (
 	// maxRequestBytes leaves room for a conversation that fills any model's context.
 	maxRequestBytes = 16 << 20

@@ -10,7 +10,7 @@ import (
 	"go.uber.org/zap"
 )
 
-// The steps are those of docs/operations.md.
+// The steps are those of docs/operating/storage.md.
 func TestABackupOfTheArchiveRestoresTheRunsAsTheyWere(t *testing.T) {
 	u := newUser(t)
 	c, _ := startInProcessEtcd(u)

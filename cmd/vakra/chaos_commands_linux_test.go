@@ -47,7 +47,7 @@ func startPlayer(t *testing.T, env []string, heldCall int32, args []string) *pla
 	return p
 }
 
-// TestChaosOfSuspendedCommands is described in docs/robustness.md.
+// TestChaosOfSuspendedCommands is described in docs/internals/guarantees.md.
 func TestChaosOfSuspendedCommands(t *testing.T) {
 	t.Parallel()
 	options, err := chaos.ReadOptions(os.Getenv)

@@ -8,7 +8,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/plan"
 )
 
-// TestChaos is described in docs/robustness.md.
+// TestChaos is described in docs/internals/guarantees.md.
 func TestChaos(t *testing.T) {
 	t.Parallel() // it mostly waits for leases
 	chaos.NewLab(t, newUser(t).command).RunSeeds(t)

@@ -12,7 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 
-// TestFootprint measures the sizing table of docs/operations.md.
+// TestFootprint measures a role's footprint for docs/benchmarks.md.
 func TestFootprint(t *testing.T) {
 	inFlight := os.Getenv("VAKRA_BENCH_IN_FLIGHT")
 	if inFlight == "" {

@@ -105,7 +105,7 @@ func (p *Process) confineRoles(ctx context.Context) error {
 func (p *Process) checkUnshared(ctx context.Context, ours map[string]string) error {
 	shared := func(what, name string) error {
 		return fmt.Errorf("%w would shut others out of etcd, which has the %s %.100q; give vakra an etcd of its own, "+
-			"or leave the flag out and set up the roles yourself, as docs/security.md lists them", ErrCannotConfine, what, name)
+			"or leave the flag out and set up the roles yourself, as docs/reference/access.md lists them", ErrCannotConfine, what, name)
 	}
 	users, err := p.Etcd.UserList(ctx)
 	if err != nil {

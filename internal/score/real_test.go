@@ -111,6 +111,6 @@ func TestRealAnswers(t *testing.T) {
 		}
 	}
 	if rights != 149 || groundeds != 136 {
-		t.Errorf("%d answers are right and %d grounded; docs/scoring.md says 149 and 136", rights, groundeds)
+		t.Errorf("%d answers are right and %d grounded; docs/benchmarks.md says 149 and 136", rights, groundeds)
 	}
 }

@@ -27,7 +27,7 @@ func (c Case) overlong() string {
 }
 
 // Rules returns the judge that needs no model. It looks for values and does not
-// understand sentences; docs/scoring.md has its rules and limits. It takes time
+// understand sentences; docs/reference/scoring.md has its rules and limits. It takes time
 // about linear in the size of a case, and never returns an error.
 func Rules() Judge { return rulesJudge{} }
 

@@ -15,7 +15,7 @@ import (
 
 var keep = flag.String("keep", "", "write the benchmark's run into this `folder`, and leave it there")
 
-// BenchmarkLargeRun gives the figures of docs/viewer.md. Run it with -benchtime 1x.
+// BenchmarkLargeRun gives the figures of docs/benchmarks.md. Run it with -benchtime 1x.
 func BenchmarkLargeRun(b *testing.B) {
 	run := madeUpRun{domains: 50, tasks: 25, epochs: 2}
 	for i := range 10 {

@@ -1,4 +1,4 @@
-# A standing cluster. docs/kubernetes.md makes the Secrets that it needs, and an
+# A standing cluster. docs/operating/kubernetes.md makes the Secrets that it needs, and an
 # overlay that names the image and the bucket.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

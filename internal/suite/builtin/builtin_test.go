@@ -17,7 +17,7 @@ import (
 // open builds each database once for all tests.
 var open = sync.OnceValues(builtin.Open)
 
-// The figures here are the ones in docs/builtin-suite.md.
+// The figures here are the ones in docs/reference/builtin-suite.md.
 func TestSize(t *testing.T) {
 	wantTools := map[string]int{"city_library": 44, "ferry_line": 45, "plant_nursery": 45, "youth_football": 46}
 	wantTasks := map[int]int{suite.TableTools: 12, suite.Endpoints: 30, suite.MultiHop: 20, suite.MultiTurn: 15}

@@ -1,5 +1,5 @@
 // Package native reads the suite format that people write by hand, which
-// docs/suites.md describes:
+// docs/reference/suite-format.md describes:
 //
 //	suite.yaml
 //	<domain>/domain.yaml

@@ -4,5 +4,5 @@
 //
 // Package plan draws the faults, package history holds the rules, and this one
 // does the I/O, on Linux. The tests that call it are in cmd/vakra, whose test
-// binary is the command. See docs/robustness.md.
+// binary is the command. See docs/internals/guarantees.md.
 package chaos

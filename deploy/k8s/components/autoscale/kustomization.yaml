@@ -1,5 +1,5 @@
 # Scales the executors on the depth of the queue. It needs Prometheus and an
-# adapter for external metrics: see docs/kubernetes.md.
+# adapter for external metrics: see docs/reference/manifests.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

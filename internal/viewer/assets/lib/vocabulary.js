@@ -1,4 +1,4 @@
-// What the page calls the things in the data. docs/failures.md has the rules behind them.
+// What the page calls the things in the data. docs/reference/failures.md has the rules behind them.
 
 const CAPABILITIES = { 1: "API chaining", 2: "Tool selection", 3: "Multi-hop", 4: "Multi-source" };
 
