@@ -58,11 +58,6 @@ func Sequence(key string) uint64 {
 	return sequence
 }
 
-// HasBatch reports whether a batch is stored under key.
-func (a *Archive) HasBatch(ctx context.Context, key string) (bool, error) {
-	return a.objects.Has(ctx, key)
-}
-
 // Batch reads the batch under key, having checked it.
 func (a *Archive) Batch(ctx context.Context, key string) (*vakrav1.Batch, error) {
 	data, err := a.objects.Get(ctx, key)

@@ -12,14 +12,8 @@ import (
 	"github.com/dgraph-io/badger/v4"
 )
 
-const (
-	// summed marks a value that ends in a checksum of key and value. Badger's own
-	// does not cover the key, so after the loss of a file of the log it can hand out
-	// another key's value.
-	summed = 1
-	// entryBytes is about what Badger adds to a key and its value.
-	entryBytes = 32
-)
+// entryBytes is about what Badger adds to a key and its value.
+const entryBytes = 32
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -50,6 +44,8 @@ func OpenCache(dir string, format int, prefix string, maxBytes int64) (*Cache, e
 // Close closes the cache.
 func (c *Cache) Close() error { return c.db.Close() }
 
+// sum ends each value. Badger's own checksum does not cover the key, so after the
+// loss of a file of the log it can hand out another key's value.
 func sum(key string, value []byte) []byte {
 	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum([]byte(key), castagnoli), castagnoli, value))
 }
@@ -66,9 +62,7 @@ func (c *Cache) Get(keys ...string) ([][]byte, error) {
 				return err
 			}
 			value, _ := Value(item) // nil if it is lost
-			if end := len(value) - crc32.Size; item.UserMeta() != summed {
-				values[i] = value
-			} else if end >= 0 && slices.Equal(value[end:], sum(key, value[:end])) {
+			if end := len(value) - crc32.Size; end >= 0 && slices.Equal(value[end:], sum(key, value[:end])) {
 				values[i] = value[:end]
 			}
 		}
@@ -99,7 +93,7 @@ func (c *Cache) Put(keys []string, values [][]byte, lifetime time.Duration) erro
 		batch := b.NewWriteBatch()
 		defer batch.Cancel()
 		for i, key := range keys {
-			entry := badger.NewEntry([]byte(key), slices.Concat(values[i], sum(key, values[i]))).WithMeta(summed)
+			entry := badger.NewEntry([]byte(key), slices.Concat(values[i], sum(key, values[i])))
 			if lifetime > 0 {
 				entry = entry.WithTTL(lifetime)
 			}
