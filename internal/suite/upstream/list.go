@@ -100,6 +100,9 @@ func (r *listReader) want(what string) error {
 	if !r.ended() {
 		next, _ := r.in.Peek(utf8.UTFMax)
 		c, _ := utf8.DecodeRune(next)
+		if c == 0 || c == utf8.RuneError {
+			return fmt.Errorf("%s:%d:%d: this is no character, so the file is cut short or not UTF-8; save the file as UTF-8", r.path, r.line, r.column)
+		}
 		found = fmt.Sprintf("found %q", c)
 	}
 	return notJSON(r.path, r.line, r.column, found+"; want "+what, r.fix)

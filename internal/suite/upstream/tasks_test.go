@@ -105,7 +105,6 @@ func TestFilesFromWindowsAreRead(t *testing.T) {
 		"UTF-8 with a mark":     "\ufeff" + oneQuestion + "\r\n",
 		"UTF-16, little-endian": utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16, big-endian":    utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 with no mark":   utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := readOneTask(t, files{zooInput: content}).Query; got != "Où?" {
@@ -123,6 +122,8 @@ func TestMalformedFileIsNamedWithThePlaceAndTheFix(t *testing.T) {
 		"cut short":       {zooInput, "[\n{\"uuid\":", []string{"input/zoo.json:2:", "download the file again"}},
 		"not a list":      {zooInput, "{}", []string{"input/zoo.json", "list of records"}},
 		"Latin-1":         {zooInput, "[\n\"O\xf9\"]", []string{"input/zoo.json:2", "save the file as UTF-8"}},
+		"unmarked UTF-16": {zooInput, "[\x00{\x00}\x00]\x00", []string{"input/zoo.json:1", "save the file as UTF-8"}},
+		"the same, BE":    {zooInput, "\x00[\x00{\x00}\x00]", []string{"input/zoo.json:1", "save the file as UTF-8"}},
 		"LFS pointer":     {zooInput, yamlfile.LFSPointer + "v1", []string{"git lfs pull"}},
 		"no uuid":         {zooInput, "[7]", []string{"record 1", `"uuid"`}},
 		"no turns":        {zooInput, `[{"uuid": "u"}]`, []string{"record 1 (uuid u)", `"dialogue"`}},

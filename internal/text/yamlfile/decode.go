@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"encoding"
 	"fmt"
 	"reflect"
 	"slices"
@@ -25,8 +24,8 @@ type Unmarshaler interface {
 // defaults can be set beforehand.
 //
 // Slices, maps with string keys, pointers, strings, booleans, numbers,
-// [time.Duration], any (see [Node.Value]), [Unmarshaler] and
-// [encoding.TextUnmarshaler] are supported. Any other type is a panic.
+// [time.Duration], any (see [Node.Value]) and [Unmarshaler] are supported. Any
+// other type is a panic.
 func (n *Node) Decode(into any) error { return n.DecodeAs("the content", into) }
 
 // DecodeAs is [Node.Decode] for a part of a file, which errors call what.
@@ -35,21 +34,16 @@ func (n *Node) DecodeAs(what string, into any) error {
 }
 
 func decode(n *Node, what string, v reflect.Value) error {
-	switch into := v.Addr().Interface().(type) {
-	case **Node:
-		*into = n
+	into := v.Addr().Interface()
+	if node, ok := into.(**Node); ok {
+		*node = n
 		return nil
-	case Unmarshaler:
-		if !n.IsNull() {
-			return into.UnmarshalNode(n)
-		}
-	case encoding.TextUnmarshaler:
-		if !n.IsNull() {
-			return decodeText(n, what, into)
-		}
 	}
 	if n.IsNull() {
 		return nil
+	}
+	if custom, ok := into.(Unmarshaler); ok {
+		return custom.UnmarshalNode(n)
 	}
 	switch v.Kind() {
 	case reflect.Pointer:

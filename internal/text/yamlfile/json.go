@@ -1,150 +1,102 @@
 package yamlfile
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
+// jsonParser gives lines to the library's tokens.
+type jsonParser struct {
+	tokens *jsontext.Decoder
+	text   string
+	offset int64
+	at     Pos // of offset
+}
+
+// parseJSON returns, as a list, the values that follow each other in text.
 func parseJSON(name, text string) (*Node, error) {
-	// Offsets in a token stream's errors are unreliable, so syntax is checked first.
-	if err := checkJSON(Pos{name, 1}, text); err != nil {
-		return nil, err
-	}
-	return newJSONParser(name, text).value(0)
-}
-
-// checkJSON finds the line at which a text that starts at start stops being one JSON value.
-func checkJSON(start Pos, text string) error {
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
-	if !ok {
-		return nil
-	}
-	start.Line += strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
-	switch problem := syntax.Error(); {
-	case strings.Contains(problem, "unexpected end"):
-		return start.Errorf("not valid JSON: %w; the file is cut short, or lacks a closing bracket", syntax)
-	case strings.Contains(problem, "max depth"):
-		return tooDeep(start)
-	}
-	return start.Errorf("not valid JSON: %w; JSON has double quotes, and no comments or trailing commas", syntax)
-}
-
-func startsAsJSON(text string) bool {
-	return json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)) == nil
-}
-
-func parseJSONLines(name, text string) (*Node, error) {
-	values, count := json.NewDecoder(strings.NewReader(text)), 0
-	for ; ; count++ {
-		from := values.InputOffset()
-		if err := values.Decode(new(json.RawMessage)); errors.Is(err, io.EOF) {
-			break
+	// keySet has the better message, and a lone surrogate becomes U+FFFD.
+	tokens := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p := &jsonParser{tokens: tokens, text: text, at: Pos{name, 1}}
+	for list := (&Node{Pos: p.at, Kind: List}); ; {
+		value, err := p.value()
+		if errors.Is(err, io.EOF) {
+			return list, nil
 		} else if err != nil {
-			at := Pos{name, 1 + strings.Count(text[:from], "\n")}
-			return nil, cmp.Or(checkJSON(at, text[from:]), at.Errorf("not valid JSON: %w", err))
-		}
-	}
-	p, list := newJSONParser(name, text), &Node{Pos: Pos{name, 1}, Kind: List}
-	for range count {
-		item, err := p.value(1)
-		if err != nil {
 			return nil, err
 		}
-		list.Items = append(list.Items, item)
+		list.Items = append(list.Items, value)
 	}
-	return list, nil
 }
 
-func newJSONParser(name, text string) *jsonParser {
-	p := &jsonParser{tokens: json.NewDecoder(strings.NewReader(text)), text: text, at: Pos{name, 1}}
-	p.tokens.UseNumber()
-	return p
-}
-
-// jsonParser gives lines to the tokens of a text that is known to be valid.
-type jsonParser struct {
-	tokens *json.Decoder
-	text   string
-	at     Pos // of the last token
-}
-
-func (p *jsonParser) next() (json.Token, error) {
-	from := p.tokens.InputOffset()
-	token, err := p.tokens.Token()
-	if err != nil {
-		return nil, p.at.Errorf("not valid JSON: %w", err)
+func (p *jsonParser) advance(offset int64) Pos {
+	if offset > p.offset {
+		p.at.Line += strings.Count(p.text[p.offset:offset], "\n")
+		p.offset = offset
 	}
-	p.at.Line += strings.Count(p.text[from:p.tokens.InputOffset()], "\n")
-	return token, nil
+	return p.at
 }
 
-func (p *jsonParser) value(depth int) (*Node, error) {
-	if depth > maxDepth {
+// value returns nil at a closing bracket.
+func (p *jsonParser) value() (*Node, error) {
+	if p.tokens.StackDepth() > maxDepth {
 		return nil, tooDeep(p.at)
 	}
-	token, err := p.next()
+	token, err := p.tokens.ReadToken()
 	if err != nil {
-		return nil, err
+		return nil, p.explain(err)
 	}
-	n := &Node{Pos: p.at}
-	switch token := token.(type) {
-	case json.Delim:
-		if token == '[' {
-			return n, p.list(n, depth)
-		}
-		return n, p.object(n, depth)
-	case string:
-		n.Text, n.Quoted = token, true
-	case nil:
-		n.Text = "null"
-	default:
-		n.Text = fmt.Sprint(token)
+	n := &Node{Pos: p.advance(p.tokens.InputOffset())}
+	switch token.Kind() {
+	case ']', '}':
+		return nil, nil
+	case '[':
+		return n, p.list(n)
+	case '{':
+		return n, p.object(n)
 	}
+	n.Text, n.Quoted = token.String(), token.Kind() == '"'
 	return n, nil
 }
 
-func (p *jsonParser) list(n *Node, depth int) error {
-	n.Kind = List
-	for p.more() {
-		item, err := p.value(depth + 1)
-		if err != nil {
+func (p *jsonParser) list(n *Node) error {
+	for n.Kind = List; ; {
+		item, err := p.value()
+		if item == nil || err != nil {
 			return err
 		}
 		n.Items = append(n.Items, item)
 	}
-	_, err := p.next()
-	return err
 }
 
-func (p *jsonParser) object(n *Node, depth int) error {
+func (p *jsonParser) object(n *Node) error {
 	n.Kind = Mapping
-	keys := keySet{}
-	for p.more() {
-		key, err := p.value(depth)
-		if err != nil {
+	for keys := (keySet{}); ; {
+		key, err := p.value()
+		if key == nil || err != nil {
 			return err
 		}
 		if err := keys.add(key.Text, key.Pos); err != nil {
 			return err
 		}
-		value, err := p.value(depth + 1)
+		value, err := p.value()
 		if err != nil {
 			return err
 		}
 		n.Fields = append(n.Fields, Field{key.Pos, key.Text, value})
 	}
-	_, err := p.next()
-	return err
 }
 
-// more counts the lines that the decoder skips in looking for another element.
-func (p *jsonParser) more() bool {
-	from := p.tokens.InputOffset()
-	more := p.tokens.More()
-	p.at.Line += strings.Count(p.text[from:p.tokens.InputOffset()], "\n")
-	return more
+func (p *jsonParser) explain(err error) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return p.advance(syntax.ByteOffset).Errorf("not valid JSON: the file is cut short, or lacks a closing bracket")
+	}
+	return p.advance(syntax.ByteOffset).Errorf("not valid JSON: %w; JSON has double quotes, and no comments or trailing commas", syntax.Err)
 }

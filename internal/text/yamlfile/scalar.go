@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"encoding"
 	"math/big"
 	"reflect"
 	"regexp"
@@ -14,18 +13,6 @@ import (
 // octal, and the exponent is short enough to expand.
 var decimal = regexp.MustCompile(`^[-+]?([0-9]+(_[0-9]{3})*(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?$`)
 
-const wantText = "text, so put it in quotes"
-
-func decodeText(n *Node, what string, into encoding.TextUnmarshaler) error {
-	if n.Kind != Scalar {
-		return wrongType(n, what, wantText)
-	}
-	if err := into.UnmarshalText([]byte(n.Text)); err != nil {
-		return n.Errorf("%s: %w", what, err)
-	}
-	return nil
-}
-
 // decodeScalar reads the text as v's type asks. Quotes make no difference,
 // since templates and exporters add them freely.
 func decodeScalar(n *Node, what string, v reflect.Value) error {
@@ -33,7 +20,7 @@ func decodeScalar(n *Node, what string, v reflect.Value) error {
 	switch {
 	case v.Kind() == reflect.String:
 		if n.Kind != Scalar {
-			return wrongType(n, what, wantText)
+			return wrongType(n, what, "text, so put it in quotes")
 		}
 		v.SetString(n.Text)
 	case v.Kind() == reflect.Bool:

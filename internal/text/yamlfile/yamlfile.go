@@ -39,7 +39,7 @@ func ParseList(name string, data []byte) (*Node, error) {
 	case start == "" && namedJSON(name):
 		return nil, fmt.Errorf("%s is empty; export it again, or write [] if it is to list nothing", name)
 	case strings.HasPrefix(start, "{") && (namedJSON(name) || startsAsJSON(start)):
-		return parseJSONLines(name, text)
+		return parseJSON(name, text)
 	}
 	return parse(name, text)
 }
@@ -49,15 +49,25 @@ func namedJSON(name string) bool {
 	return ext == ".json" || ext == ".jsonl"
 }
 
+func startsAsJSON(text string) bool {
+	return json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)) == nil
+}
+
 func parse(name, text string) (*Node, error) {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return &Node{Pos: Pos{name, 1}}, nil
-	case namedJSON(name), json.Valid([]byte(text)):
-		// The YAML parser refuses some JSON, such as escaped surrogate pairs.
-		return parseJSON(name, text)
+	case !namedJSON(name) && !json.Valid([]byte(text)): // the YAML parser refuses some JSON, such as escaped surrogate pairs
+		return parseYAML(name, text)
 	}
-	return parseYAML(name, text)
+	values, err := parseJSON(name, text)
+	if err != nil {
+		return nil, err
+	}
+	if len(values.Items) > 1 {
+		return nil, values.Items[1].Errorf("not valid JSON: a second value starts here; the file must hold one")
+	}
+	return values.Items[0], nil
 }
 
 // Pos is a place in a file.

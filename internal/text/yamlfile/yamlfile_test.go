@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
@@ -43,11 +42,9 @@ func TestValue(t *testing.T) {
 
 func TestEncodingsAgree(t *testing.T) {
 	for name, enc := range map[string]encoding.Encoding{
-		"UTF-8 with a mark":     unicode.UTF8BOM,
-		"UTF-16 LE":             unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 BE":             unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 without a mark": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-32":                utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"UTF-8 with a mark": unicode.UTF8BOM,
+		"UTF-16 LE":         unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16 BE":         unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		t.Run(name, func(t *testing.T) {
 			data, _ := enc.NewEncoder().Bytes([]byte("a: é\r\nb: c\r"))
@@ -65,7 +62,6 @@ type config struct {
 	Heat    *float64       `yaml:"heat"`
 	Stream  bool           `yaml:"stream"`
 	Timeout time.Duration  `yaml:"timeout"`
-	Since   time.Time      `yaml:"since"`
 	Extra   map[string]any `yaml:"extra"`
 	Models  []model        `yaml:"models"`
 }
@@ -107,7 +103,6 @@ func TestErrors(t *testing.T) {
 		"text for a number":           {"heat: 0,5", `f.yaml:1: heat is "0,5"; want a number`},
 		"number out of range":         {"port: 70000", `f.yaml:1: .*16 bits`},
 		"duration without a unit":     {"timeout: 30", `f.yaml:1: .*its unit`},
-		"type's own complaint":        {"since: never", `f.yaml:1: since: parsing time`},
 		"tab":                         {"models:\n  - id: a\n\t- id: b\n", `f.yaml:3: .*tab`},
 		"bad indent deep in a block":  {"models:\n  - id: a\n  - id: b\n   x: 1\nname: a\n", `f.yaml:4: not valid YAML`},
 		"no-break space, then a note": {"name:\u00a0a\n\n# note\nsteps: 1\n", `f.yaml:1: .*no-break space`},
@@ -125,10 +120,17 @@ func TestErrors(t *testing.T) {
 		"aliases without bound":       {bomb, `f.yaml:\d+: aliases expand`},
 		"nesting without bound":       {strings.Repeat("- ", 200), `f.yaml:1: values are nested`},
 		"legacy code page":            {"steps: 1\nname: caf\xe9", `f.yaml:2: .*save the file as UTF-8`},
+		"UTF-16 with no mark":         {"a\x00:\x00", `f.yaml:1: .*UTF-16 with no byte order mark; save the file as UTF-8`},
+		"UTF-32":                      {"\xff\xfe\x00\x00a\x00\x00\x00", `f.yaml:1: .*UTF-32.*save the file as UTF-8`},
+		"UTF-16 cut in a character":   {"\xff\xfe#\x00\n\x00a", `f.yaml:2: .*cut short`},
+		"code page after a mark":      {"\ufeffname: caf\xe9 noir", `f.yaml:1: byte 0xE9`},
 		"JSON key has its line":       {"{\n\"name\": \"a\",\n\n\"stesp\":\n1}", `f.json:4: unknown key`},
 		"JSON value has its line":     {"{\"models\": [\n{\"id\": 1}\n,\n{\n}]}", `f.json:4: key "id" is missing`},
 		"JSON repeated key":           {"{\"name\": 1,\n\"name\": 2}", `f.json:2: key "name" is already`},
-		"JSON trailing comma":         {"{\n\"name\": 1,\n}\n", `f.json:3: not valid JSON`},
+		"JSON cut short":              {"{\n\"name\": \"a", `f.json:2: .*cut short`},
+		"JSON with a second value":    {"{}\n{}", `f.json:2: .*second value`},
+		"JSON nested without bound":   {strings.Repeat("[", 200), `f.json:1: values are nested`},
+		"JSON trailing comma":         {"{\n\"name\": 1,\n}\n", `f.json:2: not valid JSON`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file, _, _ := strings.Cut(tc.want, ":")

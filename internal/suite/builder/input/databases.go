@@ -6,9 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
@@ -94,9 +91,6 @@ func descriptionRows(path string) ([]record, error) {
 		return nil, err
 	}
 	text, err := yamlfile.Text(path, data)
-	if err != nil && !utf8.Valid(data) { // some of BIRD's own are in this code page
-		text, err = charmap.Windows1252.NewDecoder().String(strings.TrimPrefix(string(data), "\uFEFF"))
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -75,15 +75,17 @@ func tree(t *testing.T, files map[string]string) string {
 func TestDatabasesAreFoundInBothLayoutsWithTheirDescriptions(t *testing.T) {
 	found, err := Databases(tree(t, map[string]string{
 		"flat.sqlite": "", "._flat.sqlite": "", "notes.txt": "", "nested/nested.sqlite": "", "nested/backup.sqlite": "",
-		"nested/database_description/item.csv":  "original_column_name,column_name,column_description\nqty,quantity,in the caf\xe9\n",
+		"nested/database_description/item.csv":  "original_column_name,column_name,column_description\nqty,quantity,in the café\n",
+		"nested/database_description/old.csv":   "original_column_name,column_description\nqty,in the caf\xe9\n",
 		"nested/database_description/other.csv": "nothing of use",
 	}))
 	if err != nil || len(found) != 2 || found[0].Name != "flat" || filepath.Base(found[1].Path) != "nested.sqlite" {
 		t.Fatalf("found %v, %v", found, err)
 	}
 	descriptions, warnings := found[1].Descriptions()
-	if want := []Description{{Table: "item", Column: "qty", Words: "quantity", About: "in the café"}}; !slices.Equal(descriptions, want) || len(warnings) != 1 {
-		t.Errorf("got %v with the warnings %q; want %v with one", descriptions, warnings, want)
+	if want := []Description{{Table: "item", Column: "qty", Words: "quantity", About: "in the café"}}; !slices.Equal(descriptions, want) || len(warnings) != 2 ||
+		!strings.Contains(warnings[0], "old.csv:2: byte 0xE9 is not UTF-8 text; save the file as UTF-8") {
+		t.Errorf("got %v with the warnings %q; want %v with two", descriptions, warnings, want)
 	}
 }
 

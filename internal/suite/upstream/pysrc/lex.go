@@ -53,7 +53,7 @@ func lex(source string) ([]token, *Error) {
 	// Python reads every line ending as \n, inside strings too.
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	source = strings.ReplaceAll(source, "\r", "\n")
-	l := &lexer{rest: strings.TrimPrefix(source, "\ufeff"), line: 1, indents: []int{0}}
+	l := &lexer{rest: source, line: 1, indents: []int{0}}
 	for l.rest != "" {
 		if err := l.logicalLine(); err != nil {
 			return nil, err

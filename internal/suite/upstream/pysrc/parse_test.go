@@ -29,7 +29,6 @@ func TestExpressions(t *testing.T) {
 		"escaped line end is dropped":         {"'a\\\nb'", Const{"ab"}},
 		"triple quotes hold quotes and lines": {"\"\"\"'x\"' #\ny\"\"\"", Const{"'x\"' #\ny"}},
 		"CRLF in a string reads as LF":        {"'''a\r\nb'''\r\n", Const{"a\nb"}},
-		"byte order mark is passed over":      {"\ufeffa", a},
 		"adjacent strings are joined":         {"('a' # why\n  \"b\")", Const{"ab"}},
 		"f-string has fields and braces":      {`f'%{a}{{{ b }}}'`, FString{Const{"%"}, a, Const{"{"}, b, Const{"}"}}},
 		"escaped brace opens no field":        {`f'\x7ba'`, FString{Const{"{a"}}},
