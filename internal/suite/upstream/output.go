@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,20 +39,12 @@ func (o *fileOrder) enter(key *vakrav1.EpisodeKey, path string, flush func() err
 	return nil
 }
 
-// writeJSON replaces a file in one step, so that a reader never sees part of it.
+// writeJSON writes in place, since nobody reads an export before it is whole.
 func writeJSON(path string, v any) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	partial := path + ".partial"
-	err := os.WriteFile(partial, []byte(pyjson.DumpsIndented(v)+"\n"), 0o666)
-	if err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(partial))
-	}
-	return nil
+	return os.WriteFile(path, []byte(pyjson.DumpsIndented(v)+"\n"), 0o666)
 }
 
 // submitted returns an episode as upstream records it: one that ended without
