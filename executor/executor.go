@@ -112,12 +112,8 @@ func (e *Executor) Run(ctx context.Context) error {
 func (e *Executor) announce(ctx context.Context, member *cluster.Member) error {
 	for {
 		grown := e.shelf.grown.Next()
-		domains, err := e.store.Domains()
-		if err != nil {
-			return err
-		}
 		// The list only saves copying, so a lost update is not worth the lease.
-		if err := member.Announce(ctx, domains); err != nil && ctx.Err() == nil {
+		if err := member.Announce(ctx, e.store.Domains()); err != nil && ctx.Err() == nil {
 			e.process.Log.Warn("cannot announce the held domains", "error", err)
 		}
 		select {

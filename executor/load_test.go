@@ -98,7 +98,7 @@ func TestDomainWaitsForRoomAndThenEvicts(t *testing.T) {
 	_, err := second.Recv()
 	check(t, err)
 	second.wantGoldToWork()
-	if held, _ := n.role.store.Domains(); len(held) != 1 || held[0] == s.domain {
+	if held := n.role.store.Domains(); len(held) != 1 || held[0] == s.domain {
 		t.Errorf("it holds %.6q; want only the second domain", held)
 	}
 }

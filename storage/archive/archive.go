@@ -17,44 +17,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
-
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
-	"github.com/vakra-cluster/vakra/storage/chunk"
 )
 
-const (
-	format    = 1
-	chunksDir = "chunks"
-)
-
-// Objects is where an archive's bytes live. Keys are slash-separated paths.
-type Objects interface {
-	// Put stores an object whole or not at all, and durably before it returns.
-	Put(ctx context.Context, key string, data []byte) error
-	// Get returns an error that wraps [fs.ErrNotExist] for a missing object.
-	Get(ctx context.Context, key string) ([]byte, error)
-	Has(ctx context.Context, key string) (bool, error)
-	// List returns, in order, the names directly under dir that sort after the
-	// given one. A name with objects under it ends in a slash.
-	List(ctx context.Context, dir, after string) ([]string, error)
-	// Delete removes an object, if it is there.
-	Delete(ctx context.Context, key string) error
-}
+const format = 1
 
 // Archive is safe for concurrent use.
 type Archive struct {
-	objects Objects
+	objects Location
 	encoder *zstd.Encoder
 	decoder *zstd.Decoder
 }
 
 // Open opens or creates an archive, and refuses one of another format.
-func Open(ctx context.Context, objects Objects) (*Archive, error) {
+func Open(ctx context.Context, objects Location) (*Archive, error) {
 	want := strconv.Itoa(format)
 	got, err := objects.Get(ctx, "format")
 	if errors.Is(err, fs.ErrNotExist) {
@@ -74,38 +53,4 @@ func Open(ctx context.Context, objects Objects) (*Archive, error) {
 	a.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
 	a.decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	return a, nil
-}
-
-func chunkKey(digest string) (string, error) {
-	if err := chunk.CheckDigest(digest); err != nil {
-		return "", err
-	}
-	return path.Join(chunksDir, digest[:2], digest), nil
-}
-
-// HasChunk reports whether a chunk is stored.
-func (a *Archive) HasChunk(ctx context.Context, digest string) (bool, error) {
-	key, err := chunkKey(digest)
-	if err != nil {
-		return false, err
-	}
-	return a.objects.Has(ctx, key)
-}
-
-// PutChunk checks and stores a chunk.
-func (a *Archive) PutChunk(ctx context.Context, c *vakrav1.Chunk) error {
-	if err := chunk.Verify(c); err != nil {
-		return err
-	}
-	key, _ := chunkKey(c.GetDigest()) // it is the digest of something
-	return a.objects.Put(ctx, key, c.GetData())
-}
-
-// Chunk returns a chunk, having checked it.
-func (a *Archive) Chunk(ctx context.Context, digest string) (*vakrav1.Chunk, error) {
-	key, err := chunkKey(digest)
-	if err != nil {
-		return nil, err
-	}
-	return a.checkedChunk(ctx, key, digest)
 }

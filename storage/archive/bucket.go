@@ -25,6 +25,8 @@ const (
 	tries = 4
 	// slowest is the rate, in bytes a second, that an upload is given time for.
 	slowest = 100 << 10
+	// partBytes is what one request reads, so a deadline does not depend on an object's size.
+	partBytes = 16 << 20
 )
 
 // bucket keeps objects under a prefix on S3. It needs neither conditional writes
@@ -140,6 +142,26 @@ func (b *bucket) read(ctx context.Context, key string, opts minio.GetObjectOptio
 		}
 	})
 	return got, err
+}
+
+func (b *bucket) Download(ctx context.Context, key string, to io.Writer) error {
+	var version string
+	for offset := int64(0); ; offset += partBytes {
+		var opts minio.GetObjectOptions
+		opts.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+partBytes-1))
+		part, err := b.read(ctx, key, opts)
+		if err != nil || len(part.data) == 0 {
+			return err
+		}
+		if offset > 0 && part.version != version {
+			return fmt.Errorf("%s/%s was replaced while it was being read; try again", b, key)
+		}
+		version = part.version
+		// A store that ignores the range sends the whole.
+		if _, err := to.Write(part.data); err != nil || len(part.data) < partBytes || !part.ranged {
+			return err
+		}
+	}
 }
 
 // Has reads one byte. The answer to HEAD has no body, and so does not tell a

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"os"
-	"path/filepath"
 
 	"github.com/minio/minio-go/v7"
 )
@@ -79,49 +77,6 @@ func (b *bucket) putIf(ctx context.Context, key, version string, data io.ReaderA
 		return errChanged(b, key)
 	}
 	return err
-}
-
-// Version implements [Location]. A link has a version of its own.
-func (f Folder) Version(_ context.Context, key string) (string, error) {
-	path, err := f.path(key)
-	if err != nil {
-		return "", err
-	}
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()), nil
-}
-
-// PutIf implements [Location].
-func (f Folder) PutIf(ctx context.Context, key, version string, data []byte) error {
-	if err := expect(ctx, f, key, version); err != nil {
-		return err
-	}
-	return f.Put(ctx, key, data)
-}
-
-// MoveIf implements [Location]. The file must be on the folder's file system.
-func (f Folder) MoveIf(ctx context.Context, key, version, file, _ string) error {
-	path, err := f.path(key)
-	if err != nil {
-		return err
-	}
-	content, err := os.OpenFile(file, os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	// The sync keeps a power cut from leaving an empty file under the final name.
-	if err := errors.Join(content.Sync(), content.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
-		return err
-	}
-	if err := expect(ctx, f, key, version); err != nil {
-		return err
-	}
-	return os.Rename(file, path)
 }
 
 func expect(ctx context.Context, l Location, key, version string) error {

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +43,7 @@ func listed(dir string) string {
 	return strings.TrimSuffix(dir, "/")
 }
 
-// Get implements [Objects].
+// Get implements [Location].
 func (f Folder) Get(_ context.Context, key string) ([]byte, error) {
 	path, err := f.path(key)
 	if err != nil {
@@ -53,7 +52,22 @@ func (f Folder) Get(_ context.Context, key string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// Has implements [Objects].
+// Download implements [Location].
+func (f Folder) Download(_ context.Context, key string, to io.Writer) error {
+	path, err := f.path(key)
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(to, file)
+	return err
+}
+
+// Has implements [Location].
 func (f Folder) Has(_ context.Context, key string) (bool, error) {
 	path, err := f.path(key)
 	if err != nil {
@@ -66,7 +80,7 @@ func (f Folder) Has(_ context.Context, key string) (bool, error) {
 	return err == nil && !info.IsDir(), err
 }
 
-// List implements [Objects].
+// List implements [Location].
 func (f Folder) List(_ context.Context, dir, after string) ([]string, error) {
 	path := string(f)
 	if dir = listed(dir); dir != "" {
@@ -93,7 +107,7 @@ func (f Folder) List(_ context.Context, dir, after string) ([]string, error) {
 	return names, err
 }
 
-// Delete implements [Objects].
+// Delete implements [Location].
 func (f Folder) Delete(_ context.Context, key string) error {
 	path, err := f.path(key)
 	if err != nil {
@@ -109,16 +123,59 @@ func (f Folder) Delete(_ context.Context, key string) error {
 	return nil
 }
 
-// Put implements [Objects].
+// Put implements [Location].
 func (f Folder) Put(_ context.Context, key string, data []byte) error {
-	err := f.write(key, bytes.NewReader(data))
+	err := f.write(key, data)
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return fmt.Errorf("the disk of %s is full; free some space, by deleting old runs or growing the volume: %w", string(f), err)
 	}
 	return err
 }
 
-func (f Folder) write(key string, data io.Reader) error {
+// Version implements [Location]. A link has a version of its own.
+func (f Folder) Version(_ context.Context, key string) (string, error) {
+	path, err := f.path(key)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()), nil
+}
+
+// PutIf implements [Location].
+func (f Folder) PutIf(ctx context.Context, key, version string, data []byte) error {
+	if err := expect(ctx, f, key, version); err != nil {
+		return err
+	}
+	return f.Put(ctx, key, data)
+}
+
+// MoveIf implements [Location]. The file must be on the folder's file system.
+func (f Folder) MoveIf(ctx context.Context, key, version, file, _ string) error {
+	path, err := f.path(key)
+	if err != nil {
+		return err
+	}
+	content, err := os.OpenFile(file, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	// The sync keeps a power cut from leaving an empty file under the final name.
+	if err := errors.Join(content.Sync(), content.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	if err := expect(ctx, f, key, version); err != nil {
+		return err
+	}
+	return os.Rename(file, path)
+}
+
+func (f Folder) write(key string, data []byte) error {
 	path, err := f.path(key)
 	if err != nil {
 		return err
@@ -136,7 +193,7 @@ func (f Folder) write(key string, data io.Reader) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(temporary, data)
+	_, err = temporary.Write(data)
 	if err = errors.Join(err, temporary.Sync(), temporary.Close()); err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}

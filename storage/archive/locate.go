@@ -9,9 +9,18 @@ import (
 	"strings"
 )
 
-// Location is a folder or a part of a bucket.
+// Location is a folder or a part of a bucket. Keys are slash-separated paths.
 type Location interface {
-	Objects
+	// Put stores an object whole or not at all, and durably before it returns.
+	Put(ctx context.Context, key string, data []byte) error
+	// Get returns an error that wraps [fs.ErrNotExist] for a missing object.
+	Get(ctx context.Context, key string) ([]byte, error)
+	Has(ctx context.Context, key string) (bool, error)
+	// List returns, in order, the names directly under dir that sort after the
+	// given one. A name with objects under it ends in a slash.
+	List(ctx context.Context, dir, after string) ([]string, error)
+	// Delete removes an object, if it is there.
+	Delete(ctx context.Context, key string) error
 	// Version names the state that an object is in now. It is empty if there is none.
 	Version(ctx context.Context, key string) (string, error)
 	// PutIf is Put if the object is still of that version, and otherwise fails with

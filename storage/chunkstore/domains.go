@@ -26,7 +26,7 @@ type domain struct {
 
 // takeStock reads what an earlier process left, and holds it to the cap.
 func (s *Store) takeStock() error {
-	s.sizes, s.pins, s.domains = map[string]int64{}, map[string]pin{}, map[string]*domain{}
+	s.sizes, s.pins, s.domains = Sizes{}, map[string]pin{}, map[string]*domain{}
 	err := s.db.Items(nil, func(item *badger.Item) error {
 		key := string(item.Key())
 		if digest, ok := strings.CutPrefix(key, chunkPrefix); ok {
@@ -47,7 +47,7 @@ func (s *Store) takeStock() error {
 		err = s.makeRoom(nil)
 	}
 	if err == nil {
-		err = s.db.Tidy(Sizes(s.sizes).total())
+		err = s.db.Tidy(s.sizes.total())
 	}
 	if errors.Is(err, kv.ErrFull) || errors.Is(err, kv.ErrDamaged) {
 		return nil // it can still be read, or has been emptied
@@ -96,10 +96,10 @@ func (s *Store) SaveUse(digest string) {
 }
 
 // Domains lists, in order, the digests given to [Store.MarkDomain] and not evicted since.
-func (s *Store) Domains() ([]string, error) {
+func (s *Store) Domains() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.domains)), nil
+	return slices.Sorted(maps.Keys(s.domains))
 }
 
 // remove deletes chunks, and the domains that had any. The caller holds mu.

@@ -22,7 +22,7 @@ type holdings struct {
 	making sync.Mutex // one caller makes room at a time
 
 	mu      sync.Mutex
-	sizes   map[string]int64 // of the chunks on disk
+	sizes   Sizes // of the chunks on disk
 	pins    map[string]pin
 	domains map[string]*domain
 	clock   uint64 // the latest use of a domain
@@ -50,10 +50,11 @@ func (s Sizes) total() (total int64) {
 	return total
 }
 
-func (s *Store) stored(digest string, size int64) {
+// Held is the length of all chunks on disk, as the cap counts them.
+func (s *Store) Held() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sizes[digest] = size
+	return s.sizes.total()
 }
 
 // Pin keeps chunks, held or still to come, from being evicted until release is
@@ -106,7 +107,7 @@ func (s *Store) makeRoom(wanted Sizes) error {
 func (s *Store) evict(wanted Sizes) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	held := Sizes(s.sizes).total()
+	held := s.sizes.total()
 	var pinned, coming, lacking int64
 	for digest, p := range s.pins {
 		size, ok := s.sizes[digest]

@@ -55,7 +55,7 @@ func openCapped(t *testing.T, dir string, maxBytes int64) *chunkstore.Store {
 
 func checkDomains(t *testing.T, store *chunkstore.Store, want ...string) {
 	t.Helper()
-	if got := must(store.Domains()); !slices.Equal(got, want) {
+	if got := store.Domains(); !slices.Equal(got, want) {
 		t.Fatalf("Domains = %v; want %v", got, want)
 	}
 	for _, domain := range want {

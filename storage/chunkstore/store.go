@@ -149,7 +149,9 @@ func (s *Store) write(chunks []*vakrav1.Chunk) error {
 	}
 	for _, c := range chunks {
 		s.checked.Store(c.GetDigest(), pageSums(c.GetData()))
-		s.stored(c.GetDigest(), int64(len(c.GetData())))
+		s.mu.Lock()
+		s.sizes[c.GetDigest()] = int64(len(c.GetData()))
+		s.mu.Unlock()
 	}
 	return nil
 }

@@ -116,7 +116,7 @@ func TestReopenedStoreHoldsTheSame(t *testing.T) {
 	store = open(t, dir)
 	checkMissing(t, store, file, nil)
 	checkContent(t, store, file, data)
-	if got := must(store.Domains()); !slices.Equal(got, []string{"pets"}) {
+	if got := store.Domains(); !slices.Equal(got, []string{"pets"}) {
 		t.Errorf("Domains = %v; want pets", got)
 	}
 }

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
-	"github.com/vakra-cluster/vakra/storage/internal/kv"
 )
 
 // CatchUp makes the index hold exactly the history that ends in the batch head,
@@ -41,10 +39,9 @@ func (x *Index) Drop(run string) error {
 		return err
 	}
 	var keys [][]byte
-	prefix := []byte("r/" + run + "\x00")
-	err := kv.Scan(x.db, prefix, func(rest []byte, _ byte) error {
-		if key := slices.Concat(prefix, rest); !slices.Equal(key, head) {
-			keys = append(keys, key)
+	err := x.db.Items([]byte("r/"+run+"\x00"), func(item *badger.Item) error {
+		if !bytes.Equal(item.Key(), head) {
+			keys = append(keys, item.KeyCopy(nil))
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@
 package index
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/dgraph-io/badger/v4"
@@ -48,6 +49,16 @@ func Open(dir string) (*Index, error) {
 
 // Close closes the index.
 func (x *Index) Close() error { return x.db.Close() }
+
+// Watch returns nil when ctx ends, and an error as soon as the index is damaged or
+// its disk is full. A coordinator that led on with such an index would commit
+// nothing, and keep a sound standby waiting.
+func (x *Index) Watch(ctx context.Context) error {
+	if err := x.db.Watch(ctx); err != nil {
+		return fmt.Errorf("the index of results cannot be used: %w", err)
+	}
+	return nil
+}
 
 func tableKey(run, table string) []byte {
 	return []byte("r/" + run + "\x00" + table + "\x00")

@@ -7,7 +7,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
-	"github.com/vakra-cluster/vakra/storage/internal/kv"
 )
 
 // Spec returns a run's latest spec.
@@ -56,12 +55,15 @@ func (x *Index) HasVerdict(key *vakrav1.EpisodeKey, judge string) (bool, error) 
 	return x.has(episodeKey(verdictTable+judge, key))
 }
 
-func (x *Index) has(key []byte) (found bool, err error) {
-	err = x.db.View(func(txn *badger.Txn) error {
-		found, err = kv.Has(txn, key)
+func (x *Index) has(key []byte) (bool, error) {
+	err := x.db.View(func(txn *badger.Txn) error {
+		_, err := txn.Get(key) // which does not read the value
 		return err
 	})
-	return found, err
+	if errors.Is(err, badger.ErrKeyNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Results visits the episodes of a run that have a result.
@@ -75,12 +77,12 @@ func (x *Index) Verdicts(run, judge string, visit func(key *vakrav1.EpisodeKey, 
 }
 
 func (x *Index) scan(table []byte, visit func(*vakrav1.EpisodeKey, bool)) error {
-	return kv.Scan(x.db, table, func(encoded []byte, meta byte) error {
+	return x.db.Items(table, func(item *badger.Item) error {
 		key := &vakrav1.EpisodeKey{}
-		if err := proto.Unmarshal(encoded, key); err != nil {
+		if err := proto.Unmarshal(item.Key()[len(table):], key); err != nil {
 			return err
 		}
-		visit(key, meta == passedMeta)
+		visit(key, item.UserMeta() == passedMeta)
 		return nil
 	})
 }

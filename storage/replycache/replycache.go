@@ -74,11 +74,9 @@ func (c *Cache) Put(key string, reply *vakrav1.CompleteResponse) error {
 
 // Tidy gives back the disk of expired replies from time to time, until ctx ends.
 func (c *Cache) Tidy(ctx context.Context) error {
-	ticker := time.NewTicker(time.Hour)
-	defer ticker.Stop()
-	for {
+	for tick := time.Tick(time.Hour); ; {
 		select {
-		case <-ticker.C:
+		case <-tick:
 		case <-ctx.Done():
 			return nil
 		}

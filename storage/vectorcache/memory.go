@@ -1,6 +1,10 @@
 package vectorcache
 
-import "github.com/maypok86/otter/v2"
+import (
+	"time"
+
+	"github.com/maypok86/otter/v2"
+)
 
 // memoryBytes holds some 170,000 vectors of 768 numbers.
 const memoryBytes = 512 << 20
@@ -18,7 +22,7 @@ type memory struct {
 	cache *otter.Cache[string, []byte]
 }
 
-func (m memory) get(keys []string) ([][]byte, error) {
+func (m memory) Get(keys ...string) ([][]byte, error) {
 	values := make([][]byte, len(keys))
 	for i, key := range keys {
 		values[i], _ = m.cache.GetIfPresent(key)
@@ -26,7 +30,7 @@ func (m memory) get(keys []string) ([][]byte, error) {
 	return values, nil
 }
 
-func (m memory) put(keys []string, values [][]byte) error {
+func (m memory) Put(keys []string, values [][]byte, _ time.Duration) error {
 	for i, key := range keys {
 		m.cache.Set(key, values[i])
 	}

@@ -8,12 +8,16 @@
 package vectorcache
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 	"sync"
+	"time"
+
+	"github.com/vakra-cluster/vakra/storage/internal/kv"
 )
 
 const (
@@ -29,16 +33,31 @@ const (
 
 // Store is safe for concurrent use.
 type Store struct {
-	backend
+	backend     backend
 	identifying sync.Mutex
 }
 
 // backend holds bytes by key. A key that is not there has the value nil.
 type backend interface {
-	get(keys []string) ([][]byte, error)
-	put(keys []string, values [][]byte) error
+	Get(keys ...string) ([][]byte, error)
+	Put(keys []string, values [][]byte, lifetime time.Duration) error
 	Close() error
 }
+
+// DefaultMaxBytes holds some 1,300,000 vectors of 768 numbers.
+const DefaultMaxBytes = 4 << 30
+
+// Open opens or creates the store in dir, with a cap of maxBytes or, for 0, the default.
+func Open(dir string, maxBytes int64) (*Store, error) {
+	cache, err := kv.OpenCache(dir, format, vectorPrefix, cmp.Or(maxBytes, DefaultMaxBytes))
+	if err != nil {
+		return nil, err
+	}
+	return &Store{backend: cache}, nil
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.backend.Close() }
 
 // Weights identifies a model as it was at some time. It is comparable.
 type Weights struct {
@@ -58,9 +77,9 @@ func (s *Store) Identify(model string, canary []float32) (Weights, error) {
 	weights := func(canary []float32) Weights {
 		return Weights{sha256.Sum256(append([]byte(key+"\x00"), encode(canary)...)), len(canary)}
 	}
-	held, err := s.get([]string{key})
+	held, err := s.backend.Get(key)
 	if err != nil {
-		return Weights{}, err
+		return Weights{}, fmt.Errorf("read vectors: %w", err)
 	}
 	for known := range slices.Chunk(decode(held[0]), len(canary)) {
 		if alike(known, canary) {
@@ -72,9 +91,9 @@ func (s *Store) Identify(model string, canary []float32) (Weights, error) {
 
 // Get returns each text's vector, or nil for one that is not held.
 func (s *Store) Get(w Weights, texts []string) ([][]float32, error) {
-	values, err := s.get(w.keys(texts))
+	values, err := s.backend.Get(w.keys(texts)...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read vectors: %w", err)
 	}
 	vectors := make([][]float32, len(texts))
 	for i, value := range values {
@@ -95,6 +114,13 @@ func (s *Store) Put(w Weights, texts []string, vectors [][]float32) error {
 		values[i] = encode(vector)
 	}
 	return s.put(w.keys(texts), values)
+}
+
+func (s *Store) put(keys []string, values [][]byte) error {
+	if err := s.backend.Put(keys, values, 0); err != nil {
+		return fmt.Errorf("store vectors: %w", err)
+	}
+	return nil
 }
 
 func (w Weights) keys(texts []string) []string {

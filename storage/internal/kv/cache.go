@@ -89,9 +89,7 @@ func (c *Cache) Put(keys []string, values [][]byte, lifetime time.Duration) erro
 			return err
 		}
 	}
-	err := c.db.write(Reserve+size, func(b *badger.DB) error {
-		batch := b.NewWriteBatch()
-		defer batch.Cancel()
+	err := c.db.batch(Reserve+size, false, func(batch *badger.WriteBatch) error {
 		for i, key := range keys {
 			entry := badger.NewEntry([]byte(key), slices.Concat(values[i], sum(key, values[i])))
 			if lifetime > 0 {
@@ -101,7 +99,7 @@ func (c *Cache) Put(keys []string, values [][]byte, lifetime time.Duration) erro
 				return err
 			}
 		}
-		return batch.Flush()
+		return nil
 	})
 	if err == nil {
 		c.held += size

@@ -31,21 +31,6 @@ func Value(item *badger.Item) ([]byte, error) {
 	return value, err
 }
 
-// Has reports whether a key is there, without reading its value.
-func Has(txn *badger.Txn, key []byte) (bool, error) {
-	_, err := txn.Get(key)
-	if errors.Is(err, badger.ErrKeyNotFound) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Scan calls visit with the rest of every key under prefix, and its meta byte.
-// The bytes are valid only during the call.
-func Scan(db *DB, prefix []byte, visit func(rest []byte, meta byte) error) error {
-	return db.Items(prefix, func(item *badger.Item) error { return visit(item.Key()[len(prefix):], item.UserMeta()) })
-}
-
 // Items visits every item under prefix. The visitor must not use the store.
 func (db *DB) Items(prefix []byte, visit func(*badger.Item) error) error {
 	return db.View(func(txn *badger.Txn) error { return items(txn, prefix, visit) })

@@ -24,12 +24,12 @@ func (db *DB) UpdateLarge(size int64, change func(*badger.Txn) error) error {
 // Batch makes any number of changes, of about size bytes, and syncs them. Without
 // that, a power cut could leave keys that point at values which were never written.
 func (db *DB) Batch(size int64, fill func(*badger.WriteBatch) error) error {
-	return db.batch(Reserve+size, fill)
+	return db.batch(Reserve+size, true, fill)
 }
 
 // Delete removes keys, and may use the space that is kept free.
 func (db *DB) Delete(keys [][]byte) error {
-	return db.batch(leastFree, func(batch *badger.WriteBatch) error {
+	return db.batch(leastFree, true, func(batch *badger.WriteBatch) error {
 		for _, key := range keys {
 			if err := batch.Delete(key); err != nil {
 				return err
@@ -39,14 +39,14 @@ func (db *DB) Delete(keys [][]byte) error {
 	})
 }
 
-func (db *DB) batch(free int64, fill func(*badger.WriteBatch) error) error {
+func (db *DB) batch(free int64, synced bool, fill func(*badger.WriteBatch) error) error {
 	return db.write(free, func(b *badger.DB) error {
 		batch := b.NewWriteBatch()
 		defer batch.Cancel()
 		if err := fill(batch); err != nil {
 			return err
 		}
-		if err := batch.Flush(); err != nil {
+		if err := batch.Flush(); err != nil || !synced {
 			return err
 		}
 		return b.Sync()
