@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/maypok86/otter/v2"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
@@ -58,20 +58,17 @@ func (ep *episode) goldScript(ctx context.Context) (*vakrav1.Script, error) {
 }
 
 func (s *shelf) predictions(file *vakrav1.File) (scriptIndex, error) {
-	load := func(context.Context, string) (scriptIndex, error) {
+	return s.scripts.Get(s.life, strings.Join(file.GetChunks(), ""), func() (scriptIndex, int, error) {
 		var scripts *vakrav1.Scripts
 		err := s.withChunks(file.GetChunks(), func() (err error) {
 			scripts, err = bundle.Scripts(file, s.store.Chunk)
 			return err
 		})
-		if err != nil {
-			return nil, err
-		}
 		index := scriptIndex{}
 		for _, entry := range scripts.GetTasks() {
 			index[scriptKey{entry.GetCapability(), entry.GetTask()}] = entry.GetScript()
 		}
-		return index, nil
-	}
-	return s.scripts.Get(s.life, strings.Join(file.GetChunks(), ""), otter.LoaderFunc[string, scriptIndex](load))
+		// Any one domain's predictions can stay, or each episode would read them all.
+		return index, min(1+proto.Size(scripts), maxScriptBytes/4), err
+	})
 }

@@ -5,9 +5,7 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/maypok86/otter/v2"
-	"google.golang.org/protobuf/proto"
-
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"
@@ -32,7 +30,7 @@ type shelf struct {
 	host    toolbox.Host
 	grown   await.Signal // the store holds other domains than it did
 	freed   await.Signal // chunks that were in use may now be evicted
-	scripts *otter.Cache[string, scriptIndex]
+	scripts *memo.Memo[string, scriptIndex]
 	loading sync.WaitGroup
 
 	mu      sync.Mutex
@@ -57,7 +55,7 @@ type domain struct {
 func newShelf(life context.Context, store *chunkstore.Store, chunks vakrav1.ChunkServiceClient, log *slog.Logger) *shelf {
 	return &shelf{
 		life: life, store: store, chunks: chunks, log: log, domains: map[string]*domain{},
-		scripts: otter.Must(&otter.Options[string, scriptIndex]{MaximumWeight: maxScriptBytes, Weigher: weighScripts}),
+		scripts: memo.New[string, scriptIndex](maxScriptBytes),
 	}
 }
 
@@ -165,18 +163,8 @@ func (s *shelf) drop(d *domain) {
 // close waits for loads, which end with life. No episode may be in play.
 func (s *shelf) close() {
 	s.loading.Wait()
-	s.scripts.StopAllGoroutines()
 	for _, d := range s.domains {
 		s.drop(d)
 	}
 	s.loading.Wait()
-}
-
-// weighScripts lets any one domain's predictions stay, or each episode would read them all.
-func weighScripts(_ string, index scriptIndex) uint32 {
-	size := 1
-	for _, script := range index {
-		size += proto.Size(script)
-	}
-	return uint32(min(size, maxScriptBytes/4))
 }

@@ -7,18 +7,31 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/memo"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // Cached returns the reply kept under key, or else what pay returns, which is kept
 // if worth says so. Callers that ask together pay once: after a change of leader,
 // two attempts at an episode run side by side.
-func (r *Router) Cached(ctx context.Context, key string, pay func() (*vakrav1.CompleteResponse, error), worth func(*vakrav1.Message) bool) (*vakrav1.CompleteResponse, error) {
-	done, err := r.turns.take(ctx, key)
-	if err != nil {
-		return nil, err
+func (r *Router) Cached(ctx context.Context, key string, pay func() (*vakrav1.CompleteResponse, error), worth func(*vakrav1.Message) bool) (response *vakrav1.CompleteResponse, err error) {
+	if key == "" {
+		return r.keptOrPaid(key, pay, worth)
 	}
-	defer done()
+	// They go one at a time and share nothing, so the later finds the earlier's reply on disk.
+	for served := false; !served; {
+		if _, left := r.turns.Get(ctx, key, func() (struct{}, int, error) {
+			response, err = r.keptOrPaid(key, pay, worth)
+			served = true
+			return struct{}{}, memo.Unkept, nil
+		}); left != nil {
+			return nil, ctx.Err()
+		}
+	}
+	return response, err
+}
+
+func (r *Router) keptOrPaid(key string, pay func() (*vakrav1.CompleteResponse, error), worth func(*vakrav1.Message) bool) (*vakrav1.CompleteResponse, error) {
 	if kept := r.Replies.Get(key); kept != nil {
 		kept.Replayed = true
 		return kept, nil

@@ -2,8 +2,11 @@ package calls
 
 import (
 	"context"
+	"fmt"
+	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -80,5 +83,30 @@ func TestABlankReplyIsNeverReplayed(t *testing.T) {
 		if err != nil || got.GetReplayed() || len(m.heard) == before {
 			t.Errorf("serve = %v, %v; want the model asked", got, err)
 		}
+	}
+}
+
+func TestCallersThatAskTogetherPayInTurnUntilAReplyIsKept(t *testing.T) {
+	replies, err := replycache.Open(t.TempDir(), 1<<28)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer replies.Close()
+	r := &Router{Replies: replies}
+	var paid atomic.Int32
+	pay := func() (*vakrav1.CompleteResponse, error) {
+		runtime.Gosched()
+		return &vakrav1.CompleteResponse{Outcome: &vakrav1.CompleteResponse_Reply{Reply: &vakrav1.Message{Content: fmt.Sprint(paid.Add(1))}}}, nil
+	}
+	var callers sync.WaitGroup
+	for range 8 {
+		callers.Go(func() {
+			if got, err := r.Cached(t.Context(), "k", pay, func(m *vakrav1.Message) bool { return m.GetContent() == "2" }); got.GetReply() == nil {
+				t.Errorf("Cached = %v, %v", got, err)
+			}
+		})
+	}
+	if callers.Wait(); paid.Load() != 2 {
+		t.Errorf("paid %d times; want once in vain, and once for the reply that is kept", paid.Load())
 	}
 }

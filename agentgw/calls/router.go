@@ -14,6 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/replycache"
@@ -36,7 +37,7 @@ type Router struct {
 	Work    vakrav1.WorkServiceClient
 	Log     *slog.Logger
 
-	turns turns
+	turns memo.Memo[string, struct{}] // by reply key
 }
 
 // AtOwner runs a request on a model: local if this gateway owns the model, and

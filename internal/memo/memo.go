@@ -2,15 +2,15 @@
 // that ask together share one execution.
 //
 // It drops what was used longest ago. A sweep's agents pass a task at about the same
-// time and then never again, so a cache that admits by frequency would keep the wrong things.
+// time and then never again, so a cache that admits by frequency, as otter does,
+// keeps the wrong things.
 //
 // Values are shared, so nobody may change one.
 package memo
 
 import (
-	"container/list"
 	"context"
-	"sync"
+	"errors"
 )
 
 // In place of a value's size in bytes, work can return one of these.
@@ -24,26 +24,15 @@ const (
 // entryBytes is about what an entry takes besides its key and value.
 const entryBytes = 256
 
-// Memo is safe for concurrent use. A nil *Memo does all work afresh.
-type Memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	room    int
-	entries map[K]*entry[K, V]
-	kept    list.List // of *entry, least recently used first
-}
+// Memo is safe for concurrent use. A nil *Memo does all work afresh, and the zero
+// value keeps nothing.
+type Memo[K comparable, V any] struct{ lru[K, V] }
 
-type entry[K comparable, V any] struct {
-	key   K
-	place *list.Element // nil while the work goes on
-
-	done  chan struct{} // closed once the next two are set
-	value V
-	size  int
-}
+var errUnshared = errors.New("the value is its own caller's")
 
 // New returns a memo that keeps up to maxBytes.
 func New[K comparable, V any](maxBytes int) *Memo[K, V] {
-	return &Memo[K, V]{room: maxBytes, entries: map[K]*entry[K, V]{}}
+	return &Memo[K, V]{lru[K, V]{budget: maxBytes}}
 }
 
 // Value is [Memo.Get] for work that cannot fail and ends soon.
@@ -62,13 +51,15 @@ func (m *Memo[K, V]) Get(ctx context.Context, key K, work func() (value V, size 
 		value, _, err = work()
 		return value, err
 	}
+	m.mu.Lock()
 	e, first := m.find(key)
-	if first {
-		defer m.settle(e) // even after a panic
-		size := 0
-		if value, size, err = work(); err == nil {
-			e.value, e.size = value, size
-		}
+	if e.place != nil {
+		m.idle.MoveToBack(e.place)
+	}
+	if m.mu.Unlock(); first {
+		size := Unshared
+		defer func() { m.settle(e, value, size, err) }() // even after a panic
+		value, size, err = work()
 		return value, err
 	}
 	select {
@@ -76,36 +67,25 @@ func (m *Memo[K, V]) Get(ctx context.Context, key K, work func() (value V, size 
 	case <-ctx.Done():
 		return value, context.Cause(ctx)
 	}
-	if e.size != Unshared {
+	if e.err == nil {
 		return e.value, nil
 	}
 	value, _, err = work()
 	return value, err
 }
 
-func (m *Memo[K, V]) find(key K) (e *entry[K, V], first bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if e = m.entries[key]; e == nil {
-		e, first = &entry[K, V]{key: key, done: make(chan struct{}), size: Unshared}, true
-		m.entries[key] = e
-	} else if e.place != nil {
-		m.kept.MoveToBack(e.place)
-	}
-	return e, first
-}
-
-func (m *Memo[K, V]) settle(e *entry[K, V]) {
+func (m *Memo[K, V]) settle(e *entry[K, V], value V, size int, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	defer close(e.done)
-	if e.size <= Unkept {
-		delete(m.entries, e.key)
+	if e.value, e.err = value, err; size == Unshared {
+		e.err = errUnshared
+	}
+	if e.err != nil || size == Unkept {
+		m.drop(e)
 		return
 	}
-	for e.place, m.room = m.kept.PushBack(e), m.room-e.size-entryBytes; m.room < 0; {
-		oldest := m.kept.Remove(m.kept.Front()).(*entry[K, V])
-		delete(m.entries, oldest.key)
-		m.room += oldest.size + entryBytes
-	}
+	e.place, e.bytes = m.idle.PushBack(e), size+entryBytes
+	m.bytes += e.bytes
+	m.evict()
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
+	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
@@ -85,7 +86,7 @@ func (k *Kind) Open(ctx context.Context, scope tools.Scope) (tools.Instance, err
 
 // Close implements [tools.Kind]. It takes the domain's universes out of the cache.
 func (k *Kind) Close() error {
-	k.cache.forget(k.db)
+	k.cache.Forget(func(key cacheKey, _ []*table.Column) bool { return key.db == k.db })
 	return nil
 }
 

@@ -37,8 +37,9 @@ func TestOnlyCapabilityOneHasTableTools(t *testing.T) {
 func TestAnEpisodeKeepsItsUniverse(t *testing.T) {
 	kind, _ := newZoo(t)
 	p := open(t, kind, "prefixed")
-	if first := p.Specs()[0].GetName(); first != "get_beast_ids" || len(kind.cache.entries) != 0 {
-		t.Errorf("the first tool is %s with %d universes loaded; want a getter before any load", first, len(kind.cache.entries))
+	loaded, _, _ := kind.cache.Count()
+	if first := p.Specs()[0].GetName(); first != "get_beast_ids" || loaded != 0 {
+		t.Errorf("the first tool is %s with %d universes loaded; want a getter before any load", first, loaded)
 	}
 	p.refuses("no table with the handle", "get_beast_ids", `{"data_label": "retrieved_beast_1"}`)
 	p.shows("retrieved_beast_1", "get_data", `{"tool_universe_id": "prefixed"}`)
@@ -72,8 +73,8 @@ func TestEpisodesShareRowsAndCatalogs(t *testing.T) {
 		p.shows(`"num_records": 4`, "get_data", "{}")
 		p.Close()
 	}
-	if len(kind.cache.entries) != 1 || kind.cache.idle.Len() != 1 {
-		t.Errorf("%d loads, %d idle; want one, released", len(kind.cache.entries), kind.cache.idle.Len())
+	if loaded, idle, _ := kind.cache.Count(); loaded != 1 || idle != 1 {
+		t.Errorf("%d loads, %d idle; want one, released", loaded, idle)
 	}
 }
 

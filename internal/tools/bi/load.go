@@ -8,6 +8,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
@@ -19,8 +20,11 @@ func (k *Kind) acquire(ctx context.Context, u *suite.Universe) (t *table.Table, 
 	p, err := k.plan(ctx, u)
 	var columns []*table.Column
 	if err == nil {
-		columns, release, err = k.cache.acquire(ctx, cacheKey{k.db, p.statement}, func(ctx context.Context) ([]*table.Column, int64, error) {
-			return k.load(ctx, p.statement)
+		columns, release, err = k.cache.Hold(ctx, cacheKey{k.db, p.statement}, func() memo.Load[[]*table.Column] {
+			return func(ctx context.Context) ([]*table.Column, int, error) {
+				columns, size, err := k.load(ctx, p.statement)
+				return columns, int(size), err
+			}
 		})
 	}
 	if failure := tools.Failure(""); errors.As(err, &failure) {

@@ -227,7 +227,8 @@ func BenchmarkSearch(b *testing.B) {
 				kind = kindOn(file, NewShared(embedder))
 				search(b)
 			}
-			b.ReportMetric(float64(kind.shared.bytes)/(1<<20), "MiB")
+			_, _, size := kind.shared.indexes.Count()
+			b.ReportMetric(float64(size)/(1<<20), "MiB")
 		})
 		b.Run(ranking[0]+"/later", func(b *testing.B) {
 			kind = kindOn(file, NewShared(embedder))

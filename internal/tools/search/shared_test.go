@@ -56,8 +56,7 @@ func TestBudgetDropsTheIndexUnusedForLongest(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var builds atomic.Int64
-			shared := NewShared(counting(&builds, nil))
-			shared.budget = tc.budget
+			shared := NewShared(counting(&builds, nil)).WithBudget(tc.budget)
 			for _, n := range tc.order {
 				found(t, kindOn(fileOf(fmt.Sprintf("[%d]", n)), shared), "e", arguments)
 			}

@@ -1,20 +1,20 @@
-package bi
+package memo
 
 import (
 	"context"
 	"errors"
 	"testing"
 	"testing/synctest"
-
-	"github.com/vakra-cluster/vakra/internal/tools/bi/table"
 )
 
-func TestCacheEvictsTheLeastRecentlyUsedThatIsIdle(t *testing.T) {
-	cache, loaded := NewCache(20), ""
+func TestPinnedEvictsTheLeastRecentlyUsedThatIsIdle(t *testing.T) {
+	cache, loaded := NewPinned[string, int](20), ""
 	hold := func(name string) (release func()) {
-		_, release, err := cache.acquire(t.Context(), cacheKey{statement: name}, func(context.Context) ([]*table.Column, int64, error) {
-			loaded += name
-			return nil, 10, nil
+		_, release, err := cache.Hold(t.Context(), name, func() Load[int] {
+			return func(context.Context) (int, int, error) {
+				loaded += name
+				return 0, 10, nil
+			}
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -39,30 +39,30 @@ func TestCacheEvictsTheLeastRecentlyUsedThatIsIdle(t *testing.T) {
 	if cache.bytes != 20 {
 		t.Errorf("holds %d bytes when idle, want the budget", cache.bytes)
 	}
-	if cache.forget(nil); cache.bytes != 0 || cache.idle.Len() != 0 {
-		t.Errorf("holds %d bytes of a closed database", cache.bytes)
+	if cache.Forget(func(string, int) bool { return true }); cache.bytes != 0 || cache.idle.Len() != 0 {
+		t.Errorf("holds %d bytes that are stale", cache.bytes)
 	}
 }
 
 func TestCallersShareALoadUntilTheLastCancels(t *testing.T) {
 	for name, lastCancels := range map[string]bool{"the first cancels": false, "both cancel": true} {
 		synctest.Test(t, func(t *testing.T) {
-			cache, finish, started, running := NewCache(100), make(chan struct{}), 0, false
-			load := func(ctx context.Context) ([]*table.Column, int64, error) {
+			cache, finish, started, running := NewPinned[string, int](100), make(chan struct{}), 0, false
+			load := func(ctx context.Context) (int, int, error) {
 				started, running = started+1, true
 				defer func() { running = false }()
 				select {
 				case <-finish:
-					return nil, 1, nil
+					return 0, 1, nil
 				case <-ctx.Done():
-					return nil, 0, ctx.Err()
+					return 0, 0, ctx.Err()
 				}
 			}
 			wait := func() (context.CancelFunc, chan error) {
 				ctx, cancel := context.WithCancel(t.Context())
 				result := make(chan error)
 				go func() {
-					_, _, err := cache.acquire(ctx, cacheKey{}, load)
+					_, _, err := cache.Hold(ctx, "", func() Load[int] { return load })
 					result <- err
 				}()
 				synctest.Wait()
