@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -277,4 +278,17 @@ func TestAnEpisodesModelCallsAreBounded(t *testing.T) {
 	wantRefusal(t, call(), codes.ResourceExhausted, "has made its 1000 model calls")
 	_, err := ep.Answer(t.Context(), "in the end")
 	check(t, err)
+}
+
+func TestASilentConnectionHoldsUpNoOther(t *testing.T) {
+	c := startClosed(t)
+	silent, err := net.Dial("tcp", c.address)
+	check(t, err)
+	defer silent.Close()
+	c.want(claimPath, `{"queue": "mine"}`, http.StatusUnauthorized, "this port needs TLS")
+	reply, err := c.https.Post("https://"+c.address+claimPath, "application/json", nil)
+	check(t, err)
+	if reply.Body.Close(); reply.StatusCode != http.StatusUnauthorized {
+		t.Errorf("over TLS and without a token: %s", reply.Status)
+	}
 }

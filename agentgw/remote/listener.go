@@ -1,80 +1,38 @@
 package remote
 
 import (
-	"context"
 	"crypto/tls"
-	"errors"
+	"io"
 	"net"
-	"sync"
+	"net/http"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/soheilhy/cmux"
+
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
-// eitherListener gives TLS connections as such, and plain ones as they are, so that
-// their requests can be refused in words.
-type eitherListener struct {
-	net.Listener
-	keys     *auth.TLS
-	open     context.Context
-	close    context.CancelFunc
-	accepted chan accepted
-	work     sync.WaitGroup
-}
+// acceptPause keeps a listener that fails, as with too many open files, from spinning.
+const acceptPause = 50 * time.Millisecond
 
-type accepted struct {
-	conn net.Conn
-	err  error
-}
-
-func listenForEither(inner net.Listener, keys *auth.TLS) *eitherListener {
-	l := &eitherListener{Listener: inner, keys: keys, accepted: make(chan accepted)}
-	l.open, l.close = context.WithCancel(context.Background())
-	l.work.Go(func() {
-		for l.open.Err() == nil {
-			// A silent connection must not hold up the next.
-			if raw, err := inner.Accept(); err == nil {
-				l.work.Go(func() { l.sort(raw) })
-			} else {
-				l.hand(accepted{err: err}) // the server knows which errors pass
-			}
-		}
+// serveOn gives web a port with TLS as two listeners. Plain connections are let in for
+// health checks, and so that their requests can be refused in words.
+func (s *Server) serveOn(listener net.Listener, web *http.Server) error {
+	if s.TLS == nil {
+		return web.Serve(listener)
+	}
+	mux := cmux.New(listener)
+	mux.SetReadTimeout(headerTimeout)
+	mux.HandleError(func(error) bool { return await.Sleep(s.life, acceptPause) == nil })
+	secure := tls.NewListener(mux.Match(cmux.TLS()), &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		return s.TLS.Server("h2", "http/1.1"), nil
+	}})
+	plain := mux.Match(func(r io.Reader) bool { // cmux.Any would take a silent one too
+		n, _ := r.Read(make([]byte, 1))
+		return n > 0
 	})
-	return l
-}
-
-func (l *eitherListener) sort(raw net.Conn) {
-	keep := context.AfterFunc(l.open, func() { _ = raw.Close() })
-	err := raw.SetReadDeadline(time.Now().Add(headerTimeout))
-	conn, isTLS, unread := auth.Sniff(raw)
-	if isTLS {
-		conn = tls.Server(conn, l.keys.Server("h2", "http/1.1"))
-	}
-	if !keep() || errors.Join(err, unread, raw.SetReadDeadline(time.Time{})) != nil || !l.hand(accepted{conn: conn}) {
-		_ = raw.Close()
-	}
-}
-
-func (l *eitherListener) hand(a accepted) bool {
-	select {
-	case l.accepted <- a:
-		return true
-	case <-l.open.Done():
-		return false
-	}
-}
-
-func (l *eitherListener) Accept() (net.Conn, error) {
-	select {
-	case a := <-l.accepted:
-		return a.conn, a.err
-	case <-l.open.Done():
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *eitherListener) Close() error {
-	l.close()
-	defer l.work.Wait()
-	return l.Listener.Close()
+	// These end with the listener, or at most headerTimeout later.
+	go func() { _ = mux.Serve() }()
+	go func() { _ = web.Serve(secure) }()
+	return web.Serve(plain)
 }

@@ -84,11 +84,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	web.Protocols.SetHTTP1(true)
 	web.Protocols.SetHTTP2(true)
 	web.Protocols.SetUnencryptedHTTP2(true)
-	if s.TLS != nil {
-		listener = listenForEither(listener, s.TLS)
-	}
 	served := make(chan error, 1)
-	go func() { served <- web.Serve(listener) }()
+	go func() { served <- s.serveOn(listener, web) }()
 	defer context.AfterFunc(ctx, s.stop)()
 
 	var err error

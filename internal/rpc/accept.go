@@ -1,8 +1,10 @@
 package rpc
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net"
 	"sync/atomic"
 
@@ -22,7 +24,8 @@ const (
 )
 
 // serverTLS accepts a role's connections. One in plain text is let in too, for two
-// things: a kubelet's health probe, which has no TLS, and being told what it lacks.
+// things: a kubelet's health probe, which has no TLS, and being told what it lacks,
+// where a failed handshake would look like an outage.
 type serverTLS struct {
 	credentials.TransportCredentials // nil: a server uses only the methods below
 	keys                             *auth.TLS
@@ -34,11 +37,12 @@ func (serverTLS) Info() credentials.ProtocolInfo {
 }
 
 func (s serverTLS) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	sniffed, isTLS, err := auth.Sniff(raw)
-	if err != nil {
+	const handshakeRecord = 22 // the first byte of every TLS connection
+	first := make([]byte, 1)
+	if _, err := io.ReadFull(raw, first); err != nil {
 		return nil, nil, err
 	}
-	c := &caller{Conn: sniffed, plain: !isTLS}
+	c := &caller{Conn: replayed{raw, io.MultiReader(bytes.NewReader(first), raw)}, plain: first[0] != handshakeRecord}
 	if c.plain {
 		return c, c, nil
 	}
@@ -54,6 +58,14 @@ func (s serverTLS) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo
 	c.known.Store(len(c.identities) > 0)
 	return c, c, nil
 }
+
+// replayed is a connection with its first byte put back.
+type replayed struct {
+	net.Conn
+	all io.Reader
+}
+
+func (r replayed) Read(p []byte) (int, error) { return r.all.Read(p) }
 
 // caller is an accepted connection, and what is known of its other end.
 type caller struct {

@@ -4,7 +4,7 @@
 // Files are read again when they change, so rotation needs no restart. A
 // certificate is checked when a connection opens, and a token at every call.
 //
-// It does not decide what a caller may do. Package cluster has that table, and a
+// It does not decide what a caller may do. Package rpc has that table, and a
 // [Grant] holds an agent's bounds.
 package auth
 
