@@ -5,7 +5,6 @@ import (
 	"testing"
 )
 
-// The fixture's records have only the evidence that the first version stored.
 func TestAnalysisCoversScoredEpisodes(t *testing.T) {
 	summary := newRun("a", "P F C U H .|P|n", "b", "H H H H H H|H|h").export(t, t.TempDir())
 	a := summary.Agents[0]

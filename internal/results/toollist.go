@@ -64,17 +64,18 @@ func OpenToolLists(dir string) (*ToolLists, error) {
 	}
 }
 
-// Get returns the tools that an [Episode.ToolList] names, if the folder has them.
-func (l *ToolLists) Get(digest string) (tools []Tool, found bool, err error) {
+// Get returns the tools that an [Episode.ToolList] names. It returns none if the
+// folder lacks them, as it does when the archive could not keep or give the list.
+func (l *ToolLists) Get(digest string) ([]Tool, error) {
 	place, found := l.places[digest]
 	if !found {
-		return nil, false, nil
+		return nil, nil
 	}
 	var line toolList
 	if err := json.NewDecoder(io.NewSectionReader(l.file, place[0], place[1])).Decode(&line); err != nil {
-		return nil, false, fmt.Errorf("parse %s, list %s: %w", l.file.Name(), digest, err)
+		return nil, fmt.Errorf("parse %s, list %s: %w", l.file.Name(), digest, err)
 	}
-	return line.Tools, true, nil
+	return line.Tools, nil
 }
 
 // Close frees the file.

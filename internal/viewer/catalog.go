@@ -37,9 +37,6 @@ type use struct {
 
 // Add notes the tools that an episode or its gold calls.
 func (c *Catalog) Add(e *Episode) {
-	if e.ToolList == "" {
-		return
-	}
 	if c.seen == nil {
 		c.seen, c.firstUses = map[use]bool{}, map[string][]use{}
 	}
@@ -60,7 +57,7 @@ func (c *Catalog) Tools(dir string) ([]Tool, error) {
 	defer lists.Close()
 	domains, found := map[[3]string][]string{}, map[use]bool{}
 	for _, digest := range slices.Sorted(maps.Keys(c.firstUses)) {
-		offered, _, err := lists.Get(digest)
+		offered, err := lists.Get(digest)
 		if err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ func TestCatalog(t *testing.T) {
 		{Domain: "dock", ToolList: "b", GoldCalls: []Call{{Name: "count", OK: true}}},
 		{Domain: "library", ToolList: "c", Calls: []Call{{Name: "count", OK: true}, {Name: "sort"}}},
 		{Domain: "library", ToolList: "d", Calls: []Call{{Name: "count", OK: true}, {Name: "sort", OK: true}}},
-		{Domain: "older", Calls: []Call{{Name: "count", OK: true}}},
+		{Domain: "mill", ToolList: "lost", Calls: []Call{{Name: "count", OK: true}}},
 	} {
 		c.Add(&e)
 	}

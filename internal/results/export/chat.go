@@ -43,9 +43,6 @@ func (c *chatEncoder) add(e *results.Episode) (string, error) {
 	}
 	messages := fromTranscript(e)
 	if messages == nil {
-		if int(e.HistoryTurns) > len(e.History) {
-			return "whose earlier turns were not kept", nil
-		}
 		if messages = fromCalls(e); len(e.Messages) > 0 {
 			c.rebuilt++
 		}
@@ -73,7 +70,7 @@ func (c *chatEncoder) finish() (notes []string, _ error) {
 		{c.failed, "The file has %s that failed; --passed leaves such out."},
 		{c.rebuilt, "Rebuilt %s from the tool calls, since the agent's messages were not one whole conversation."},
 		{c.shortened, "Shortlisted the tools of %s; --max-tools 0 keeps all."},
-		{c.withoutTools, "Warning: wrote %s with no tool definitions, which tools.jsonl lacks. A run made by this version of vakra keeps them."},
+		{c.withoutTools, "Warning: wrote %s with no tool definitions, which tools.jsonl lacks."},
 	} {
 		if note.n > 0 {
 			notes = append(notes, fmt.Sprintf(note.text, english.Plural(note.n, "episode", "")))

@@ -98,10 +98,9 @@ func TestAShortlistKeepsTheToolsThatWereCalled(t *testing.T) {
 
 func TestWhatChatLeavesOutIsCounted(t *testing.T) {
 	dir, _ := folder(t, played("m", "t1"), played("m", "t2", lost), played("m", "t3", func(e *results.Episode) { e.Answer = " " }),
-		played("m", "t4", func(e *results.Episode) { e.HistoryTurns = 2 }),
-		played("m", "t5", func(e *results.Episode) { e.Experiment = new(results.RepairExperiment) }))
+		played("m", "t4", func(e *results.Episode) { e.Experiment = new(results.RepairExperiment) }))
 	out, messages := export(t, Options{Dir: dir, Format: Chat})
-	mustContain(t, messages, "2 with no answer", "1 whose earlier turns", "1 repaired or under tool faults")
+	mustContain(t, messages, "2 with no answer", "1 repaired or under tool faults")
 	more, _ := export(t, Options{Dir: dir, Format: Chat, Experiments: true})
 	if strings.Count(out, "\n") != 1 || strings.Count(more, "\n") != 2 {
 		t.Errorf("got\n%sand with experiments\n%s", out, more)

@@ -51,7 +51,7 @@ func (o *offers) of(e *results.Episode) (tools []chatTool, shortened bool, err e
 }
 
 func (o *offers) load(digest string) (*agent.Tools, error) {
-	stored, _, err := o.lists.Get(digest)
+	stored, err := o.lists.Get(digest)
 	var list []*vakrav1.Tool
 	for _, t := range stored {
 		schema := string(t.InputSchema)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -59,6 +60,9 @@ func (e episode) result() *vakrav1.Result {
 	}
 	result.Evidence = score.Evidence(result, e.gold, e.steps)
 	result.Evidence.History = e.history
+	if e.policy != "" {
+		result.Evidence.PolicyRule = new(string(suite.OnlyRetrievers))
+	}
 	for _, step := range result.GetEvidence().GetGoldSteps() {
 		step.OptionalArguments = e.optional
 	}
@@ -187,7 +191,7 @@ func TestAJudgeKnowsARefusalThatThePatternDoesNot(t *testing.T) {
 	}
 }
 
-// Calls come from models, and evidence from any earlier version.
+// Calls come from models, and evidence from an archive.
 func FuzzExplain(f *testing.F) {
 	f.Add("filter", `{"table": "t0", "value": [[], null]}`, `{"handle": "t1"}`, "Ann", int32(0))
 	f.Add("list", `"{`, `{"handle": "\ud800`, "", int32(-3))

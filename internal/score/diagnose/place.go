@@ -85,7 +85,7 @@ func (t *trace) sources() string {
 	return SourcesAPI
 }
 
-// toolset is also nil for a result stored before the evidence said which it was.
+// toolset is nil for a task that has no table.
 func (t *trace) toolset() *string {
 	switch evidence := t.result.GetEvidence(); {
 	case evidence == nil || evidence.Selection == nil:
@@ -106,13 +106,10 @@ func (t *trace) toolBand() string {
 }
 
 func (t *trace) policy(goldDeclines bool) *string {
-	evidence := t.result.GetEvidence()
-	// An older result does not say what its policy came to, and is taken to forbid something.
-	forbidsNothing := evidence != nil && evidence.PolicyRule != nil && suite.Rule(evidence.GetPolicyRule()) == suite.AnySource
 	switch {
 	case t.result.GetPolicy() == "":
 		return new(PolicyNone)
-	case goldDeclines && !forbidsNothing:
+	case goldDeclines && suite.Rule(t.result.GetEvidence().GetPolicyRule()) != suite.AnySource:
 		return new(PolicyUnanswerable)
 	}
 	return new(PolicyNoEffect)

@@ -7,12 +7,13 @@
 package vakrav1
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
-	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 )
 
 const (
@@ -811,7 +812,7 @@ type Evidence struct {
 	GoldSteps  []*GoldStep `protobuf:"bytes,2,rep,name=gold_steps,json=goldSteps,proto3" json:"gold_steps,omitempty"`
 	ExactMatch bool        `protobuf:"varint,3,opt,name=exact_match,json=exactMatch,proto3" json:"exact_match,omitempty"`
 	// In capability 1, whether the task has the expanded tools (SEL) in place of
-	// the generic ones (SLOT). It and the two below are unset in older results.
+	// the generic ones (SLOT).
 	Selection *bool `protobuf:"varint,4,opt,name=selection,proto3,oneof" json:"selection,omitempty"`
 	// What the task's policy comes to in its domain: "only_retrievers",
 	// "no_retrievers", "unknown", or empty if it forbids nothing.
@@ -1004,7 +1005,7 @@ type Result struct {
 	Opening *Call `protobuf:"bytes,12,opt,name=opening,proto3" json:"opening,omitempty"`
 	// How many turns of dialog came before the question.
 	HistoryTurns int32 `protobuf:"varint,13,opt,name=history_turns,json=historyTurns,proto3" json:"history_turns,omitempty"`
-	// Those turns, oldest first. It and tool_list are unset in older results.
+	// Those turns, oldest first.
 	History []*EarlierTurn `protobuf:"bytes,20,rep,name=history,proto3" json:"history,omitempty"`
 	// The digest of the chunk that holds the task's ToolList.
 	ToolList string `protobuf:"bytes,21,opt,name=tool_list,json=toolList,proto3" json:"tool_list,omitempty"`
