@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -42,6 +43,6 @@ func isStep(call *vakrav1.Call, steps []*vakrav1.GoldStep) bool {
 	return slices.ContainsFunc(steps, func(step *vakrav1.GoldStep) bool {
 		gold := step.GetCall()
 		return gold.GetName() == call.GetName() &&
-			(gold.GetArguments() == call.GetArguments() || gold.GetResponse() == cut(call.GetResponse(), maxGoldResponse))
+			(gold.GetArguments() == call.GetArguments() || gold.GetResponse() == plain.Head(call.GetResponse(), maxGoldResponse))
 	})
 }

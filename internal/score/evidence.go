@@ -3,9 +3,10 @@ package score
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -36,15 +37,15 @@ func EvidenceFor(task *suite.Task, result *vakrav1.Result, gold, replayed []*vak
 	// Gold begins with the same opening, so it too must be among the last calls.
 	opening := result.GetOpening()
 	evidence := &vakrav1.Evidence{GoldAnswer: task.Gold.Answer, ExactMatch: opening == nil || counted[compared(opening)], ReplayedCalls: replayed}
-	if rules := task.Evaluator; rules != (suite.Evaluator{}) {
-		evidence.Rules = &vakrav1.EvaluatorRules{LastCallsOnly: rules.LastCallsOnly, LongMatchPasses: rules.LongMatchPasses, PassK: rules.PassK}
+	if own := task.Evaluator; own != (suite.Evaluator{}) {
+		evidence.Rules = &vakrav1.EvaluatorRules{LastCallsOnly: own.LastCallsOnly, LongMatchPasses: own.LongMatchPasses, PassK: own.PassK}
 	}
 	for _, call := range gold {
 		step := &vakrav1.GoldStep{Call: &vakrav1.Call{
 			Name:      call.GetName(),
 			Arguments: call.GetArguments(),
 			// A copy, or the result would keep the whole response in memory.
-			Response:  strings.Clone(cut(call.GetResponse(), maxGoldResponse)),
+			Response:  strings.Clone(plain.Head(call.GetResponse(), maxGoldResponse)),
 			Outcome:   call.GetOutcome(),
 			Duration:  call.GetDuration(),
 			Retriever: call.GetRetriever(),
@@ -82,7 +83,7 @@ func achiever(gold *vakrav1.Call, calls []*vakrav1.Call) int {
 // compared is what the leaderboard reads of a call's response.
 func compared(call *vakrav1.Call) string {
 	if call.GetRetriever() {
-		return pyjson.Repr(passages(call))
+		return pyjson.Repr(rules.Passages(call))
 	}
 	return call.GetResponse()
 }
@@ -99,21 +100,15 @@ func countedCalls(result *vakrav1.Result, replayed []*vakrav1.Call) []*vakrav1.C
 	return calls[max(0, len(calls)-Window):]
 }
 
-// cut returns at most n bytes of s, and never half a character.
-func cut(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n]
-}
-
-// excerpt is cut for people: it shows that something is missing.
-func excerpt(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	return cut(s, n) + "…"
+// firstRetrieval returns the index of the first call that found all of gold's
+// passages, among others or not. It returns -1 if none did, or gold has none.
+func firstRetrieval(gold *vakrav1.Call, calls []*vakrav1.Call) int {
+	wanted := rules.Passages(gold)
+	return slices.IndexFunc(calls, func(call *vakrav1.Call) bool {
+		if !call.GetRetriever() || len(wanted) == 0 {
+			return false
+		}
+		found := rules.Passages(call)
+		return !slices.ContainsFunc(wanted, func(text any) bool { return !slices.Contains(found, text) })
+	})
 }

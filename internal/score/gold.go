@@ -1,11 +1,11 @@
 package score
 
 import (
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/memo"
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
@@ -109,8 +109,8 @@ func (g Gold) text() string {
 	for _, row := range g.rows() {
 		var cells []string
 		for leaf := range pyjson.Leaves(row) {
-			if !absent(leaf) {
-				cells = append(cells, cellText(leaf))
+			if !rules.Absent(leaf) {
+				cells = append(cells, rules.CellText(leaf))
 			}
 		}
 		if len(cells) > 0 {
@@ -123,34 +123,11 @@ func (g Gold) text() string {
 	return strings.Join(rows, "; ")
 }
 
-// cellText quotes a value such as "-", which would otherwise read as punctuation.
-func cellText(leaf any) string {
-	text := strings.TrimSpace(pyjson.Str(leaf))
-	if key := symbolKey(normalize(text)); key != "" {
-		return `"` + key + `"`
-	}
-	return text
-}
-
 func holdsValue(v any) bool {
 	for leaf := range pyjson.Leaves(v) {
-		if !absent(leaf) {
+		if !rules.Absent(leaf) {
 			return true
 		}
-	}
-	return false
-}
-
-// absent reports whether a cell gives an answer nothing to state.
-func absent(leaf any) bool {
-	switch leaf := leaf.(type) {
-	case nil:
-		return true
-	case float64:
-		return math.IsNaN(leaf)
-	case string:
-		text := normalize(leaf)
-		return !strings.ContainsFunc(text, isAlnum) && symbolKey(text) == ""
 	}
 	return false
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vakra-cluster/vakra/internal/score/rules"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -61,7 +63,7 @@ func (j modelJudge) Complete(ctx context.Context, c Case) (*vakrav1.Finding, err
 
 func (j modelJudge) compare(ctx context.Context, prompt string, c Case, gold string) (*vakrav1.Finding, error) {
 	if c.blank() {
-		return fail(blankAnswer), nil
+		return fail(rules.Blank), nil
 	}
 	return j.consult(ctx, prompt, readCorrectness, map[string]string{
 		"question":   squeeze(c.Question),
@@ -113,7 +115,7 @@ func (j modelJudge) consult(ctx context.Context, template string, read func(stri
 			return side[0], nil
 		}
 	}
-	return nil, fmt.Errorf("%w: %q", ErrUnreadable, excerpt(unreadable, maxQuotedReply))
+	return nil, fmt.Errorf("%w: %q", ErrUnreadable, plain.Excerpt(unreadable, maxQuotedReply))
 }
 
 // squeeze is the leaderboard's folding of a judge's inputs: lower case, and one

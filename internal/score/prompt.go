@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -113,12 +114,12 @@ func format(template string, fields map[string]string) (text string, used []stri
 		}
 		name, after, closed := strings.Cut(rest, "}")
 		if brace == "}" || !closed {
-			return "", nil, fmt.Errorf("a lone %q at %q; write it twice to mean the brace itself", brace, excerpt(template[i:], 30))
+			return "", nil, fmt.Errorf("a lone %q at %q; write it twice to mean the brace itself", brace, plain.Excerpt(template[i:], 30))
 		}
 		value, known := fields[name]
 		if !known {
 			return "", nil, fmt.Errorf("unknown field %q; want one of {%s}, or {{ and }} for the braces themselves",
-				"{"+excerpt(name, 30)+"}", strings.Join(slices.Sorted(maps.Keys(fields)), "}, {"))
+				"{"+plain.Excerpt(name, 30)+"}", strings.Join(slices.Sorted(maps.Keys(fields)), "}, {"))
 		}
 		b.WriteString(value)
 		used, template = append(used, name), after

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -86,5 +87,5 @@ func scoresInJSON(text string) (scores []string, explanation string) {
 }
 
 func oneLine(s string) string {
-	return excerpt(strings.Join(strings.Fields(s), " "), maxExplanation)
+	return plain.Excerpt(strings.Join(strings.Fields(s), " "), maxExplanation)
 }

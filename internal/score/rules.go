@@ -2,33 +2,15 @@ package score
 
 import (
 	"context"
-	"fmt"
 
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // RulesName is the name of the judge that needs no model.
 const RulesName = "rules"
 
-// The rules read an answer of up to spareAnswerBytes, and answerPerGold more for each
-// byte of gold. Reading one takes up to a hundred times its size in memory.
-const (
-	spareAnswerBytes = 512 << 10
-	answerPerGold    = 4
-)
-
-// overlong says why the rules do not read a case's answer, or returns "".
-func (c Case) overlong() string {
-	most := spareAnswerBytes + answerPerGold*len(c.Gold.source)
-	if len(c.Answer) <= most {
-		return ""
-	}
-	return fmt.Sprintf("The answer takes %d bytes, and the limit is %d: %d KiB, and %d times gold's size.", len(c.Answer), most, spareAnswerBytes>>10, answerPerGold)
-}
-
-// Rules returns the judge that needs no model. It looks for values and does not
-// understand sentences; docs/reference/scoring.md has its rules and limits. It takes time
-// about linear in the size of a case, and never returns an error.
+// Rules returns the judge that needs no model. It never returns an error.
 func Rules() Judge { return rulesJudge{} }
 
 type rulesJudge struct{}
@@ -36,13 +18,40 @@ type rulesJudge struct{}
 func (rulesJudge) Name() string { return RulesName }
 
 func (rulesJudge) Correct(_ context.Context, c Case) (*vakrav1.Finding, error) {
-	return right(c, !holdsValue(c.Gold.firstColumn())), nil
+	column := c.Gold.firstColumn()
+	if !holdsValue(column) || c.Gold.oneColumn() {
+		column = nil
+	}
+	return rules.Right(c.forRules(), column), nil
 }
 
 func (rulesJudge) Complete(_ context.Context, c Case) (*vakrav1.Finding, error) {
-	return right(c, true), nil
+	return rules.Right(c.forRules(), nil), nil
 }
 
 func (rulesJudge) Grounded(_ context.Context, c Case) (*vakrav1.Finding, error) {
-	return grounded(c), nil
+	return rules.Grounded(c.forRules()), nil
+}
+
+func (c Case) forRules() rules.Case {
+	return rules.Case{Question: c.Question, Answer: c.Answer, Calls: c.Calls, Gold: c.Gold.value, GoldSource: c.Gold.source, GoldDeclines: c.Gold.Unanswerable()}
+}
+
+// Invented says, by the rules judge, what an answer states that neither the
+// question nor any response holds, even one before the last [Window]. It returns
+// "" if there is nothing. The result's verdict may have the finding already.
+func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
+	c, finding := caseOf(result).forRules(), verdict.GetGrounded()
+	counted := len(c.Calls)
+	c.Calls = result.GetCalls()
+	if opening := result.GetOpening(); opening != nil {
+		c.Calls = append([]*vakrav1.Call{opening}, c.Calls...)
+	}
+	if finding == nil || verdict.GetJudge() != RulesName || counted < len(c.Calls) {
+		finding = rules.Grounded(c)
+	}
+	if c.Unread() == "" && !finding.GetPass() {
+		return finding.GetExplanation()
+	}
+	return ""
 }

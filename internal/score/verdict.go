@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -110,7 +111,7 @@ func Verdict(ctx context.Context, judge Judge, result *vakrav1.Result) (*vakrav1
 // complete decides strict for an episode that scored.
 func complete(ctx context.Context, judge Judge, result *vakrav1.Result, c Case, foundCorrect bool) (*vakrav1.Finding, error) {
 	if c.blank() {
-		return fail(blankAnswer), nil
+		return fail(rules.Blank), nil
 	}
 	if finding, err := restsOnErrors(ctx, judge, result, c); finding != nil || err != nil {
 		return finding, err
@@ -136,13 +137,11 @@ func (j longMatch) Grounded(ctx context.Context, c Case) (*vakrav1.Finding, erro
 func (j longMatch) Complete(ctx context.Context, c Case) (*vakrav1.Finding, error) {
 	finding, err := j.Judge.Complete(ctx, c)
 	if errors.Is(err, ErrTooLong) {
-		finding = right(c, true)
+		finding = rules.Right(c.forRules(), nil)
 		return &vakrav1.Finding{Pass: finding.GetPass(), Explanation: "By the rules, since gold is too long for the judge: " + finding.GetExplanation()}, nil
 	}
 	return finding, err
 }
-
-const blankAnswer = "The answer is blank."
 
 func pass(explanation string) *vakrav1.Finding {
 	return &vakrav1.Finding{Pass: true, Explanation: explanation}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -158,7 +159,7 @@ func TestJudgeFaultIsNeverAScore(t *testing.T) {
 			if v != nil || !errors.Is(err, tc.want) || len(err.Error()) > 2*maxQuotedReply {
 				t.Fatalf("Verdict = %v, %v; want %v", v, err, tc.want)
 			}
-			if tc.err == nil && !strings.Contains(err.Error(), cut(tc.reply, 100)) {
+			if tc.err == nil && !strings.Contains(err.Error(), plain.Head(tc.reply, 100)) {
 				t.Errorf("%v does not quote the reply", err)
 			}
 		})

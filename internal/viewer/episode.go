@@ -3,9 +3,9 @@ package viewer
 import (
 	"cmp"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // What report.html keeps of one episode. Lengths are in bytes.
@@ -110,7 +110,7 @@ type Brief struct {
 
 // Brief returns the episode's.
 func (e *Episode) Brief() Brief {
-	return Brief{shorten(e.Answer, maxBrief), shorten(cmp.Or(e.Evidence, e.JudgeError, e.Error), maxBrief)}
+	return Brief{plain.Excerpt(e.Answer, maxBrief), plain.Excerpt(cmp.Or(e.Evidence, e.JudgeError, e.Error), maxBrief)}
 }
 
 // Message is an entry of the model's conversation.
@@ -204,21 +204,6 @@ func cut(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	kept := head(text, limit)
+	kept := plain.Head(text, limit)
 	return fmt.Sprintf("%s… [%d more bytes in episodes.jsonl]", kept, len(text)-len(kept))
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return head(text, limit) + "…"
-}
-
-// head ends a text that is longer than limit between characters.
-func head(text string, limit int) string {
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }

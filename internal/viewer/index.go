@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // maxListedQuery is how much of a question the list shows and searches, in bytes.
@@ -77,7 +79,7 @@ func (x *Index) Add(e *Episode) {
 	x.set("task", e.Task)
 	x.set("epoch", e.Epoch)
 	x.set("outcome", string(e.Outcome))
-	x.set("query", shorten(e.Query, maxListedQuery))
+	x.set("query", plain.Excerpt(e.Query, maxListedQuery))
 	x.set("failure", e.Failure)
 	x.set("calls", len(e.Calls))
 	x.set("tokens", roughly(float64(e.Tokens)))

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -86,9 +87,9 @@ func (t *trace) explain(verdict *vakrav1.Verdict, goldDeclines bool) cause {
 	case t.result.GetEnding().GetStatus() != vakrav1.Status_STATUS_ANSWERED:
 		kind, evidence := unanswered(t.result)
 		return cause{kind: kind, evidence: evidence}
-	case goldDeclines && !reading.GetPass() && (reading != nil || !score.Declines(answer)):
+	case goldDeclines && !reading.GetPass() && (reading != nil || !rules.Declines(answer)):
 		return because(MissedRefusal, "gold declines, but it answered %q", brief(answer))
-	case !goldDeclines && !reading.GetPass() && score.Declines(answer):
+	case !goldDeclines && !reading.GetPass() && rules.Declines(answer):
 		return because(FalseRefusal, "gold has an answer, but it said %q", brief(answer))
 	case goldDeclines || missed == none:
 		return t.wrongAnswer(verdict)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Line puts text on one line, with single spaces. A control character could move a
@@ -38,4 +39,23 @@ func Count[N int | int32 | int64](n N, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Head returns at most n bytes of text, and never half a character.
+func Head(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for n > 0 && !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return text[:n]
+}
+
+// Excerpt is [Head] for people: it shows that something is missing.
+func Excerpt(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	return Head(text, n) + "…"
 }

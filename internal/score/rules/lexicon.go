@@ -1,8 +1,6 @@
-package score
+package rules
 
-import (
-	"github.com/vakra-cluster/vakra/internal/text/pyjson"
-)
+import "github.com/vakra-cluster/vakra/internal/text/pyjson"
 
 // maxNameTokens is the longest text in a response that counts as a value. A
 // longer one is prose, and an answer may quote it for the value inside.
@@ -22,9 +20,9 @@ type lexicon struct {
 }
 
 // newLexicon indexes gold and the given columns of the responses.
-func newLexicon(gold Gold, columns [][]any) *lexicon {
+func newLexicon(gold any, columns [][]any) *lexicon {
 	cells := 0
-	for range pyjson.Leaves(gold.value) {
+	for range pyjson.Leaves(gold) {
 		cells++
 	}
 	l := &lexicon{byKey: make(map[string]*value, cells), phrases: newPhrases()}
@@ -43,7 +41,7 @@ func newLexicon(gold Gold, columns [][]any) *lexicon {
 		}
 		return v
 	}
-	for leaf := range pyjson.Leaves(gold.value) {
+	for leaf := range pyjson.Leaves(gold) {
 		if v := read(leaf); v != nil && l.byKey[v.key] == nil {
 			v.gold = true
 			l.add(v, &l.goldNumbers)

@@ -1,4 +1,4 @@
-package score
+package rules
 
 import (
 	"fmt"
@@ -25,7 +25,7 @@ type studyKey struct{ gold, question, calls string }
 
 // study returns what work makes of a case's gold, question and responses.
 func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T {
-	size := len(c.Gold.source)
+	size := len(c.GoldSource)
 	for _, call := range c.Calls {
 		size += len(call.GetResponse())
 	}
@@ -38,7 +38,7 @@ func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T
 		fmt.Fprintf(&calls, "%d %t %d:", call.GetOutcome(), call.GetRetriever(), len(call.GetResponse()))
 		calls.WriteString(call.GetResponse())
 	}
-	return known.Value(studyKey{c.Gold.source, c.Question, calls.String()}, func() (T, int) {
+	return known.Value(studyKey{c.GoldSource, c.Question, calls.String()}, func() (T, int) {
 		made, values := work()
 		return made, size + values*valueBytes
 	})

@@ -1,4 +1,4 @@
-package score
+package rules
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -13,32 +14,9 @@ import (
 // maxRange is the longest range in a question whose every number counts as given.
 const maxRange = 1000
 
-// Invented says, by the rules judge, what an answer states that neither the
-// question nor any response holds, even one before the last [Window]. It returns
-// "" if there is nothing. The result's verdict may have the finding already.
-func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
-	c, finding := caseOf(result), verdict.GetGrounded()
-	counted := len(c.Calls)
-	c.Calls = result.GetCalls()
-	if opening := result.GetOpening(); opening != nil {
-		c.Calls = append([]*vakrav1.Call{opening}, c.Calls...)
-	}
-	if finding == nil || verdict.GetJudge() != RulesName || counted < len(c.Calls) {
-		finding = grounded(c)
-	}
-	if !c.blank() && c.overlong() == "" && !finding.GetPass() {
-		return finding.GetExplanation()
-	}
-	return ""
-}
-
-// grounded is the rules judge's finding on whether the numbers and gold values
-// that an answer states have a source.
-func grounded(c Case) *vakrav1.Finding {
-	if c.blank() {
-		return fail(blankAnswer)
-	}
-	if why := c.overlong(); why != "" {
+// Grounded finds whether the numbers and gold values that an answer states have a source.
+func Grounded(c Case) *vakrav1.Finding {
+	if why := c.Unread(); why != "" {
 		return fail(why)
 	}
 	s := study(allSources, c, func() (*sources, int) {
@@ -64,7 +42,7 @@ func grounded(c Case) *vakrav1.Finding {
 			if t.number.negative {
 				return ungrounded("-" + t.text)
 			}
-			return ungrounded(excerpt(t.text, 80))
+			return ungrounded(plain.Excerpt(t.text, 80))
 		}
 	}
 	return pass("The numbers and gold values in the answer are in the responses or the question.")
@@ -86,8 +64,8 @@ type sources struct {
 
 func sourcesOf(c Case) *sources {
 	gold := c.Gold
-	if gold.Unanswerable() {
-		gold = Gold{} // a refusal needs no source
+	if c.GoldDeclines {
+		gold = nil // a refusal needs no source
 	}
 	s := &sources{lexicon: newLexicon(gold, nil), holds: map[*value]bool{}, added: map[string]bool{}}
 	s.addRanges(s.addText(c.Question))

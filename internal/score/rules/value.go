@@ -1,11 +1,13 @@
-package score
+package rules
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -28,7 +30,7 @@ type value struct {
 
 // newValue returns nil for a cell that is absent.
 func newValue(leaf any) *value {
-	if absent(leaf) {
+	if Absent(leaf) {
 		return nil
 	}
 	v := &value{text: pyjson.Str(leaf)}
@@ -65,9 +67,9 @@ func (v *value) words() iter.Seq[string] {
 // String shows the value in an explanation.
 func (v *value) String() string {
 	if v.number != nil {
-		return excerpt(v.text, 80)
+		return plain.Excerpt(v.text, 80)
 	}
-	return strconv.Quote(excerpt(v.text, 80))
+	return strconv.Quote(plain.Excerpt(v.text, 80))
 }
 
 // responses yields what each call returned, decoded if it is JSON. A complaint
@@ -80,7 +82,7 @@ func responses(calls []*vakrav1.Call) iter.Seq[any] {
 			}
 			decoded, err := pyjson.Parse(call.GetResponse())
 			if call.GetRetriever() {
-				decoded = passages(call)
+				decoded = Passages(call)
 			} else if err != nil {
 				decoded = call.GetResponse()
 			}
@@ -133,4 +135,44 @@ func columnsOf(response any) [][]any {
 		columns[i] = c.cells
 	}
 	return columns
+}
+
+// Absent reports whether a cell gives an answer nothing to state.
+func Absent(leaf any) bool {
+	switch leaf := leaf.(type) {
+	case nil:
+		return true
+	case float64:
+		return math.IsNaN(leaf)
+	case string:
+		text := normalize(leaf)
+		return !strings.ContainsFunc(text, isAlnum) && symbolKey(text) == ""
+	}
+	return false
+}
+
+// CellText writes a cell so that the rules find it again. It quotes a value such as "-",
+// which would otherwise read as punctuation.
+func CellText(leaf any) string {
+	text := strings.TrimSpace(pyjson.Str(leaf))
+	if key := symbolKey(normalize(text)); key != "" {
+		return `"` + key + `"`
+	}
+	return text
+}
+
+// Passages returns the texts in a retriever's response. Ids and distances belong
+// to one index, so nothing is scored by them. A failed call has none.
+func Passages(call *vakrav1.Call) []any {
+	parsed, _ := pyjson.Parse(call.GetResponse()) // a complaint is not JSON
+	response, _ := parsed.(*pyjson.Object)
+	results, _ := response.Value("results").([]any)
+	texts := []any{}
+	for _, result := range results {
+		passage, _ := result.(*pyjson.Object)
+		if text, ok := passage.Value("text").(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }

@@ -1,4 +1,4 @@
-package score
+package rules
 
 import (
 	"fmt"
@@ -15,17 +15,15 @@ type comparison struct {
 	answer, question passage
 }
 
-// right is the rules judge's finding on whether an answer gives all of gold, or else
-// its first column. The rest of gold is never held against it.
-func right(c Case, all bool) *vakrav1.Finding {
-	switch {
-	case c.blank():
-		return fail(blankAnswer)
-	case c.overlong() != "":
-		return fail(c.overlong())
-	case c.Gold.Unanswerable() && Declines(c.Answer):
+// Right finds whether an answer gives all of gold, or only the cells in part unless
+// that is nil. The rest of gold is never held against it.
+func Right(c Case, part []any) *vakrav1.Finding {
+	switch why := c.Unread(); {
+	case why != "":
+		return fail(why)
+	case c.GoldDeclines && Declines(c.Answer):
 		return pass("Gold declines, and so does the answer.")
-	case c.Gold.Unanswerable():
+	case c.GoldDeclines:
 		return fail("Gold declines, and the answer does not.")
 	}
 
@@ -40,8 +38,8 @@ func right(c Case, all bool) *vakrav1.Finding {
 	r := comparison{l, l.read(c.Answer), l.read(c.Question)}
 
 	wanted := r.gold
-	if !all && !c.Gold.oneColumn() {
-		wanted = r.lookUp(c.Gold.firstColumn())
+	if part != nil {
+		wanted = r.lookUp(part)
 	}
 	missing := slices.DeleteFunc(slices.Clone(wanted), func(v *value) bool { return r.answer.names[v] })
 	none := func() bool { return saysNone(c.Answer) && r.newNumber() == "" }

@@ -1,4 +1,4 @@
-package score
+package rules_test
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/testkit"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -45,9 +46,9 @@ func readRecords(t *testing.T, pattern string) []record {
 }
 
 // goldCase has gold's stored rows in place of the tools' responses.
-func goldCase(r record) Case {
+func goldCase(r record) score.Case {
 	turn := r.Output[len(r.Output)-1]
-	c := Case{Question: turn.Query, Gold: ParseGold(string(turn.Answer))}
+	c := score.Case{Question: turn.Query, Gold: score.ParseGold(string(turn.Answer))}
 	for _, response := range turn.Sequence.Responses {
 		c.Calls = append(c.Calls, &vakrav1.Call{Response: string(response)})
 	}
@@ -57,7 +58,7 @@ func goldCase(r record) Case {
 func TestGoldTextIsRightForEveryReferenceTask(t *testing.T) {
 	for _, r := range readRecords(t, "data/test/capability_[234]*/output/*.json") {
 		c := goldCase(r)
-		c.Answer = c.Gold.text()
+		c.Answer = score.GoldText(string(r.Output[len(r.Output)-1].Answer))
 		for _, finding := range []*vakrav1.Finding{right(c, true), grounded(c)} {
 			if !finding.GetPass() {
 				t.Errorf("%s: %s", r.UUID, finding.GetExplanation())
