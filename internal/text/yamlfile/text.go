@@ -53,7 +53,8 @@ func Text(name string, data []byte) (string, error) {
 	if _, err := io.Copy(&decoded, in); err != nil {
 		return "", err
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(decoded.String(), "\r\n", "\n"), "\r", "\n")
+	text := strings.TrimLeft(decoded.String(), "\ufeff") // a tool that keeps the mark as text adds a second
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if err := CheckText(Pos{name, 1}, text); err != nil {
 		return "", err
 	}

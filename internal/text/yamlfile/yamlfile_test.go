@@ -26,6 +26,7 @@ func TestValue(t *testing.T) {
 		"blank documents do not count":  {"---\na: 1\n---\n# end\n", `{"a": 1}`},
 		"comments alone are null":       {"# nothing", "null"},
 		"tab inside block text is text": {"a: |\n  x\n  \ty\n", `{"a": "x\n\ty\n"}`},
+		"a second mark is passed over":  {"\ufeff\ufeff\t[1]", "[1]"},
 		"JSON that YAML would refuse":   {"\t[\"\\ud83d\\ude00\"]", `["\ud83d\ude00"]`},
 	} {
 		t.Run(name, func(t *testing.T) {
