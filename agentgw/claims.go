@@ -6,6 +6,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -26,7 +27,10 @@ func (g *Gateway) pull(ctx context.Context) error {
 		if g.process.IsDraining() {
 			req.Room = 0
 		} else if req.GetRoom() <= 0 {
-			go cancelOn(asking, freed, stop) // no claim can be lost with this request
+			go func() {
+				_ = await.Closed(asking, freed)
+				stop() // no claim can be lost with this request
+			}()
 		}
 		reply, err := g.claim(asking, req)
 		if err != nil && asking.Err() == nil {
@@ -47,14 +51,6 @@ func (g *Gateway) pull(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func cancelOn(ctx context.Context, event <-chan struct{}, cancel func()) {
-	select {
-	case <-event:
-		cancel()
-	case <-ctx.Done():
-	}
 }
 
 // claim takes as long as claimTimeout to fail, so the caller's loop cannot spin.

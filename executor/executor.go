@@ -116,9 +116,7 @@ func (e *Executor) announce(ctx context.Context, member *cluster.Member) error {
 		if err := member.Announce(ctx, e.store.Domains()); err != nil && ctx.Err() == nil {
 			e.process.Log.Warn("cannot announce the held domains", "error", err)
 		}
-		select {
-		case <-grown:
-		case <-ctx.Done():
+		if await.Closed(ctx, grown) != nil {
 			return nil
 		}
 	}

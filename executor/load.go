@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/chunkstore"
@@ -83,10 +84,8 @@ func (s *shelf) hold(name string, sizes chunkstore.Sizes) (release func(), err e
 			waited = true
 			s.log.Warn("a domain waits for disk that other domains are using; more disk or a higher --max-disk would let them play together", "domain", name)
 		}
-		select {
-		case <-freed:
-		case <-s.life.Done():
-			return nil, s.life.Err()
+		if err := await.Closed(s.life, freed); err != nil {
+			return nil, err
 		}
 	}
 }

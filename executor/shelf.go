@@ -75,12 +75,9 @@ func (s *shelf) borrow(ctx context.Context, digest string) (*domain, error) {
 	}
 	d.users++
 	s.mu.Unlock()
-	var err error
-	select {
-	case <-d.ready:
+	err := await.Closed(ctx, d.ready)
+	if err == nil {
 		err = d.err
-	case <-ctx.Done():
-		err = ctx.Err()
 	}
 	if err != nil {
 		s.giveBack(d)

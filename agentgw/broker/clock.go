@@ -122,10 +122,5 @@ func (e *Endpoint) awaitTest(ctx context.Context, r *replica) error {
 	if done == nil {
 		return nil
 	}
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return await.Closed(ctx, done)
 }

@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"context"
 	"sync"
+
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // line lets callers to its front one at a time. Runs take turns, a call each, and
@@ -27,13 +29,11 @@ func (l *line) join(ctx context.Context, run string) (leave func(), err error) {
 	}
 	called := make(chan struct{})
 	leave = l.add(run, called)
-	select {
-	case <-called:
-		return leave, nil
-	case <-ctx.Done():
+	if err := await.Closed(ctx, called); err != nil {
 		leave()
-		return nil, ctx.Err()
+		return nil, err
 	}
+	return leave, nil
 }
 
 func (l *line) add(run string, called chan struct{}) (remove func()) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/broker"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/storage/vectorcache"
 )
 
@@ -37,12 +38,10 @@ type place struct {
 func newFlight() *flight { return &flight{done: make(chan struct{})} }
 
 func (f *flight) wait(ctx context.Context) error {
-	select {
-	case <-f.done:
-		return f.err
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := await.Closed(ctx, f.done); err != nil {
+		return err
 	}
+	return f.err
 }
 
 // launch runs a flight, and then forgets its keys: their vectors are in the

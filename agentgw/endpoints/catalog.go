@@ -13,6 +13,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
@@ -109,14 +110,7 @@ func (c *Catalog) Reload() (changed bool, err error) {
 
 // Watch reloads the config whenever it changes, until ctx ends.
 func (c *Catalog) Watch(ctx context.Context, log *slog.Logger) error {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for last := ""; ; {
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return nil
-		}
+	for last := ""; await.Sleep(ctx, pollInterval) == nil; {
 		switch changed, err := c.Reload(); {
 		case changed:
 			last = ""
@@ -126,6 +120,7 @@ func (c *Catalog) Watch(ctx context.Context, log *slog.Logger) error {
 			log.Warn("keeping the old config", "error", err)
 		}
 	}
+	return nil
 }
 
 // Resolve returns a model's settings: the same pointer, until they change.

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -34,13 +35,11 @@ func hold(e *episode, reply *vakrav1.ClaimResponse, stream vakrav1.AgentService_
 		e.end(nil, errUndelivered)
 		return err
 	}
-	select {
-	case <-e.settled:
-		return nil
-	case <-stream.Context().Done():
+	err := await.Closed(stream.Context(), e.settled)
+	if err != nil {
 		e.vanish("its claim's stream closed")
-		return stream.Context().Err()
 	}
+	return err
 }
 
 func (s service) CallTool(ctx context.Context, req *vakrav1.CallToolRequest) (*vakrav1.CallToolResponse, error) {

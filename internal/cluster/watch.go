@@ -66,11 +66,8 @@ func (p *Process) watchOnce(ctx context.Context, prefix string, update func(map[
 	// watch would wait for them in silence. Such an etcd also ends our lease.
 	rejoined := p.rejoined.Next()
 	go func() {
-		select {
-		case <-rejoined:
-			cancel()
-		case <-ctx.Done():
-		}
+		_ = await.Closed(ctx, rejoined)
+		cancel()
 	}()
 	listing, err := p.list(ctx, prefix)
 	if err != nil {

@@ -52,6 +52,16 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+// Closed waits for a channel to be closed, or returns ctx's error if that ends first.
+func Closed(ctx context.Context, event <-chan struct{}) error {
+	select {
+	case <-event:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 // Signal wakes every goroutine that waits for some state to change. The zero
 // value is ready to use.
 type Signal struct {
@@ -68,6 +78,16 @@ func (s *Signal) Next() <-chan struct{} {
 		s.changed = make(chan struct{})
 	}
 	return s.changed
+}
+
+// Until calls ready at once and after every change, until it returns true or ctx ends.
+func (s *Signal) Until(ctx context.Context, ready func() bool) error {
+	for next := s.Next(); !ready(); next = s.Next() {
+		if err := Closed(ctx, next); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Notify wakes the waiters.
@@ -99,10 +119,5 @@ func (b *Busy) Begin() (done func()) {
 
 // Wait returns when nothing is in flight, or ctx ends.
 func (b *Busy) Wait(ctx context.Context) {
-	for idle := b.idle.Next(); b.count.Load() > 0 && ctx.Err() == nil; idle = b.idle.Next() {
-		select {
-		case <-idle:
-		case <-ctx.Done():
-		}
-	}
+	_ = b.idle.Until(ctx, func() bool { return b.count.Load() == 0 }) // the caller has ctx
 }

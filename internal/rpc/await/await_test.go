@@ -50,3 +50,15 @@ func TestASignalWakesOnlyThoseWhoAskedBefore(t *testing.T) {
 		t.Error("Notify must wake both waiters, and no later one")
 	}
 }
+
+func TestUntilMissesNoChangeAndEndsWithItsContext(t *testing.T) {
+	var s Signal
+	looks := 0
+	if err := s.Until(t.Context(), func() bool { looks++; s.Notify(); return looks == 3 }); err != nil {
+		t.Errorf("with a change during each look: %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	if err := s.Until(ctx, func() bool { cancel(); return false }); !errors.Is(err, context.Canceled) {
+		t.Errorf("with no change: %v", err)
+	}
+}

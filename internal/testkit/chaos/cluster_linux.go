@@ -69,7 +69,6 @@ func (t *trial) lay() (model net.Listener, err error) {
 	} {
 		n := &node{trial: t, name: name, ip: fmt.Sprint(subnet, 2+len(t.nodes))}
 		n.role, _, _ = strings.Cut(name, "-")
-		n.command = func() *exec.Cmd { return t.command(n) }
 		if t.nodes = append(t.nodes, n); t.Namespaces {
 			if n.host, err = t.network.Add(n.ip); err != nil {
 				_ = model.Close()

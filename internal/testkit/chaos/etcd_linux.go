@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/client/pkg/v3/transport"
@@ -17,6 +16,7 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -177,10 +177,8 @@ func eventually(ctx context.Context, what string, try func(context.Context) erro
 		if err == nil {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if await.Sleep(ctx, pollInterval) != nil {
 			return fmt.Errorf("waiting for %s (%w): %w", what, err, context.Cause(ctx))
-		case <-time.After(pollInterval):
 		}
 	}
 }

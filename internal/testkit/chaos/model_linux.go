@@ -142,13 +142,11 @@ func (m *models) hold(ctx context.Context) (free func(), err error) {
 	m.hostage = h
 	m.mu.Unlock()
 	free = sync.OnceFunc(func() { close(h.freed) })
-	select {
-	case <-h.taken:
-		return free, nil
-	case <-ctx.Done():
+	if await.Closed(ctx, h.taken) != nil {
 		free()
 		return nil, fmt.Errorf("waiting for an episode to begin: %w", context.Cause(ctx))
 	}
+	return free, nil
 }
 
 func (m *models) offer(ctx context.Context) {
@@ -158,9 +156,6 @@ func (m *models) offer(ctx context.Context) {
 	m.mu.Unlock()
 	if h != nil {
 		close(h.taken)
-		select {
-		case <-h.freed:
-		case <-ctx.Done():
-		}
+		_ = await.Closed(ctx, h.freed) // or the caller has left
 	}
 }

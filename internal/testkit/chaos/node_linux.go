@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/netns"
 )
 
@@ -19,7 +20,6 @@ type node struct {
 	name, role string
 	ip         string
 	host       *netns.Host // nil on loopback
-	command    func() *exec.Cmd
 	// replacement marks a member of etcd that joins its cluster, and does not found it.
 	replacement bool
 
@@ -49,7 +49,7 @@ func (n *node) startLocked() error {
 		return err
 	}
 	defer log.Close()
-	p := &process{cmd: n.command(), exited: make(chan struct{})}
+	p := &process{cmd: n.trial.command(n), exited: make(chan struct{})}
 	fmt.Fprintf(log, "=== %s: %s\n", n.trial.stamp(), strings.Join(p.cmd.Args[1:], " "))
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	// A test that times out or is killed runs no cleanup.
@@ -91,9 +91,7 @@ func (n *node) latest() *process {
 // SIGTERM as a clean stop; etcd and the client report the signal.
 func (n *node) awaitEnd(ctx context.Context, clean bool) error {
 	p := n.latest()
-	select {
-	case <-p.exited:
-	case <-ctx.Done():
+	if await.Closed(ctx, p.exited) != nil {
 		return fmt.Errorf("%s did not end: %w", n.name, context.Cause(ctx))
 	}
 	if state := p.cmd.ProcessState; clean && n.role != roleEtcd && n.role != roleClient && !state.Success() {

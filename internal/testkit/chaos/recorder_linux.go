@@ -93,18 +93,11 @@ func (r *recorder) exit(what string) { r.update(func() { r.Exits = append(r.Exit
 
 // await waits until lacking, which is called with the lock held, returns "".
 func (r *recorder) await(ctx context.Context, lacking func() string) error {
-	for {
-		changed := r.changed.Next()
-		what := read(r, lacking)
-		if what == "" {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return fmt.Errorf("waiting for %s: %w", what, context.Cause(ctx))
-		}
+	var what string
+	if r.changed.Until(ctx, func() bool { what = read(r, lacking); return what == "" }) != nil {
+		return fmt.Errorf("waiting for %s: %w", what, context.Cause(ctx))
 	}
+	return nil
 }
 
 func (r *recorder) awaitCalls(ctx context.Context, n int) error {

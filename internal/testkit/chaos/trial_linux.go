@@ -16,6 +16,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/history"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/netns"
 	"github.com/vakra-cluster/vakra/internal/testkit/chaos/plan"
@@ -133,9 +134,7 @@ func (t *trial) finish(ctx context.Context, before view) error {
 	calm := t.record.now()
 	t.lastRun.Store(true)
 	t.models.hurried.Store(true)
-	select {
-	case <-t.finished:
-	case <-ctx.Done():
+	if await.Closed(ctx, t.finished) != nil {
 		return fmt.Errorf("waiting for the last run to end: %w", context.Cause(ctx))
 	}
 	v, err := t.awaitWhole(ctx)

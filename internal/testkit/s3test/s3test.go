@@ -20,6 +20,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
@@ -126,13 +127,8 @@ func (s *Server) await(running context.Context) error {
 		if err == nil {
 			_, err = s.Client.PutObject(ctx, name, "ready", strings.NewReader("ready"), 5, minio.PutObjectOptions{})
 		}
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
+		if err == nil || await.Sleep(ctx, 50*time.Millisecond) != nil {
 			return err
-		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }
