@@ -103,7 +103,7 @@ func (g *Gateway) assemble(cfg Config) error {
 		return err
 	}
 	g.onClose(g.process.Close)
-	g.peers = g.process.Pool()
+	g.peers = g.process.Pool(cluster.Executor, cluster.Gateway)
 	g.onClose(g.peers.Close)
 	leader := g.process.DialLeader()
 	g.onClose(leader.Close)
@@ -141,9 +141,6 @@ func (g *Gateway) openStores(cfg Config) (vectors *vectorcache.Store, replies *r
 	return vectors, replies, err
 }
 
-// Address is where the other roles reach the gateway.
-func (g *Gateway) Address() string { return g.process.Address() }
-
 func (g *Gateway) onClose(f func()) {
 	g.closers = append(g.closers, func() error {
 		f()
@@ -170,7 +167,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 			return g.process.Join(ctx, cluster.Gateway, g.serve)
 		},
 		func(ctx context.Context) error { return g.router.Catalog.Watch(ctx, g.process.Log) },
-		func(ctx context.Context) error { return g.peers.Follow(ctx, cluster.Executor, cluster.Gateway) },
+		g.peers.Run,
 		g.router.Replies.Tidy,
 	}
 	if g.agents != nil {

@@ -90,9 +90,6 @@ func New(cfg Config) (*Coordinator, error) {
 	return c, nil
 }
 
-// Address is where clients reach the coordinator.
-func (c *Coordinator) Address() string { return c.process.Address() }
-
 // Run serves until ctx ends, then closes the coordinator.
 func (c *Coordinator) Run(ctx context.Context) error {
 	defer c.process.Close()

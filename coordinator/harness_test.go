@@ -148,7 +148,7 @@ type node struct {
 func (s *site) start(cfg Config) *node {
 	c, err := New(cfg)
 	check(s.t, err)
-	conn, err := rpc.Dial(c.Address())
+	conn, err := rpc.Dial(c.process.Address())
 	check(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
 	return &node{

@@ -33,7 +33,7 @@ type leader struct {
 	ctx      context.Context
 	end      context.CancelCauseFunc
 	tasks    sync.WaitGroup
-	gateways *cluster.Peers
+	gateways *cluster.Pool
 	judging  await.Busy
 	reading  *semaphore.Weighted
 	ruling   *semaphore.Weighted
@@ -53,7 +53,7 @@ type leader struct {
 
 func newLeader(ctx context.Context, c *Coordinator, term *cluster.Term) *leader {
 	l := &leader{
-		Coordinator: c, term: term, log: c.process.Log, hold: c.cfg.HoldRuns, gateways: c.process.Peers(cluster.Gateway),
+		Coordinator: c, term: term, log: c.process.Log, hold: c.cfg.HoldRuns, gateways: c.process.Pool(cluster.Gateway),
 		scheduler: schedule.New(rand.Text), journals: map[string]*journal{}, reading: semaphore.NewWeighted(readers),
 		ruling: semaphore.NewWeighted(rulesAtOnce),
 	}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -70,7 +71,7 @@ func (l *leader) anyGateway() (vakrav1.GatewayServiceClient, error) {
 	if l.ctx.Err() != nil {
 		return nil, errNotLeading // and its connections are closed
 	}
-	conn, err := l.gateways.Any()
+	conn, err := l.gateways.Any(cluster.Gateway)
 	if err != nil {
 		return nil, err
 	}

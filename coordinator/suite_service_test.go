@@ -17,7 +17,7 @@ import (
 )
 
 func (n *node) suites() vakrav1.SuiteServiceClient {
-	conn, err := rpc.Dial(n.role.Address())
+	conn, err := rpc.Dial(n.role.process.Address())
 	check(n.t, err)
 	n.t.Cleanup(func() { _ = conn.Close() })
 	return vakrav1.NewSuiteServiceClient(conn)

@@ -16,7 +16,7 @@ const gatewayWait = 30 * time.Second
 
 // embedder gets vectors from a gateway, since only gateways know providers.
 type embedder struct {
-	gateways *cluster.Peers
+	gateways *cluster.Pool
 }
 
 // accountKey finds who pays in a search's context. An index is shared by runs, so it
@@ -30,7 +30,7 @@ func (e embedder) Embed(ctx context.Context, model string, texts []string) ([][]
 	account, _ := ctx.Value(accountKey{}).(*vakrav1.Account)
 	var reply *vakrav1.EmbedResponse
 	err := rpc.Retry(patience, func() error {
-		conn, err := e.gateways.Any()
+		conn, err := e.gateways.Any(cluster.Gateway)
 		if err == nil {
 			reply, err = vakrav1.NewGatewayServiceClient(conn).Embed(ctx, &vakrav1.EmbedRequest{Model: model, Texts: texts, Account: account})
 		}

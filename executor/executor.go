@@ -49,7 +49,7 @@ type Executor struct {
 	leader     *cluster.Leader
 	work       vakrav1.WorkServiceClient
 	store      *chunkstore.Store
-	gateways   *cluster.Peers
+	gateways   *cluster.Pool
 	host       toolbox.Host
 	shelf      *shelf
 	playing    await.Busy
@@ -67,7 +67,7 @@ func New(cfg Config) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Executor{process: process, gateways: process.Peers(cluster.Gateway), replays: memo.New[replayKey, []*vakrav1.Call](maxReplayBytes)}
+	e := &Executor{process: process, gateways: process.Pool(cluster.Gateway), replays: memo.New[replayKey, []*vakrav1.Call](maxReplayBytes)}
 	e.tasks, e.lists = memo.New[taskKey, *suite.Task](maxTaskBytes), memo.New[listKey, *archivedList](maxListBytes)
 	e.committing = semaphore.NewWeighted(maxCommitBytes)
 	e.host, err = toolbox.NewHost(toolbox.HostConfig{TableBytes: cfg.TableBytes, IndexBytes: cfg.IndexBytes, MCP: cfg.MCP, Embedder: embedder{e.gateways}, Log: process.Log})

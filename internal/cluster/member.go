@@ -99,7 +99,7 @@ func (p *Process) joinOnce(ctx context.Context, role Role, lease clientv3.LeaseI
 // followProcess says in etcd when the process begins to drain, and gives up the
 // lease when the process cannot do its work.
 func (m *Member) followProcess(ctx context.Context) error {
-	for draining, stranded := m.process.Draining(), m.process.stranded.Next(); ; {
+	for draining, stranded := m.process.draining, m.process.stranded.Next(); ; {
 		select {
 		case <-draining:
 			if err := m.publish(ctx); err != nil {

@@ -2,12 +2,15 @@ package cluster
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/status"
 
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
@@ -22,9 +25,10 @@ const (
 	forgetAfter = time.Minute
 )
 
-// Pool keeps one connection per address.
+// Pool keeps one connection per address. It is safe for concurrent use.
 type Pool struct {
 	process *Process
+	roles   []Role
 	wires   rpc.Wires
 
 	mu    sync.Mutex
@@ -38,9 +42,10 @@ type pooled struct {
 	cut  bool
 }
 
-// Pool returns an empty pool of connections to other roles.
-func (p *Process) Pool() *Pool {
-	return &Pool{process: p, conns: map[string]*pooled{}, nodes: map[Role][]*vakrav1.Node{}}
+// Pool returns an empty pool of connections to some roles. It knows none of their
+// nodes until it runs.
+func (p *Process) Pool(roles ...Role) *Pool {
+	return &Pool{process: p, roles: roles, conns: map[string]*pooled{}, nodes: map[Role][]*vakrav1.Node{}}
 }
 
 // Conn returns the connection to address.
@@ -59,16 +64,16 @@ func (p *Pool) Conn(address string) (*grpc.ClientConn, error) {
 	return conn, nil
 }
 
-// Follow watches the roles that the pool is used for, until ctx ends. Calls to a
+// Run watches the pool's roles, until ctx ends. Calls to a
 // peer that has left etcd then fail as UNAVAILABLE, even if it is frozen or cut off.
-func (p *Pool) Follow(ctx context.Context, roles ...Role) error {
+func (p *Pool) Run(ctx context.Context) error {
 	parts := []func(context.Context) error{func(ctx context.Context) error {
 		for await.Sleep(ctx, cutAfter/8) == nil {
 			p.sweep(time.Now())
 		}
 		return nil
 	}}
-	for _, role := range roles {
+	for _, role := range p.roles {
 		parts = append(parts, func(ctx context.Context) error {
 			return p.process.WatchNodes(ctx, role, func(nodes []*vakrav1.Node) { p.set(role, nodes) })
 		})
@@ -112,14 +117,20 @@ func (p *Pool) failing(address string) bool {
 	return conn != nil && conn.GetState() == connectivity.TransientFailure
 }
 
-// live returns the nodes of a followed role that take work, or else all of them.
-func (p *Pool) live(role Role) []*vakrav1.Node {
+// Any picks a node of a role at random, which spreads the load and lets a retry get
+// past one that has died. One that drains is the last resort. With none, the error is
+// UNAVAILABLE.
+func (p *Pool) Any(role Role) (*grpc.ClientConn, error) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if nodes := slices.DeleteFunc(slices.Clone(p.nodes[role]), (*vakrav1.Node).GetDraining); len(nodes) > 0 {
-		return nodes
+	nodes := p.nodes[role]
+	p.mu.Unlock()
+	if working := slices.DeleteFunc(slices.Clone(nodes), (*vakrav1.Node).GetDraining); len(working) > 0 {
+		nodes = working
 	}
-	return p.nodes[role]
+	if len(nodes) == 0 {
+		return nil, status.Errorf(codes.Unavailable, "no %s is registered in etcd", role)
+	}
+	return p.Conn(nodes[rand.IntN(len(nodes))].GetAddress())
 }
 
 // Close closes every connection.

@@ -12,6 +12,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -22,6 +23,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // Config is what every role needs to take part.
@@ -57,11 +59,16 @@ type Process struct {
 	Log    *slog.Logger
 	// MCPServers, set before Run, goes into the process's entry in etcd.
 	MCPServers []string
+	// Finish, set before Run, waits for the role's work in flight as it drains.
+	Finish func(context.Context)
 
-	standing
-	address  string
-	lease    time.Duration
-	listener net.Listener
+	address      string
+	lease, drain time.Duration
+	listener     net.Listener
+	etcdWires    rpc.Wires
+	draining     chan struct{} // closed once it should take no more work
+	rejoined     await.Signal  // it has a new lease in place of a lost one
+	stranded     await.Signal  // it cannot reach the leader, and should give up its work
 }
 
 // NewProcess starts listening. It does not wait for etcd.
@@ -70,11 +77,7 @@ func NewProcess(cfg Config) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{
-		lease:    cmp.Or(cfg.Lease, 5*time.Second),
-		listener: listener,
-		standing: standing{drain: cfg.Drain},
-	}
+	p := &Process{lease: cmp.Or(cfg.Lease, 5*time.Second), drain: cfg.Drain, listener: listener, draining: make(chan struct{})}
 	if p.address, err = advertised(cfg, listener.Addr()); err == nil {
 		p.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)).With("node", p.address)
 		p.Server, err = rpc.NewServer(cfg.Security, p.Log)

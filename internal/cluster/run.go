@@ -2,42 +2,18 @@ package cluster
 
 import (
 	"context"
-	"sync"
 	"time"
 
-	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 )
 
 // flushWithin is how long calls that never end, such as watches, delay a stop.
 const flushWithin = time.Second
 
-// standing is how a process stands with the rest of the cluster.
-type standing struct {
-	// Finish, set before Run, waits for the role's work in flight as it drains.
-	Finish func(context.Context)
-
-	drain     time.Duration
-	drainOnce sync.Once
-	draining  chan struct{}
-
-	etcdWires rpc.Wires
-	rejoined  await.Signal // it has a new lease in place of a lost one
-	stranded  await.Signal // it cannot reach the leader, and should give up its work
-}
-
-func (s *standing) drainChannel() chan struct{} {
-	s.drainOnce.Do(func() { s.draining = make(chan struct{}) })
-	return s.draining
-}
-
-// Draining is closed once the process should take no more work.
-func (s *standing) Draining() <-chan struct{} { return s.drainChannel() }
-
 // IsDraining reports whether the process should take no more work.
-func (s *standing) IsDraining() bool {
+func (p *Process) IsDraining() bool {
 	select {
-	case <-s.Draining():
+	case <-p.draining:
 		return true
 	default:
 		return false
@@ -78,7 +54,7 @@ func (p *Process) finish(ctx context.Context) {
 	}
 	p.Log.Info("draining", "limit", p.drain)
 	p.Server.Health.Shutdown() // not serving, whatever becomes of the lease
-	close(p.drainChannel())
+	close(p.draining)
 	ctx, cancel := context.WithTimeout(ctx, p.drain)
 	defer cancel()
 	if p.Finish(ctx); ctx.Err() != nil {

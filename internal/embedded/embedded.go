@@ -18,7 +18,6 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/coordinator"
-	"github.com/vakra-cluster/vakra/executor"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
 	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
@@ -150,9 +149,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 	}
 	c.roles = append(c.roles, lead.Run)
 	for i := range c.cfg.Executors {
-		e, err := inCache(c, fmt.Sprintf("executor-%d", i+1), func(role cluster.Config, dir string) (*executor.Executor, error) {
-			return c.newExecutor(role, dir)
-		})
+		e, err := inCache(c, fmt.Sprintf("executor-%d", i+1), c.newExecutor)
 		if err != nil {
 			return at, err
 		}
@@ -172,7 +169,7 @@ func (c *local) start(ctx context.Context) (at Addresses, err error) {
 		return at, err
 	}
 	c.roles = append(c.roles, gateway.Run)
-	return Addresses{Coordinator: lead.Address(), Gateway: gateway.Address(), Agents: gateway.AgentAddress()}, nil
+	return Addresses{Coordinator: lead.Process().Address(), Gateway: gateway.Process().Address(), Agents: gateway.AgentAddress()}, nil
 }
 
 func (c *local) role(name string) cluster.Config {
