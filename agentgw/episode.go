@@ -2,6 +2,7 @@ package agentgw
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -11,6 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/telemetry"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -53,8 +55,11 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 func (g *Gateway) play(ctx context.Context, stream *playStream, claim *vakrav1.Claim, player agent.Agent, fault *vakrav1.Fault) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	ctx, player, end := observe(ctx, claim, player)
-	defer func() { end(err) }()
+	playing.Inc()
+	defer playing.Dec()
+	var ending *vakrav1.Ending
+	ctx, endSpan := telemetry.TraceAttempt(ctx, claim)
+	defer func() { endSpan(fault.GetQuery(), ending, faultClass(err), err) }()
 	if err := stream.dial(ctx, g.peers); err != nil {
 		return err
 	}
@@ -63,12 +68,22 @@ func (g *Gateway) play(ctx context.Context, stream *playStream, claim *vakrav1.C
 		return err
 	}
 	fault.Query, fault.TurnId = ep.Briefing.GetQuery(), ep.Briefing.GetTurnId()
-	ending, err := player.Play(ctx, ep)
+	ending, err = player.Play(ctx, ep)
 	if fault.Usage = model.Paid(ending); err != nil {
 		return err
 	}
 	_, err = stream.exchange(&vakrav1.PlayRequest{Step: &vakrav1.PlayRequest_Ending{Ending: ending}})
 	return err
+}
+
+func faultClass(fault error) string {
+	switch {
+	case errors.Is(fault, agent.ErrLeft):
+		return "agent_left"
+	case errors.Is(fault, agent.ErrReported):
+		return "reported"
+	}
+	return model.Class(fault)
 }
 
 // open presents the claim and reads the briefing. Of the episodes that have the same

@@ -32,10 +32,7 @@ func (c *Coordinator) route(ctx context.Context) (*leader, context.Context, erro
 }
 
 // onLeader answers a call with local, or has the leader answer it.
-func onLeader[Client, Req, Res any](ctx context.Context, c *Coordinator, client func(grpc.ClientConnInterface) Client, req *Req,
-	remote func(Client, context.Context, *Req, ...grpc.CallOption) (*Res, error),
-	local func(*leader) (*Res, error),
-) (*Res, error) {
+func onLeader[Res any](ctx context.Context, c *Coordinator, req any, local func(*leader) (*Res, error)) (*Res, error) {
 	l, ctx, err := c.route(ctx)
 	switch {
 	case err != nil:
@@ -43,18 +40,12 @@ func onLeader[Client, Req, Res any](ctx context.Context, c *Coordinator, client 
 	case l != nil:
 		return local(l)
 	}
-	return remote(client(c.elected), ctx, req)
+	method, _ := grpc.Method(ctx) // a handler's context has one
+	reply := new(Res)
+	return reply, c.elected.Invoke(ctx, method, req, reply, grpc.StaticMethod())
 }
 
-// unary is onLeader for this service.
-func unary[Req, Res any](ctx context.Context, r runService, req *Req,
-	remote func(vakrav1.RunServiceClient, context.Context, *Req, ...grpc.CallOption) (*Res, error),
-	local func(*leader) (*Res, error),
-) (*Res, error) {
-	return onLeader(ctx, r.Coordinator, vakrav1.NewRunServiceClient, req, remote, local)
-}
-
-// streamed is unary for a call with many replies.
+// streamed is onLeader for a call with many replies.
 func streamed[Req, Res any](r runService, req *Req, to grpc.ServerStreamingServer[Res],
 	remote func(vakrav1.RunServiceClient, context.Context, *Req, ...grpc.CallOption) (grpc.ServerStreamingClient[Res], error),
 	local func(*leader) error,
@@ -80,52 +71,52 @@ func streamed[Req, Res any](r runService, req *Req, to grpc.ServerStreamingServe
 }
 
 func (r runService) SubmitRun(ctx context.Context, req *vakrav1.SubmitRunRequest) (*vakrav1.SubmitRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.SubmitRun, func(l *leader) (*vakrav1.SubmitRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.SubmitRunResponse, error) {
 		warnings, err := l.submit(ctx, req.GetSpec(), req.GetSamples(), false)
 		return &vakrav1.SubmitRunResponse{Warnings: warnings}, err
 	})
 }
 
 func (r runService) RetryRun(ctx context.Context, req *vakrav1.RetryRunRequest) (*vakrav1.RetryRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.RetryRun, func(l *leader) (*vakrav1.RetryRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.RetryRunResponse, error) {
 		warnings, err := l.retry(ctx, req.GetRun())
 		return &vakrav1.RetryRunResponse{Warnings: warnings}, err
 	})
 }
 
 func (r runService) PauseRun(ctx context.Context, req *vakrav1.PauseRunRequest) (*vakrav1.PauseRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.PauseRun, func(l *leader) (*vakrav1.PauseRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.PauseRunResponse, error) {
 		return &vakrav1.PauseRunResponse{}, l.control(ctx, req.GetRun(), pauseRun)
 	})
 }
 
 func (r runService) ResumeRun(ctx context.Context, req *vakrav1.ResumeRunRequest) (*vakrav1.ResumeRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.ResumeRun, func(l *leader) (*vakrav1.ResumeRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.ResumeRunResponse, error) {
 		return &vakrav1.ResumeRunResponse{}, l.control(ctx, req.GetRun(), resumeRun)
 	})
 }
 
 func (r runService) CancelRun(ctx context.Context, req *vakrav1.CancelRunRequest) (*vakrav1.CancelRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.CancelRun, func(l *leader) (*vakrav1.CancelRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.CancelRunResponse, error) {
 		return &vakrav1.CancelRunResponse{}, l.control(ctx, req.GetRun(), cancelRun)
 	})
 }
 
 func (r runService) DeleteRun(ctx context.Context, req *vakrav1.DeleteRunRequest) (*vakrav1.DeleteRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.DeleteRun, func(l *leader) (*vakrav1.DeleteRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.DeleteRunResponse, error) {
 		return &vakrav1.DeleteRunResponse{}, l.deleteRun(ctx, req.GetRun())
 	})
 }
 
 func (r runService) GetRun(ctx context.Context, req *vakrav1.GetRunRequest) (*vakrav1.GetRunResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.GetRun, func(l *leader) (*vakrav1.GetRunResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.GetRunResponse, error) {
 		_, now, err := l.get(ctx, req.GetRun())
 		return &vakrav1.GetRunResponse{Spec: now.spec, Status: now.status}, err
 	})
 }
 
 func (r runService) ListRuns(ctx context.Context, req *vakrav1.ListRunsRequest) (*vakrav1.ListRunsResponse, error) {
-	return unary(ctx, r, req, vakrav1.RunServiceClient.ListRuns, func(l *leader) (*vakrav1.ListRunsResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.ListRunsResponse, error) {
 		runs, err := l.list(ctx)
 		return &vakrav1.ListRunsResponse{Runs: runs}, err
 	})

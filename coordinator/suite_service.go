@@ -26,19 +26,19 @@ type suiteService struct {
 }
 
 func (s suiteService) PutSuite(ctx context.Context, req *vakrav1.PutSuiteRequest) (*vakrav1.PutSuiteResponse, error) {
-	return onLeader(ctx, s.Coordinator, vakrav1.NewSuiteServiceClient, req, vakrav1.SuiteServiceClient.PutSuite, func(l *leader) (*vakrav1.PutSuiteResponse, error) {
+	return onLeader(ctx, s.Coordinator, req, func(l *leader) (*vakrav1.PutSuiteResponse, error) {
 		return l.putSuite(ctx, req)
 	})
 }
 
 func (s suiteService) DeleteSuite(ctx context.Context, req *vakrav1.DeleteSuiteRequest) (*vakrav1.DeleteSuiteResponse, error) {
-	return onLeader(ctx, s.Coordinator, vakrav1.NewSuiteServiceClient, req, vakrav1.SuiteServiceClient.DeleteSuite, func(l *leader) (*vakrav1.DeleteSuiteResponse, error) {
+	return onLeader(ctx, s.Coordinator, req, func(l *leader) (*vakrav1.DeleteSuiteResponse, error) {
 		return &vakrav1.DeleteSuiteResponse{}, l.deleteSuite(ctx, req.GetName(), req.GetVersion())
 	})
 }
 
 func (s suiteService) PruneChunks(ctx context.Context, req *vakrav1.PruneChunksRequest) (*vakrav1.PruneChunksResponse, error) {
-	return onLeader(ctx, s.Coordinator, vakrav1.NewSuiteServiceClient, req, vakrav1.SuiteServiceClient.PruneChunks, func(l *leader) (*vakrav1.PruneChunksResponse, error) {
+	return onLeader(ctx, s.Coordinator, req, func(l *leader) (*vakrav1.PruneChunksResponse, error) {
 		return l.prune(ctx)
 	})
 }

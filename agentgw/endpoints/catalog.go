@@ -54,13 +54,6 @@ func Open(source Source) (*Catalog, error) {
 		source.Getenv = os.Getenv
 	}
 	c := &Catalog{source: source, models: map[modelKey]*Model{}, tokens: map[string]*token{}, http: &http.Client{
-		// A redirect would carry headers that hold keys to wherever it points.
-		CheckRedirect: func(req *http.Request, via []*http.Request) error {
-			if req.URL.Host != via[0].URL.Host || len(via) > 5 {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         dial,
@@ -148,5 +141,5 @@ func (c *Catalog) Terms(name string) (Limits, *Price, error) {
 	if err != nil {
 		return Limits{}, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return Limits(s.Limits), s.price(), nil
+	return s.Limits, s.price(), nil
 }

@@ -23,7 +23,6 @@ type config map[string]*endpoint
 type endpoint struct {
 	preset
 	settings
-	models map[string]settings
 }
 
 // settings can be given for an endpoint, and again for one of its models.
@@ -38,13 +37,8 @@ type settings struct {
 	KeyCommand command `yaml:"key_command"`
 	// HeadersEnv names, for each further header, the variable with its value.
 	HeadersEnv map[string]string `yaml:"headers_env"`
-	Limits     struct {
-		Concurrency       int     `yaml:"concurrency"`
-		RequestsPerMinute float64 `yaml:"requests_per_minute"`
-		TokensPerMinute   float64 `yaml:"tokens_per_minute"`
-		Tools             int     `yaml:"tools"`
-	} `yaml:"limits"`
-	Price *struct {
+	Limits     Limits            `yaml:"limits"`
+	Price      *struct {
 		Input       float64  `yaml:"input"`
 		Output      float64  `yaml:"output"`
 		CachedInput *float64 `yaml:"cached_input"`
@@ -128,7 +122,7 @@ func newEndpoint(name string, s settings) (*endpoint, error) {
 	if !known && len(s.URL) == 0 && len(s.Models) == 0 {
 		return nil, s.At.Errorf("endpoint %s has no url; give one, or a preset (%s)", name, strings.Join(presetNames(), ", "))
 	}
-	return &endpoint{preset: base, settings: s, models: s.Models}, nil
+	return &endpoint{preset: base, settings: s}, nil
 }
 
 func (s settings) check() error {

@@ -37,15 +37,10 @@ type Model struct {
 // Limits hold for a model over all its replicas, runs and gateways. Zero is no limit.
 type Limits struct {
 	// Concurrency is calls in flight.
-	Concurrency       int
-	RequestsPerMinute float64
+	Concurrency       int     `yaml:"concurrency"`
+	RequestsPerMinute float64 `yaml:"requests_per_minute"`
 	// TokensPerMinute counts input and output.
-	TokensPerMinute float64
+	TokensPerMinute float64 `yaml:"tokens_per_minute"`
 	// Tools is the most that a request may offer.
-	Tools int
-}
-
-// Price is in US dollars per million tokens.
-type Price struct {
-	Input, CachedInput, CacheWrite, Output float64
+	Tools int `yaml:"tools"`
 }

@@ -6,6 +6,11 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// Price is in US dollars per million tokens.
+type Price struct {
+	Input, CachedInput, CacheWrite, Output float64
+}
+
 // Apply sets the cost of one call's usage. Without a price, it marks the call as
 // unpriced, so that a total never passes for complete.
 func (p *Price) Apply(u *vakrav1.Usage) {

@@ -41,10 +41,10 @@ func (cfg config) lookup(name string) (preset, settings, string, error) {
 	}
 	provider, rest, _ := strings.Cut(name, "/")
 	if e := cfg[provider]; e != nil {
-		p, s := e.preset, e.models[rest].over(e.settings)
+		p, s := e.preset, e.Models[rest].over(e.settings)
 		// A provider's key goes to another address only if the config names the key,
 		// or moves the whole of the endpoint that has the provider's name.
-		if len(e.models[rest].URL) > 0 || len(e.URL) > 0 && cmp.Or(e.Preset, provider) != provider {
+		if len(e.Models[rest].URL) > 0 || len(e.URL) > 0 && cmp.Or(e.Preset, provider) != provider {
 			p.keyEnv, p.needsKey = "", false
 		}
 		return p, s, rest, nil
@@ -108,7 +108,7 @@ func (c *Catalog) build(cfg config, name string, use Purpose) (*Model, error) {
 	if len(s.KeyCommand) > 0 {
 		keyEnv = "key_command"
 	}
-	m := &Model{Hint: hint(p, source, keyEnv, rest, use), Limits: Limits(s.Limits), Price: s.price(), Patience: s.Patience}
+	m := &Model{Hint: hint(p, source, keyEnv, rest, use), Limits: s.Limits, Price: s.price(), Patience: s.Patience}
 	id, format := strings.ReplaceAll(cmp.Or(s.ID, nameMark), nameMark, rest), cmp.Or(s.Format, p.format)
 	if format == messagesFormat && use == Embedding {
 		return nil, errors.New("its provider has no embeddings; use an openai/ or ollama/ model")

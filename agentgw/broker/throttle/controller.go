@@ -130,6 +130,15 @@ func (c *Controller) Done(now time.Time, try *Try, result Result) {
 	}
 }
 
+// Concurrency is the most calls in flight, as configured or as the server has
+// shown. It is infinite if neither sets a limit.
+func (c *Controller) Concurrency() float64 {
+	if c.limits.Concurrency > 0 {
+		return min(float64(c.limits.Concurrency), c.finder.window)
+	}
+	return c.finder.window
+}
+
 // InFlight is how many admitted tries are not done.
 func (c *Controller) InFlight() int { return c.inFlight }
 

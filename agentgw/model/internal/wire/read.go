@@ -21,15 +21,6 @@ func Count(tokens float64) int64 {
 	return int64(tokens)
 }
 
-// Arguments returns what the model wrote. Empty text means that there are none,
-// while null is a mistake that the tool reports.
-func Arguments(raw json.RawMessage) string {
-	if string(raw) == "null" {
-		return "null"
-	}
-	return Text(raw)
-}
-
 // Text returns a JSON string's text, nothing for null, and any other value as
 // it was written: some servers send arguments as an object.
 func Text(raw json.RawMessage) string {

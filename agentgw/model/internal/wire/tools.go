@@ -25,7 +25,10 @@ func isObject(text string) bool {
 // Call returns a call as the model meant it. Some servers' parsers encode the
 // arguments a second time.
 func Call(id, name string, arguments []byte, tools []*vakrav1.Tool) *vakrav1.ToolCall {
-	call := &vakrav1.ToolCall{Id: id, Arguments: Arguments(arguments)}
+	call := &vakrav1.ToolCall{Id: id, Arguments: Text(arguments)}
+	if string(arguments) == "null" {
+		call.Arguments = "null" // a mistake that the tool reports, while empty text means that there are none
+	}
 	call.Name, _ = model.RealName(name, tools)
 	if inner := Text([]byte(call.GetArguments())); inner != call.GetArguments() && isObject(inner) {
 		call.Arguments, call.WrittenArguments = inner, call.GetArguments()
