@@ -59,8 +59,12 @@ type Broker struct {
 	jitter func(time.Duration) time.Duration
 
 	mu        sync.Mutex
-	endpoints map[string]*Endpoint
-	embedders map[string]*Embedder
+	endpoints map[endpointKey]*Endpoint
+}
+
+type endpointKey struct {
+	name string
+	use  endpoints.Purpose
 }
 
 // New returns a broker. It contacts no server until asked to.
@@ -68,7 +72,7 @@ func New(cfg Config) *Broker {
 	cfg.Patience = cmp.Or(cfg.Patience, DefaultPatience)
 	cfg.Backoff = cmp.Or(cfg.Backoff, 250*time.Millisecond)
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
-	b := &Broker{cfg: cfg, jitter: rand.N[time.Duration], endpoints: map[string]*Endpoint{}, embedders: map[string]*Embedder{}}
+	b := &Broker{cfg: cfg, jitter: rand.N[time.Duration], endpoints: map[endpointKey]*Endpoint{}}
 	b.sockets = semaphore.NewWeighted(int64(openfiles.ForModels()))
 	b.life, b.stop = context.WithCancel(context.Background())
 	return b
@@ -82,16 +86,20 @@ func (b *Broker) Close() {
 // Endpoint returns the way to a model named PROVIDER/NAME. An error is of kind
 // [model.Misconfigured].
 func (b *Broker) Endpoint(name string) (*Endpoint, error) {
+	return b.endpoint(endpointKey{name, endpoints.Chat})
+}
+
+func (b *Broker) endpoint(key endpointKey) (*Endpoint, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	e := b.endpoints[name]
+	e := b.endpoints[key]
 	if e == nil {
-		e = newEndpoint(b, name, endpoints.Chat)
+		e = newEndpoint(b, key.name, key.use)
 	}
 	if _, err := e.resolve(); err != nil {
 		return nil, err
 	}
-	b.endpoints[name] = e
+	b.endpoints[key] = e
 	return e, nil
 }
 

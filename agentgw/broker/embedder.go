@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/agentgw/model"
@@ -35,25 +33,16 @@ const (
 
 // Embedder is one embedding model. It waits and retries as an [Endpoint] does,
 // and is safe for concurrent use.
-type Embedder struct {
-	endpoint *Endpoint
-	slots    *semaphore.Weighted
-}
+type Embedder struct{ endpoint *Endpoint }
 
 // Embedder returns the way to an embedding model named PROVIDER/NAME. An error
 // is of kind [model.Misconfigured].
 func (b *Broker) Embedder(name string) (*Embedder, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	e := b.embedders[name]
-	if e == nil {
-		e = &Embedder{newEndpoint(b, name, endpoints.Embedding), semaphore.NewWeighted(embedsAtOnce)}
-	}
-	if _, err := e.endpoint.resolve(); err != nil {
+	e, err := b.endpoint(endpointKey{name, endpoints.Embedding})
+	if err != nil {
 		return nil, err
 	}
-	b.embedders[name] = e
-	return e, nil
+	return &Embedder{e}, nil
 }
 
 // Probe is [Endpoint.Probe] for an embedding model.
@@ -82,10 +71,10 @@ func embedCall(texts []string, meter model.Meter, vectors *[][]float32) call {
 // Embed returns a vector for each text. A text too long for the model gets the
 // vector of its beginning. Errors are as for [Endpoint.Complete]. meter may be nil.
 func (e *Embedder) Embed(ctx context.Context, meter model.Meter, texts []string) ([][]float32, error) {
-	if err := e.slots.Acquire(ctx, 1); err != nil {
+	if err := e.endpoint.batches.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer e.slots.Release(1)
+	defer e.endpoint.batches.Release(1)
 	return e.divide(ctx, meter, texts)
 }
 

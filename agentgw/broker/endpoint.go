@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/vakra-cluster/vakra/agentgw/broker/throttle"
@@ -35,6 +36,7 @@ type Endpoint struct {
 	use      endpoints.Purpose
 	watching singleflight.Group
 	line     line
+	batches  *semaphore.Weighted // an embedder's, in flight
 	// These tell the caller at the line's front, and a probe, of a try's end.
 	freed, freedForProbe chan struct{}
 	// hasSpoken says that a reply has had text.
@@ -55,7 +57,7 @@ type Endpoint struct {
 
 func newEndpoint(b *Broker, name string, use endpoints.Purpose) *Endpoint {
 	return &Endpoint{
-		broker: b, name: name, use: use,
+		broker: b, name: name, use: use, batches: semaphore.NewWeighted(embedsAtOnce),
 		freed: make(chan struct{}, 1), freedForProbe: make(chan struct{}, 1), limits: throttle.New(b.cfg.Backoff),
 	}
 }

@@ -66,9 +66,6 @@ func (b *Broker) gauge(name, help string, read func(*Endpoint) float64) promethe
 	return telemetry.Gauge(name, help, []string{"model"}, func(report telemetry.Report) {
 		b.mu.Lock()
 		all := slices.Collect(maps.Values(b.endpoints))
-		for _, embedder := range b.embedders {
-			all = append(all, embedder.endpoint)
-		}
 		b.mu.Unlock()
 		sums := map[string]float64{}
 		for _, e := range all {
