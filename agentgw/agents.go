@@ -37,9 +37,8 @@ func (g *Gateway) agent(claim *vakrav1.Claim) agent.Agent {
 
 func (g *Gateway) react(claim *vakrav1.Claim, spec *vakrav1.ReactAgent) agent.React {
 	react := agent.React{
-		Model: g.router.Model(claim, spec.GetModel()), Sampling: proto.CloneOf(spec.GetSampling()),
+		Model: g.router.Model(claim, spec.GetModel()), Spec: spec, Sampling: proto.CloneOf(spec.GetSampling()),
 		Timeout: spec.GetTimeout().AsDuration(), TopK: topK(g.router.Catalog, spec),
-		SystemPrompt: spec.GetSystemPrompt(), RepairNames: !spec.GetKeepToolNames(),
 	}
 	if react.Sampling != nil && react.Sampling.Seed != nil {
 		*react.Sampling.Seed += int64(claim.GetKey().GetEpoch() - 1) // or every epoch would be the first again

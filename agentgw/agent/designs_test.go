@@ -91,7 +91,7 @@ func TestALeakedTokenIsReportedAndRepairedOnlyOnRequest(t *testing.T) {
 	const written = "teams<|channel|>commentary"
 	for repair, want := range map[bool]string{false: written, true: "teams"} {
 		react, server := reactOn(t, use(written), fakemodel.Say("Reds"))
-		react.RepairNames, react.SystemPrompt = repair, "Be brief."
+		react.Spec = &vakrav1.ReactAgent{KeepToolNames: !repair, SystemPrompt: "Be brief."}
 		d, ep := teamsDesk()
 		ending, err := react.Play(t.Context(), ep)
 		if err != nil || d.calls[0] != want+" {}" || len(ending.GetWarnings()) != 1 {

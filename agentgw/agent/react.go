@@ -19,15 +19,15 @@ type Model interface {
 // React is VAKRA's reference agent: the model calls tools until it replies
 // without one. Like the original, it is told nothing about hops or sources.
 type React struct {
-	Model    Model
+	Model Model
+	// Spec has the agent's settings. The fields below are what the gateway makes of
+	// some of them, for this epoch and this endpoint.
+	Spec     *vakrav1.ReactAgent
 	Sampling *vakrav1.Sampling
 	Timeout  time.Duration
 	TopK     int
 	// EmbedTools ranks the shortlist. If it is nil, BM25 does.
-	EmbedTools   Embed
-	SystemPrompt string
-	// RepairNames takes a tool's name without control tokens that leaked into it.
-	RepairNames bool
+	EmbedTools Embed
 }
 
 // Play implements [Agent].
@@ -50,7 +50,7 @@ The table to start from is loaded:
 // instructions is the system message, if there is anything to say in one. role
 // is what a design tells this thread of its part.
 func (s *session) instructions(role string) []*vakrav1.Message {
-	parts := []string{s.SystemPrompt, role}
+	parts := []string{s.Spec.GetSystemPrompt(), role}
 	if table := s.ep.Briefing.GetTable(); table != "" {
 		parts = append(parts, tableGuide+table)
 	}

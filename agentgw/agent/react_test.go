@@ -63,7 +63,7 @@ func TestReact(t *testing.T) {
 		"calls without ids are paired":        {replies{useMany(3, ""), done}, ok, "Boston", teams(3)},
 		"calls with one id are paired":        {replies{useMany(2, "call00001"), useMany(2, "call00001"), done}, ok, "Boston", teams(4)},
 		"tools run under their real names":    {replies{use(model.Alias(long + "b")), done}, ok, "Boston", []string{long + "b {}"}},
-		"an unknown name is passed on":        {replies{use("teams<|channel|>"), done}, ok, "Boston", []string{"teams<|channel|> {}"}},
+		"an unknown name is passed on":        {replies{use("squads<|channel|>"), done}, ok, "Boston", []string{"squads<|channel|> {}"}},
 		"each call of a reply is a step":      {replies{useMany(200, "")}, outOfSteps, "", teams(maxSteps)},
 		"the last step may lead to an answer": {replies{useMany(maxSteps, ""), done}, ok, "Boston", teams(maxSteps)},
 		"a refused call is a step":            {replies{refused}, outOfSteps, "", slices.Repeat([]string{rejectedCall + " "}, maxSteps)},

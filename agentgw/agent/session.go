@@ -147,7 +147,7 @@ func (t *thread) accept(reply *model.Reply) *vakrav1.Message {
 		t.ids[call.GetId()] = true
 		if before, _, leaked := strings.Cut(call.GetName(), "<|"); leaked {
 			model.Record(t.ending, &model.Reply{Warning: leakWarning})
-			if name, known := model.RealName(before, t.request.Tools); known && t.RepairNames {
+			if name, known := model.RealName(before, t.request.Tools); known && !t.Spec.GetKeepToolNames() {
 				call.WrittenName, call.Name = call.GetName(), name
 			}
 		}

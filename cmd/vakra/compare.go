@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/internal/results/compare"
-	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 )
 
 func compareCommand() *cobra.Command {
@@ -42,7 +42,7 @@ otherwise 3 if a side has holes.`,
 			result, err := compare.Run(command.Context(), o)
 			switch {
 			case command.Context().Err() != nil:
-				return sweep.ErrInterrupted
+				return runclient.ErrInterrupted
 			case errors.Is(err, compare.ErrWhichAgents):
 				return err
 			case err != nil:

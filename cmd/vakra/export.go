@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vakra-cluster/vakra/internal/results/export"
-	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 )
 
 func exportFileCommand() *cobra.Command {
@@ -48,7 +48,7 @@ episodes can no longer be measured on that suite.`,
 			}
 			err := export.Run(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr())
 			if err != nil && command.Context().Err() != nil {
-				return fmt.Errorf("%w before the export was whole", sweep.ErrInterrupted)
+				return fmt.Errorf("%w before the export was whole", runclient.ErrInterrupted)
 			}
 			return work(err)
 		},

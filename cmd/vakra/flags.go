@@ -1,18 +1,16 @@
 package main
 
 import (
-	"errors"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/agentgw"
+	"github.com/vakra-cluster/vakra/internal/config"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
-	"github.com/vakra-cluster/vakra/internal/sweep"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 )
@@ -29,10 +27,10 @@ func narrowFlags(flags *pflag.FlagSet, capabilities *[]int, domains *[]string) {
 }
 
 // clusterFlags adds the way to a standing cluster.
-func clusterFlags(flags *pflag.FlagSet, c *sweep.Connection) {
-	flags.StringVar(&c.Cluster, "cluster", "", "use the cluster whose coordinator is at `ADDR`, or at one of a comma list (default: $"+sweep.ClusterVariable+")")
-	c.Cluster = os.Getenv(sweep.ClusterVariable)
-	flags.DurationVar(&c.ConnectTimeout, "connect-timeout", sweep.DefaultConnectTimeout, "how long to wait for the cluster's first answer")
+func clusterFlags(flags *pflag.FlagSet, c *runclient.Connection) {
+	flags.StringVar(&c.Cluster, "cluster", "", "use the cluster whose coordinator is at `ADDR`, or at one of a comma list (default: $"+runclient.ClusterVariable+")")
+	c.Cluster = os.Getenv(runclient.ClusterVariable)
+	flags.DurationVar(&c.ConnectTimeout, "connect-timeout", runclient.DefaultConnectTimeout, "how long to wait for the cluster's first answer")
 	accessFlags(flags, &c.Access)
 }
 
@@ -79,42 +77,7 @@ func (d dollars) Set(text string) (err error) {
 	return err
 }
 
-// optional is a flag that stays nil unless it is given.
-type optional struct{ value **int64 }
-
-func (optional) Type() string   { return "int64" }
-func (optional) String() string { return "" }
-
-func (s optional) Set(text string) error {
-	number, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return errors.New("want a whole number")
-	}
-	*s.value = &number
-	return nil
-}
-
-// temperature is a flag that takes a number, or "none" for models that refuse any.
-type temperature struct{ value **float64 }
-
-func (temperature) Type() string { return "float" }
-
-func (t temperature) String() string {
-	if t.value == nil || *t.value == nil {
-		return "none"
-	}
-	return strconv.FormatFloat(**t.value, 'g', -1, 64)
-}
-
-func (t temperature) Set(text string) error {
-	if text == "none" {
-		*t.value = nil
-		return nil
-	}
-	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || number < 0 || math.IsNaN(number) || math.IsInf(number, 0) {
-		return errors.New("want a number from 0 up, or none")
-	}
-	*t.value = &number
-	return nil
+// settingFlag adds the flag of a field of the run's spec, or of its agents'.
+func settingFlag(flags *pflag.FlagSet, o *config.Options, name, usage string) {
+	flags.Var(o.Setting(name), name, usage)
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/machine/openfiles"
 	"github.com/vakra-cluster/vakra/internal/results/compare"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/suite/audit"
-	"github.com/vakra-cluster/vakra/internal/sweep"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
 	"github.com/vakra-cluster/vakra/internal/version"
 )
@@ -105,11 +105,11 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	}
 	fmt.Fprintln(root.ErrOrStderr(), "vakra:", secret.Hide(openfiles.Explain(shown).Error()))
 	switch {
-	case errors.Is(err, sweep.ErrHoles), errors.Is(err, sweep.ErrBudget), errors.Is(err, audit.ErrFindings), errors.Is(err, compare.ErrHoles):
+	case errors.Is(err, runclient.ErrHoles), errors.Is(err, runclient.ErrBudget), errors.Is(err, audit.ErrFindings), errors.Is(err, compare.ErrHoles):
 		return exitHoles
 	case errors.Is(err, compare.ErrWorse):
 		return exitWorse
-	case errors.Is(err, sweep.ErrInterrupted):
+	case errors.Is(err, runclient.ErrInterrupted):
 		return exitInterrupted
 	case failed:
 		return exitFailed

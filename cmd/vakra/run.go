@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vakra-cluster/vakra/internal/config"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 
 func runCommand() *cobra.Command {
-	o := sweep.Defaults()
+	o := config.New()
 	command := &cobra.Command{
 		Use:   "run",
 		Short: "Run a sweep of agents over a suite",
@@ -28,31 +29,31 @@ The same command with the same --out resumes a run, and retries its holes.`,
   vakra run --config sweep.yaml --cluster vakra.lab:7400 --name night --detach
   vakra run --suite ~/vakra --split train --domain hockey --model openai/gpt-6.2-sol`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return runSweep(command, &o, sweep.Run) },
+		RunE: func(command *cobra.Command, _ []string) error { return runSweep(command, o, sweep.Run) },
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&o.Models, "model", nil, "a model for the ReAct agent, as `PROVIDER/NAME`; repeatable")
 	flags.StringSliceVar(&o.Agents, "agent", nil, "an `AGENT`: gold, lexical, or remote:NAME for a program of your own; repeatable (default with no model: gold and lexical)")
-	flags.StringSliceVar(&o.Designs, "design", o.Designs, "run each model once per design in this `LIST`: react, facts, planner")
-	flags.Var(temperature{&o.Temperature}, "temperature", "the models' temperature, or none to leave it unsent (default 0, if the model takes it)")
-	flags.Var(optional{&o.MaxTokens}, "max-tokens", "the most tokens in a reply (default: the server's limit, raised if it cuts a reply)")
-	flags.IntVar(&o.MaxSteps, "max-steps", o.MaxSteps, "the most tool calls in an episode")
-	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "the model's time in an episode; waits and retries do not count")
-	flags.IntVar(&o.TopKTools, "top-k-tools", o.TopKTools, "above this many tools a model gets a shortlist; 0 offers all")
-	flags.StringVar(&o.ToolEmbedder, "tool-embedder", "", "shortlist tools by the vectors of this `PROVIDER/NAME` (default: BM25)")
-	flags.IntVar(&o.Epochs, "epochs", o.Epochs, "how often each agent plays each task")
-	flags.Var(optional{&o.Seed}, "seed", "a seed to send to the models, one higher each epoch (default: none is sent)")
+	settingFlag(flags, o, "design", "run each model once per design in this `LIST`: react, facts, planner")
+	settingFlag(flags, o, "temperature", "the models' temperature, or none to leave it unsent (default 0, if the model takes it)")
+	settingFlag(flags, o, "max-tokens", "the most tokens in a reply (default: the server's limit, raised if it cuts a reply)")
+	settingFlag(flags, o, "max-steps", "the most tool calls in an episode")
+	settingFlag(flags, o, "timeout", "the model's time in an episode; waits and retries do not count")
+	settingFlag(flags, o, "top-k-tools", "above this many tools a model gets a shortlist; 0 offers all")
+	settingFlag(flags, o, "tool-embedder", "shortlist tools by the vectors of this `PROVIDER/NAME` (default: BM25)")
+	settingFlag(flags, o, "epochs", "how often each agent plays each task")
+	settingFlag(flags, o, "seed", "a seed to send to the models, one higher each epoch (default: none is sent)")
 	flags.StringVar(&o.Repair, "repair", "", "play the failed episodes of the run in `OUT` again, given gold's steps through the first wrong one")
 	flags.StringVar(&o.ToolFaults, "tool-faults", "", "also play each agent with faults in this `RATE` of its tool calls, such as 0.2; or by kind, as timeout=0.1,error=0.05,cut=0.05")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "only estimate episodes, tokens and cost")
-	sweepFlags(command, &o)
-	flags.StringVar(&o.AgentListen, "agent-listen", o.AgentListen, "the `ADDR` at which the embedded cluster serves remote agents (default: a free port on loopback, with a key in its printed address)")
-	agentPortFlags(flags, &o.AgentSecurity)
+	sweepFlags(command, o)
+	flags.StringVar(&o.Embedded.AgentListen, "agent-listen", o.Embedded.AgentListen, "the `ADDR` at which the embedded cluster serves remote agents (default: a free port on loopback, with a key in its printed address)")
+	agentPortFlags(flags, &o.Embedded.AgentSecurity)
 	return command
 }
 
 // sweepFlags adds the flags that run and score share.
-func sweepFlags(command *cobra.Command, o *sweep.Options) {
+func sweepFlags(command *cobra.Command, o *config.Options) {
 	flags := command.Flags()
 	suiteFlags(flags, &o.Location)
 	flags.Lookup("suite").Usage += "; or cluster:NAME for one that was pushed"
@@ -60,33 +61,30 @@ func sweepFlags(command *cobra.Command, o *sweep.Options) {
 	flags.StringSliceVar(&o.Tasks, "task", nil, "only the task with this `ID`; repeatable")
 	flags.IntVar(&o.Limit, "limit", 0, "only the first `N` tasks of each capability in each domain")
 	judgingFlags(command, o, "rules")
-	flags.StringVar(&o.Embedder, "embedder", "", "rank passages by the vectors of this `PROVIDER/NAME` (default: BM25)")
-	flags.IntVar(&o.Concurrency, "concurrency", o.Concurrency, "episodes in flight per agent")
+	settingFlag(flags, o, "embedder", "rank passages by the vectors of this `PROVIDER/NAME` (default: BM25)")
+	settingFlag(flags, o, "concurrency", "episodes in flight per agent")
 	flags.StringVar(&o.Out, "out", "", "the output `DIR`, or s3://BUCKET/PREFIX (default: a new one under runs/)")
 	flags.StringVar(&o.Name, "name", "", "the `RUN`'s name, which is its identity on a cluster")
 	flags.BoolVar(&o.Detach, "detach", false, "with --cluster: submit the run, print its name and leave; see vakra runs")
-	flags.IntVar(&o.Executors, "executors", o.Executors, "executors in the embedded cluster")
-	mcpFlag(flags, &o.MCP)
+	flags.IntVar(&o.Embedded.Executors, "executors", o.Embedded.Executors, "executors in the embedded cluster")
+	mcpFlag(flags, &o.Embedded.MCP)
 }
 
 // judgingFlags adds the flags of every command that submits a run.
-func judgingFlags(command *cobra.Command, o *sweep.Options, defaultJudge string) {
+func judgingFlags(command *cobra.Command, o *config.Options, defaultJudge string) {
 	flags := command.Flags()
 	flags.StringVar(&o.Judge, "judge", "", "rules, or a model as PROVIDER/NAME (default: "+defaultJudge+")")
 	flags.IntVar(&o.JudgeVotes, "judge-votes", o.JudgeVotes, "ask a model judge `N` separate times, an odd number, and take the majority")
-	flags.Var(dollars{&o.BudgetNanos}, "budget", "pause the run once it has spent this many `USD` in all, at the config's prices")
+	flags.Var(dollars{&o.Spec.BudgetNanos}, "budget", "pause the run once it has spent this many `USD` in all, at the config's prices")
 	flags.StringVar(&o.Config, "config", "", "a sweep's YAML `FILE`: flags, agents, judge and endpoints")
 	clusterFlags(flags, &o.Connection)
-	patienceFlag(flags, &o.Patience)
+	patienceFlag(flags, &o.Embedded.Patience)
 }
 
-func runSweep(command *cobra.Command, o *sweep.Options, run func(context.Context, sweep.Options, io.Writer, io.Writer) error) error {
-	if err := o.ReadConfig(command.Flags(), runCommand().Flags()); err != nil {
+func runSweep(command *cobra.Command, o *config.Options, run func(context.Context, *config.Options, io.Writer, io.Writer) error) error {
+	if err := o.Read(command.Flags(), runCommand().Flags()); err != nil {
 		return err
 	}
-	if err := o.Check(); err != nil {
-		return err
-	}
-	o.CacheDir = cacheDir()
-	return work(run(command.Context(), *o, command.OutOrStdout(), command.ErrOrStderr()))
+	o.Embedded.CacheDir = cacheDir()
+	return work(run(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))
 }

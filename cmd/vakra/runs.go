@@ -7,6 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vakra-cluster/vakra/internal/config"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/results/outdir"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
@@ -38,15 +42,15 @@ output folder. With a cluster, write a folder with a slash, as in ./out.`,
 		statusCommand(),
 		onRun("watch", "Show a run's progress until it ends, and exit with its code", `
 The code is 0 if it is complete, 1 if it failed or was cancelled, and 3 if it has
-holes. A pause or an outage is waited out. Ctrl-C leaves the run going.`, sweep.Runs.Watch),
+holes. A pause or an outage is waited out. Ctrl-C leaves the run going.`, runclient.Runs.Watch),
 		onRun("pause", "Stop new episodes of a run from starting", `
-Those in flight finish.`, sweep.Runs.Pause),
+Those in flight finish.`, runclient.Runs.Pause),
 		onRun("resume", "Let a paused run go on", `
-Its holes stay; see retry.`, sweep.Runs.Resume),
+Its holes stay; see retry.`, runclient.Runs.Resume),
 		onRun("cancel", "End a run, and keep its results", `
-Episodes in flight are stopped. All that is left becomes holes, which retry reopens.`, sweep.Runs.Cancel),
+Episodes in flight are stopped. All that is left becomes holes, which retry reopens.`, runclient.Runs.Cancel),
 		onRun("retry", "Play a run's holes again", `
-It returns once the cluster has taken the run; see watch.`, sweep.Runs.Retry),
+It returns once the cluster has taken the run; see watch.`, runclient.Runs.Retry),
 		exportCommand(),
 		deleteCommand(),
 		rejudgeCommand(),
@@ -58,8 +62,8 @@ It returns once the cluster has taken the run; see watch.`, sweep.Runs.Retry),
 }
 
 // withRuns completes a command that needs the way to a cluster.
-func withRuns(command *cobra.Command, do func(r sweep.Runs, args []string) error) *cobra.Command {
-	var r sweep.Runs
+func withRuns(command *cobra.Command, do func(r runclient.Runs, args []string) error) *cobra.Command {
+	var r runclient.Runs
 	clusterFlags(command.Flags(), &r.Connection)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		r.Results, r.Messages = command.OutOrStdout(), command.ErrOrStderr()
@@ -69,9 +73,9 @@ func withRuns(command *cobra.Command, do func(r sweep.Runs, args []string) error
 }
 
 // onRun makes a command that takes one run.
-func onRun(verb, short, more string, do func(sweep.Runs, context.Context, string) error) *cobra.Command {
+func onRun(verb, short, more string, do func(runclient.Runs, context.Context, string) error) *cobra.Command {
 	command := &cobra.Command{Use: verb + " RUN", Short: short, Long: short + ".\n" + more, Args: oneRun}
-	return withRuns(command, func(r sweep.Runs, args []string) error { return do(r, command.Context(), args[0]) })
+	return withRuns(command, func(r runclient.Runs, args []string) error { return do(r, command.Context(), args[0]) })
 }
 
 func oneRun(_ *cobra.Command, args []string) error {
@@ -84,14 +88,14 @@ func oneRun(_ *cobra.Command, args []string) error {
 func listCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the cluster's runs, or with no cluster those under runs/", Args: cobra.NoArgs}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
-	return withRuns(command, func(r sweep.Runs, _ []string) error { return r.List(command.Context(), *asJSON) })
+	return withRuns(command, func(r runclient.Runs, _ []string) error { return r.List(command.Context(), *asJSON) })
 }
 
 func statusCommand() *cobra.Command {
 	var asJSON bool
 	command := onRun("status", "Show where a run stands, agent by agent", `
 It exits with 0 whatever the run's state; watch exits with the run's code.`,
-		func(r sweep.Runs, ctx context.Context, run string) error { return r.Status(ctx, run, asJSON) })
+		func(r runclient.Runs, ctx context.Context, run string) error { return r.Status(ctx, run, asJSON) })
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }
@@ -101,9 +105,9 @@ func exportCommand() *cobra.Command {
 	command := onRun("export", "Write a run's output folder, even while it runs", `
 It is the folder that vakra run writes. The suite's files are not needed.
 To turn it into CSV, Parquet, Markdown or chat, see vakra export.`,
-		func(r sweep.Runs, ctx context.Context, run string) error { return r.Export(ctx, run, out) })
+		func(r runclient.Runs, ctx context.Context, run string) error { return r.Export(ctx, run, out) })
 	command.Flags().StringVar(&out, "out", "", "the output `DIR`, or s3://BUCKET/PREFIX (default: RUN if that is a folder, or else runs/RUN)")
-	command.PreRunE = func(*cobra.Command, []string) error { return sweep.CheckOut(out) }
+	command.PreRunE = func(*cobra.Command, []string) error { return outdir.Check(out) }
 	return command
 }
 
@@ -112,7 +116,7 @@ func deleteCommand() *cobra.Command {
 	command := onRun("delete", "Remove a run and its results from the cluster, for good", `
 Its content goes too, unless a suite or another run names it. A running run is
 refused. Exported folders stay.`,
-		func(r sweep.Runs, ctx context.Context, run string) error { return r.Delete(ctx, run, confirm) })
+		func(r runclient.Runs, ctx context.Context, run string) error { return r.Delete(ctx, run, confirm) })
 	confirm = yesFlag(command)
 	return command
 }
@@ -124,12 +128,13 @@ func yesFlag(command *cobra.Command) func(ctx context.Context, question string) 
 		if *yes {
 			return nil
 		}
-		return sweep.Confirm(ctx, question, command.InOrStdin(), command.ErrOrStderr())
+		return console.Confirm(ctx, question, command.InOrStdin(), command.ErrOrStderr())
 	}
 }
 
 func rejudgeCommand() *cobra.Command {
-	o := sweep.RejudgeDefaults()
+	o := config.New()
+	o.Rejudging = true
 	command := &cobra.Command{
 		Use:   "rejudge RUN",
 		Short: "Judge a run's unjudged episodes, or all of them with another judge",
@@ -143,9 +148,9 @@ kept, so going back to an earlier judge costs nothing.`,
 		Args: oneRun,
 		RunE: func(command *cobra.Command, args []string) error {
 			o.Out = args[0]
-			return runSweep(command, &o, sweep.Rejudge)
+			return runSweep(command, o, sweep.Rejudge)
 		},
 	}
-	judgingFlags(command, &o, "the run's own")
+	judgingFlags(command, o, "the run's own")
 	return command
 }

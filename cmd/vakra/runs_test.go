@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 )
 
 // runJSON is what list and status print for programs.
@@ -49,7 +49,9 @@ func (u *user) answering(answer string, code int, args ...string) *process {
 }
 
 // operator is a user of the cluster with no key, suite or folder.
-func (c *standing) operator() *user { return newUser(c.user.t, sweep.ClusterVariable+"="+c.address) }
+func (c *standing) operator() *user {
+	return newUser(c.user.t, runclient.ClusterVariable+"="+c.address)
+}
 
 // wantSameExport compares every file of two output folders.
 func wantSameExport(t *testing.T, got, want string) {
@@ -210,7 +212,7 @@ func TestWrongUseOfTheRunsCommandsIsToldItsFix(t *testing.T) {
 	} {
 		mustContain(t, &u.run(tc.code, strings.Fields(tc.command)...).stderr, tc.want)
 	}
-	forgetful := newUser(t, sweep.ClusterVariable+"="+nobody)
+	forgetful := newUser(t, runclient.ClusterVariable+"="+nobody)
 	mustContain(t, &forgetful.run(exitUsage, "run", "--executors", "2").stderr, "cannot go with VAKRA_CLUSTER")
 	forgetful.run(0, "run", "--cluster", "", "--limit", "1", "--out", "out")
 	forgetful.run(0, "runs", "status", "./out")

@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vakra-cluster/vakra/internal/config"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 
 func scoreCommand() *cobra.Command {
-	o := sweep.Defaults()
+	o := config.New()
 	command := &cobra.Command{
 		Use:   "score --predictions DIR",
 		Short: "Score a submission by replaying its calls",
@@ -23,10 +24,10 @@ with no prediction scores 0, as it does on the leaderboard.`,
 			if o.Predictions == "" {
 				return errors.New("--predictions is needed: the folder of the submission")
 			}
-			return runSweep(command, &o, sweep.Run)
+			return runSweep(command, o, sweep.Run)
 		},
 	}
 	command.Flags().StringVar(&o.Predictions, "predictions", "", "the submission's `DIR`")
-	sweepFlags(command, &o)
+	sweepFlags(command, o)
 	return command
 }

@@ -7,8 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // These tests put a model that knows every answer behind servers that behave as real ones do.
@@ -77,8 +80,9 @@ func TestOnlyOurOwnTemperatureIsLeftUnsent(t *testing.T) {
 	u.run(0, "runs", "rejudge", "out", "--judge-votes", "3")
 	wantTally(t, u.episodes("out"), map[string]int{"openai/careful answered 1": 20})
 	manifest := u.exported("out").Manifest
-	if agent, judge := manifest.Settings.Agents[0], manifest.Judge; agent.Temperature != nil || !agent.TemperatureRefused ||
-		!judge.Sampling.TemperatureRefused || judge.Name != "openai/judge (best of 3)" {
+	refused := &vakrav1.Sampling{DefaultTemperature: true}
+	if agent, judge := manifest.Settings.Agents[0], manifest.Judge; !proto.Equal(agent.GetReact().GetSampling(), refused) ||
+		!proto.Equal(judge.Sampling.Sampling, refused) || judge.Name != "openai/judge (best of 3)" {
 		t.Errorf("the manifest has %+v and %+v; want both without a temperature, and why", agent, judge)
 	}
 

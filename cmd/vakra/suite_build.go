@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/suite/builder"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/writer"
-	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 
 func suiteBuildCommand() *cobra.Command {
@@ -34,7 +34,7 @@ before it is kept, and SUITE/build.json says what was dropped and why.`,
 				if err == nil {
 					fmt.Fprintf(command.OutOrStdout(), "\nWrote the suite, with every drop in its build.json. Try it with: vakra run --suite %s\n", o.Out)
 				} else if command.Context().Err() != nil {
-					err = fmt.Errorf("%w; nothing was written", sweep.ErrInterrupted)
+					err = fmt.Errorf("%w; nothing was written", runclient.ErrInterrupted)
 				}
 				return err
 			}

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vakra-cluster/vakra/internal/sweep"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 )
 
 func suiteDeleteCommand() *cobra.Command {
-	var o sweep.DeleteOptions
+	var o runclient.Connection
+	var confirm func(context.Context, string) error
 	command := &cobra.Command{
 		Use:   "delete NAME[@VERSION] --cluster ADDR",
 		Short: "Remove a pushed suite from a cluster, for good",
@@ -22,20 +25,21 @@ Runs that have begun keep their content, and go on.`,
 			if len(args) == 0 {
 				return errors.New("give the NAME of the suite; vakra suite list shows them")
 			}
-			o.Suite = args[0]
-			if err := o.Check(); err != nil {
+			if err := cmp.Or(o.CheckCluster(), runclient.CheckSuite(args[0])); err != nil {
 				return err
 			}
-			return work(sweep.DeleteSuite(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))
+			return work(o.Use(command.ErrOrStderr(), func(c *runclient.Client) error {
+				return c.DeleteSuite(command.Context(), args[0], confirm, command.OutOrStdout())
+			}))
 		},
 	}
-	o.Confirm = yesFlag(command)
-	clusterFlags(command.Flags(), &o.Connection)
+	confirm = yesFlag(command)
+	clusterFlags(command.Flags(), &o)
 	return command
 }
 
 func suitePruneCommand() *cobra.Command {
-	var o sweep.Connection
+	var o runclient.Connection
 	command := &cobra.Command{
 		Use:   "prune --cluster ADDR",
 		Short: "Remove the content that no suite or run on a cluster names",
@@ -46,7 +50,7 @@ and runs. Deleting a suite or a run does it too.`,
 			if err := o.CheckCluster(); err != nil {
 				return err
 			}
-			return work(sweep.Prune(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))
+			return work(o.Use(command.ErrOrStderr(), func(c *runclient.Client) error { return c.Prune(command.Context(), command.OutOrStdout()) }))
 		},
 	}
 	clusterFlags(command.Flags(), &o)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/suite/hub/fetch"
 	"github.com/vakra-cluster/vakra/internal/suite/upstream"
-	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 
 func suiteFetchCommand() *cobra.Command {
@@ -32,7 +32,7 @@ HF_TOKEN or "hf auth login"; HF_ENDPOINT names a mirror. The data is ` + upstrea
 			}
 			err := fetch.Run(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr())
 			if err != nil && command.Context().Err() != nil {
-				return fmt.Errorf("%w; the same command resumes", sweep.ErrInterrupted)
+				return fmt.Errorf("%w; the same command resumes", runclient.ErrInterrupted)
 			}
 			return work(err)
 		},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 
@@ -41,7 +42,8 @@ stopped, and pushing the same content again changes nothing.`,
 }
 
 func suiteListCommand() *cobra.Command {
-	var o sweep.ListOptions
+	var o runclient.Connection
+	var asJSON bool
 	command := &cobra.Command{
 		Use:   "list --cluster ADDR",
 		Short: "List the suites that were pushed to a cluster",
@@ -50,12 +52,14 @@ func suiteListCommand() *cobra.Command {
 			if err := o.CheckCluster(); err != nil {
 				return err
 			}
-			return work(sweep.ListSuites(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))
+			return work(o.Use(command.ErrOrStderr(), func(c *runclient.Client) error {
+				return c.ListSuites(command.Context(), asJSON, command.OutOrStdout())
+			}))
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.BoolVar(&o.JSON, "json", false, "print the list as JSON")
-	clusterFlags(flags, &o.Connection)
+	flags.BoolVar(&asJSON, "json", false, "print the list as JSON")
+	clusterFlags(flags, &o)
 	return command
 }

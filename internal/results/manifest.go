@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -46,48 +44,6 @@ type Settings struct {
 	Now *time.Time `json:"now"`
 	// Repair is the name of the run that this one repairs, or nil.
 	Repair *string `json:"repair"`
-}
-
-// AgentSettings describes an agent. A limit of zero is no limit, and is left out.
-type AgentSettings struct {
-	Name     string `json:"name"`
-	Kind     string `json:"kind"`
-	Model    string `json:"model,omitempty"`
-	Revision string `json:"revision,omitempty"`
-	Design   string `json:"design,omitempty"`
-	Queue    string `json:"queue,omitempty"`
-	Sampling
-	MaxSteps  int32   `json:"max_steps,omitempty"`
-	Timeout   float64 `json:"timeout_s,omitempty"`
-	TopKTools int32   `json:"top_k_tools,omitempty"`
-	// ToolEmbedder is empty where BM25 makes the shortlist.
-	ToolEmbedder    string `json:"tool_embedder,omitempty"`
-	SystemPrompt    string `json:"system_prompt,omitempty"`
-	RepairToolNames bool   `json:"repair_tool_names,omitempty"`
-	KeepToolNames   bool   `json:"keep_tool_names,omitempty"`
-	// ToolFaults is set for an agent's twin under them.
-	ToolFaults *ToolFaults `json:"tool_faults,omitempty"`
-}
-
-// ToolFaults is the chance of each kind of fault for a call, and their seed.
-type ToolFaults struct {
-	Timeout float64 `json:"timeout"`
-	Error   float64 `json:"error"`
-	Cut     float64 `json:"cut"`
-	Seed    int64   `json:"seed"`
-}
-
-// Sampling is what was sent with each model call. What was unsent is left out.
-type Sampling struct {
-	Temperature *float64 `json:"temperature,omitempty"`
-	// TemperatureRefused says that the default was left unsent, since the model refused it.
-	TemperatureRefused bool            `json:"temperature_refused,omitempty"`
-	Seed               *int64          `json:"seed,omitempty"`
-	TopP               *float64        `json:"top_p,omitempty"`
-	MaxTokens          *int64          `json:"max_tokens,omitempty"`
-	ReasoningEffort    string          `json:"reasoning_effort,omitempty"`
-	ReasoningBudget    *int64          `json:"reasoning_budget,omitempty"`
-	ExtraBody          json.RawMessage `json:"extra_body,omitempty"`
 }
 
 // JudgeManifest names the judge.
@@ -132,7 +88,7 @@ func NewManifest(spec *vakrav1.RunSpec, version string) Manifest {
 		manifest.Settings.Now = new(spec.GetNow().AsTime())
 	}
 	for _, agent := range spec.GetAgents() {
-		manifest.Settings.Agents = append(manifest.Settings.Agents, agentSettings(agent))
+		manifest.Settings.Agents = append(manifest.Settings.Agents, AgentSettings{agent})
 	}
 	return manifest
 }
@@ -164,49 +120,15 @@ func judgeManifest(judge *vakrav1.JudgeSpec) JudgeManifest {
 		manifest.Prompts = SuitePrompts
 	}
 	if judge.GetSampling() != nil {
-		manifest.Sampling = new(samplingOf(judge.GetSampling()))
+		manifest.Sampling = &Sampling{judge.GetSampling()}
 	}
 	return manifest
 }
 
-func samplingOf(s *vakrav1.Sampling) Sampling {
-	if s == nil {
-		return Sampling{}
+// Embedder is the model that the run's retrievers ranked by, or "" for BM25.
+func (m Manifest) Embedder() string {
+	if m.Retriever == nil || *m.Retriever == lexicalRetriever {
+		return ""
 	}
-	sampling := Sampling{
-		Temperature: s.Temperature, Seed: s.Seed, TopP: s.TopP, MaxTokens: s.MaxTokens,
-		ReasoningEffort: s.GetReasoningEffort(), ReasoningBudget: s.ReasoningBudget,
-		TemperatureRefused: s.GetDefaultTemperature() && s.Temperature == nil,
-	}
-	if body := s.GetExtraBody(); body != "" {
-		sampling.ExtraBody = objectOrText(body)
-	}
-	return sampling
-}
-
-func agentSettings(agent *vakrav1.AgentSpec) AgentSettings {
-	settings := AgentSettings{Name: agent.GetName(), MaxSteps: agent.GetMaxSteps()}
-	// The kind is the name of the field that is set, so a new kind needs no change here.
-	message := agent.ProtoReflect()
-	if kind := message.WhichOneof(message.Descriptor().Oneofs().ByName("kind")); kind != nil {
-		settings.Kind = string(kind.Name())
-	}
-	if react := agent.GetReact(); react != nil {
-		settings.Model = react.GetModel()
-		settings.Timeout = react.GetTimeout().AsDuration().Seconds()
-		settings.TopKTools, settings.ToolEmbedder = react.GetTopKTools(), react.GetToolEmbedder()
-		settings.Revision, settings.SystemPrompt, settings.RepairToolNames = react.GetRevision(), react.GetSystemPrompt(), react.GetRepairToolNames()
-		settings.KeepToolNames = react.GetKeepToolNames()
-		settings.Sampling, settings.Design = samplingOf(react.GetSampling()), "react"
-		if design := react.GetDesign(); design != vakrav1.Design_DESIGN_UNSPECIFIED {
-			settings.Design = strings.ToLower(strings.TrimPrefix(design.String(), "DESIGN_"))
-		}
-	}
-	if faults := agent.GetToolFaults(); faults != nil {
-		settings.ToolFaults = &ToolFaults{Timeout: faults.GetTimeout(), Error: faults.GetError(), Cut: faults.GetCut(), Seed: faults.GetSeed()}
-	}
-	if remote := agent.GetRemote(); remote != nil {
-		settings.Queue, settings.Timeout = remote.GetQueue(), remote.GetTimeout().AsDuration().Seconds()
-	}
-	return settings
+	return *m.Retriever
 }

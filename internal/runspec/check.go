@@ -1,5 +1,5 @@
-// Package runspec says which run specs are sound, and how a run may change when
-// it is submitted again. It does no I/O.
+// Package runspec gives a run's settings their defaults, says which specs are sound,
+// and how a run may change when it is submitted again. It does no I/O.
 package runspec
 
 import (
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -106,4 +107,12 @@ func HasGold(spec *vakrav1.RunSpec) bool {
 		}
 	}
 	return false
+}
+
+// Agent returns the run's agent of that name, or nil.
+func Agent(spec *vakrav1.RunSpec, name string) *vakrav1.AgentSpec {
+	if i := slices.IndexFunc(spec.GetAgents(), func(a *vakrav1.AgentSpec) bool { return a.GetName() == name }); i >= 0 {
+		return spec.GetAgents()[i]
+	}
+	return nil
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -39,11 +37,7 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 	for _, was := range old.GetAgents() {
 		i := slices.IndexFunc(added, func(a *vakrav1.AgentSpec) bool { return a.GetName() == was.GetName() })
 		if i >= 0 {
-			is := proto.CloneOf(added[i])
-			if react := is.GetReact(); react != nil {
-				react.Sampling = Comparable(was.GetReact().GetSampling(), react.GetSampling())
-			}
-			for _, change := range fieldChanges(was.ProtoReflect(), is.ProtoReflect()) {
+			for _, change := range agentChanges(was, added[i]) {
 				changes = append(changes, "agent "+was.GetName()+": "+change)
 			}
 			added = slices.Delete(added, i, i+1)
@@ -92,43 +86,39 @@ func shardChanges(old, asked []*vakrav1.Shard) []string {
 	return changes
 }
 
-// fieldChanges names the settings that differ, spelled as their flags are. It
-// works on the message's descriptor, so a new setting is covered by being added.
-func fieldChanges(was, is protoreflect.Message) []string {
-	var changes []string
-	fields := was.Descriptor().Fields()
-	for i := range fields.Len() {
-		field := fields.Get(i)
-		if was.Has(field) == is.Has(field) && was.Get(field).Equal(is.Get(field)) {
-			continue
+// agentChanges names the settings that differ, spelled as their flags are.
+func agentChanges(was, is *vakrav1.AgentSpec) (changes []string) {
+	if Kind(was) != Kind(is) {
+		return []string{fmt.Sprintf("its kind was %s and is now %s", Kind(was), Kind(is))}
+	}
+	is = proto.CloneOf(is)
+	if react := is.GetReact(); react != nil {
+		react.Sampling = respelled(was.GetReact().GetSampling(), react.GetSampling())
+	}
+	for _, before := range Settings(was) {
+		if after, ok := Find(is, before.Name()); ok && before.String() != after.String() {
+			changes = append(changes, fmt.Sprintf("%s was %.80s and is now %.80s", strings.ReplaceAll(before.Name(), "_", "-"), before, after))
 		}
-		name := strings.ReplaceAll(string(field.Name()), "_", "-")
-		before, printable := show(was, field)
-		after, _ := show(is, field)
-		switch {
-		case printable:
-			changes = append(changes, fmt.Sprintf("%s was %s and is now %s", name, before, after))
-		case field.IsMap() || field.IsList() || was.Has(field) != is.Has(field):
-			changes = append(changes, "its "+name+" changed")
-		default:
-			changes = append(changes, fieldChanges(was.Get(field).Message(), is.Get(field).Message())...)
-		}
+	}
+	if !proto.Equal(was.GetToolFaults(), is.GetToolFaults()) {
+		changes = append(changes, fmt.Sprintf("tool-faults was %s and is now %s", DescribeToolFaults(was.GetToolFaults()), DescribeToolFaults(is.GetToolFaults())))
+	}
+	if len(changes) == 0 && !proto.Equal(was, is) {
+		changes = append(changes, "its "+Kind(was)+" changed") // such as a submission's files
 	}
 	return changes
 }
 
-func show(m protoreflect.Message, field protoreflect.FieldDescriptor) (string, bool) {
-	switch {
-	case field.IsMap() || field.IsList():
-		return "", false
-	case field.Message() != nil:
-		if faults, ok := m.Get(field).Message().Interface().(*vakrav1.ToolFaults); ok {
-			return DescribeToolFaults(faults), true
-		}
-		duration, ok := m.Get(field).Message().Interface().(*durationpb.Duration)
-		return duration.AsDuration().String(), ok
-	case field.HasPresence() && !m.Has(field):
-		return "unset", true
+// respelled returns is as it would be written if it asked a model for the same as was. A
+// temperature of 0 is the same given or not, and the default the same as none where it was refused.
+func respelled(was, is *vakrav1.Sampling) *vakrav1.Sampling {
+	if was == nil || is == nil {
+		return is
 	}
-	return fmt.Sprintf("%.80s", m.Get(field).String()), true
+	same := proto.CloneOf(is)
+	if refused := was.GetDefaultTemperature() && was.Temperature == nil; refused && is.GetDefaultTemperature() {
+		same.Temperature = nil
+	}
+	same.DefaultTemperature = was.GetDefaultTemperature()
+	return same
 }

@@ -31,8 +31,8 @@ func TestResumeRefusesByName(t *testing.T) {
 		"another model":        {func(s *spec) { react(s).Model = "openai/n" }, "model was openai/m and is now openai/n"},
 		"another timeout":      {func(s *spec) { react(s).Timeout = durationpb.New(time.Second) }, "timeout was 1m0s and is now 1s"},
 		"zero is not unset":    {func(s *spec) { react(s).Sampling.Temperature = nil }, "temperature was 0 and is now unset"},
-		"another kind":         {func(s *spec) { s.Agents[0].Kind = goldAgent("").Kind }, "agent model: its react changed"},
-		"other predictions":    {func(s *spec) { s.Agents[1].GetPredictions().Scripts["x"].Size = 2 }, "agent submission: its scripts changed"},
+		"another kind":         {func(s *spec) { s.Agents[0].Kind = goldAgent("").Kind }, "agent model: its kind was react and is now gold"},
+		"other predictions":    {func(s *spec) { s.Agents[1].GetPredictions().Scripts["x"].Size = 2 }, "agent submission: its predictions changed"},
 		"every change at once": {func(s *spec) { s.Seed, s.Epochs = 2, 1 }, "is now 2\n  epochs was"},
 		"an agent with work is left out": {
 			func(s *spec) { s.Agents = s.Agents[1:] }, "agent model has episodes left to play",

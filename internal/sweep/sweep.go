@@ -1,13 +1,11 @@
-// Package sweep is the user's side of a run: it reads the suite, pushes it,
-// submits the run, shows its progress and writes the output folder. [Runs] does
-// the same for runs that were submitted earlier.
+// Package sweep drives one run: it pushes the plan's content, submits the run, follows it
+// and writes the output folder.
 //
 // It does all of that over gRPC, in the same way whether the cluster is embedded
 // or outside.
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,30 +18,31 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/vakra-cluster/vakra/internal/config"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
+	"github.com/vakra-cluster/vakra/internal/plan"
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/outdir"
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
+	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-const (
-	// drainTime is how long an interrupted run waits for episodes in flight.
-	drainTime = 3 * time.Second
-	// windDownTime bounds a call made after an interruption.
-	windDownTime = 10 * time.Second
-)
+// drainTime is how long an interrupted run waits for episodes in flight.
+const drainTime = 3 * time.Second
 
 // sweep is one command's work on one run.
 type sweep struct {
-	options *Options
+	options *config.Options
 	spec    *vakrav1.RunSpec
 	samples []*vakrav1.PromptSample
-	folder  *folder
-	// origin is nil for a command that reads no suite.
-	origin  *origin
+	// folder is nil for a detached run that asks for none.
+	folder  *outdir.Folder
 	display *console.Display
 	// messages is where the display writes.
 	messages io.Writer
@@ -54,78 +53,111 @@ type sweep struct {
 	started bool
 }
 
-// Run carries out a sweep whose options have passed [Options.Check]. The
-// leaderboard goes to results and all else to messages. When ctx ends, the run is
-// paused and what it has done is written. With [Options.Detach] it returns once the
+// Run carries out a sweep whose options have been read. The
+// leaderboard goes to out and all else to messages. When ctx ends, the run is
+// paused and what it has done is written. With --detach it returns once the
 // cluster has the run, whose name is then the only result.
-func Run(ctx context.Context, o Options, results, messages io.Writer) error {
-	s := &sweep{display: console.New(messages), messages: messages, options: &o}
-	if o.Repair != "" {
-		if err := o.openRepair(ctx, s.display); err != nil {
-			return s.conclude(ctx, secret.Guess(err), results)
-		}
-	}
-	if o.DryRun {
-		return s.conclude(ctx, dryRun(ctx, &o, s.display, results), results)
-	}
-	return s.conclude(ctx, s.run(ctx), results)
+func Run(ctx context.Context, o *config.Options, out, messages io.Writer) error {
+	s := &sweep{display: console.New(messages), messages: messages, options: o}
+	return s.conclude(ctx, s.run(ctx, out), out)
 }
 
-func (s *sweep) run(ctx context.Context) error {
-	o := s.options
-	p, err := makePlan(ctx, o, s.display)
+func (s *sweep) run(ctx context.Context, out io.Writer) (err error) {
+	o, warn := s.options, s.display.Warn
+	if o.Repair != "" {
+		if o.Failed, err = plan.ReadFailed(ctx, o.Repair, warn); err == nil {
+			err = o.Adopt(o.Failed.Manifest(), outdir.ReadOrigin(ctx, o.Repair), warn)
+		}
+		if err != nil {
+			return secret.Guess(err)
+		}
+	}
+	src, done, err := o.OpenSuite(ctx, o.Location, s.display)
 	if err != nil {
 		return err
 	}
-	defer p.close()
-	if s.folder, err = openFolder(ctx, o, s.display); err != nil {
+	defer done()
+	if o.DryRun {
+		return plan.Estimate(ctx, o.Request, src, warn, out)
+	}
+	p, err := plan.Make(ctx, o.Request, src, s.display)
+	if err != nil {
 		return err
 	}
-	defer func() {
-		if !s.started {
-			s.folder.discard()
+	defer p.Close()
+	s.spec, s.samples = p.Spec, p.Samples
+	return s.inFolder(ctx, ", or choose another --out", func(name string) error {
+		s.spec.Name = name
+		if err := runspec.Check(s.spec); err != nil {
+			return err
 		}
-		s.folder.close()
-	}()
-	s.spec, s.samples, s.origin, p.spec.Name = p.spec, p.samples, new(o.origin()), s.folder.run.Name
-	if err := runspec.Check(s.spec); err != nil {
+		return s.onCluster(ctx, s.embeddedFor(p), func(ctx context.Context, c *runclient.Client) error { return c.Push(ctx, &p.Sources) })
+	})
+}
+
+// inFolder holds the output folder while use works on the run of that name.
+func (s *sweep) inFolder(ctx context.Context, remedy string, use func(name string) error) (err error) {
+	o := s.options
+	request := outdir.Request{Out: o.Out, Name: o.Name, Cluster: o.ClusterSource(), Remedy: remedy}
+	if o.Detach && o.Out == "" {
+		return use(request.Identity().Name)
+	}
+	if s.folder, err = outdir.Open(ctx, request, s.display); err != nil {
 		return err
 	}
-	cfg := embedded.Config{Executors: o.Executors, Local: &p.sources, MCP: o.MCP}
-	if hasRemoteAgent(s.spec) {
-		cfg.AgentSecurity, cfg.Insecure = o.AgentSecurity, o.Access.Insecure
-		if cfg.AgentListen = cmp.Or(o.AgentListen, "127.0.0.1:0"); o.AgentListen == "" && o.AgentSecurity.Tokens == "" {
+	defer s.folder.Close()
+	if err = use(s.folder.Run.Name); !s.started {
+		s.folder.Discard()
+	}
+	return err
+}
+
+// embeddedFor is the embedded cluster that would play p. An outside cluster's roles have
+// settings of their own.
+func (s *sweep) embeddedFor(p *plan.Plan) embedded.Config {
+	cfg := s.options.Embedded
+	cfg.Local = &p.Sources
+	for _, shard := range p.Spec.GetShards() {
+		for _, name := range shard.GetMcpServers() {
+			if s.options.Cluster == "" && !slices.ContainsFunc(cfg.MCP, func(s mcp.Server) bool { return s.Name == name }) {
+				s.display.Warn(fmt.Sprintf("the tasks of domain %s need the MCP server %s, and will be holes; give it with --mcp %[2]s=URL or --mcp '%[2]s=COMMAND'", shard.GetDomain(), name))
+			}
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(p.Spec.GetAgents(), func(a *vakrav1.AgentSpec) bool { return a.GetRemote() != nil }):
+		cfg.AgentListen, cfg.AgentSecurity = "", rpc.Security{}
+	case cfg.AgentListen == "":
+		if cfg.AgentListen = "127.0.0.1:0"; cfg.AgentSecurity.Tokens == "" {
 			cfg.AgentKey = auth.NewKey()
 		}
 	}
-	return s.onCluster(ctx, cfg, func(ctx context.Context, c *client) error { return c.push(ctx, &p.sources) })
+	return cfg
 }
 
 // preparation leaves the sweep's spec ready to submit.
-type preparation func(context.Context, *client) error
+type preparation func(context.Context, *runclient.Client) error
 
-// onCluster drives the run on the outside cluster, or on an embedded one that has
-// cfg's executors.
+// onCluster drives the run on the outside cluster, or on an embedded one.
 func (s *sweep) onCluster(ctx context.Context, cfg embedded.Config, prepare preparation) error {
 	o := s.options
 	if o.Cluster != "" {
-		c, err := o.connect(s.display)
+		c, err := o.Connect(s.display)
 		if err != nil {
 			return err
 		}
-		defer c.close()
+		defer c.Close()
 		return s.drive(context.WithoutCancel(ctx), ctx, c, "", prepare)
 	}
-	cfg.ReplyDir, cfg.CacheDir = filepath.Join(s.folder.state, "replies"), o.CacheDir
-	cfg.Endpoints, cfg.Patience = o.endpoints(), o.Patience
-	err := s.folder.embed(cfg, s.display, func(life context.Context, c *client, at embedded.Addresses) error {
-		if err := s.folder.announce(at.Coordinator); err != nil {
+	cfg.ReplyDir = filepath.Join(s.folder.State, "replies")
+	err := runclient.Embed(s.folder, cfg, s.display, func(life context.Context, c *runclient.Client, at embedded.Addresses) error {
+		if err := s.folder.Announce(at.Coordinator); err != nil {
 			return err
 		}
 		return s.drive(life, ctx, c, at.Agents, prepare)
 	})
 	if s.started {
-		s.folder.keepLog()
+		s.folder.KeepLog()
 	}
 	if s.summary != nil && s.summary.Complete() {
 		_ = os.RemoveAll(cfg.ReplyDir) // no attempt is left to replay them, and they only take space
@@ -135,11 +167,11 @@ func (s *sweep) onCluster(ctx context.Context, cfg embedded.Config, prepare prep
 
 // drive takes the run from its preparation to its export. life ends if the
 // cluster fails, and user when the user asks to stop.
-func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, prepare preparation) error {
+func (s *sweep) drive(life, user context.Context, c *runclient.Client, agentsAt string, prepare preparation) error {
 	ctx, cancel := context.WithCancel(life)
 	defer cancel()
 	defer context.AfterFunc(user, func() {
-		c.hurried.Store(true)
+		c.Hurry()
 		cancel()
 	})()
 
@@ -147,17 +179,17 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 		return err
 	}
 	name := s.spec.GetName()
-	stored, unknown := c.get(ctx, name)
-	if unknown != nil && (ctx.Err() != nil || errors.Is(unknown, errNoAnswer)) {
+	stored, unknown := c.Get(ctx, name)
+	if unknown != nil && (ctx.Err() != nil || errors.Is(unknown, runclient.ErrNoAnswer)) {
 		return unknown
 	}
 	if err := s.checkFolder(ctx, stored.GetSpec()); err != nil {
 		return err
 	}
-	err := nameContent(func() error { return prepare(ctx, c) }, func() error { return c.submit(ctx, s.spec, s.samples) })
-	if s.started = !isRefusal(err); err == nil {
-		if s.origin != nil {
-			s.folder.writeOrigin(ctx, *s.origin)
+	err := runclient.NameContent(func() error { return prepare(ctx, c) }, func() error { return c.Submit(ctx, s.spec, s.samples) })
+	if s.started = !runclient.IsRefusal(err); err == nil {
+		if s.folder != nil && !s.options.Rejudging {
+			s.folder.WriteOrigin(ctx, s.options.Origin())
 		}
 		s.display.Start(s.spec, s.destination(), unknown == nil)
 		if s.options.Detach {
@@ -169,7 +201,7 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 		if agentsAt != "" {
 			s.display.Note("Remote agents connect to " + agentsAt)
 		}
-		_, err = c.follow(ctx, name, s.command("resume"))
+		_, err = c.Follow(ctx, name, s.command("resume"))
 	}
 	if user.Err() != nil && s.started {
 		err = s.windDown(life, c)
@@ -179,25 +211,25 @@ func (s *sweep) drive(life, user context.Context, c *client, agentsAt string, pr
 	}
 	// The progress stays on show as it ended, and a wait for the export goes below it.
 	s.display.Close()
-	c.display = console.New(s.messages)
-	defer c.display.Close()
-	s.summary, s.state, err = c.export(life, name, s.folder)
+	c.Display = console.New(s.messages)
+	defer c.Display.Close()
+	s.summary, s.state, err = c.Export(life, name, s.folder)
 	return err
 }
 
 // checkFolder finds the files that are in the export's way before anything is paid for.
 // A run that exists keeps its agents, and new ones follow them.
 func (s *sweep) checkFolder(ctx context.Context, stored *vakrav1.RunSpec) error {
-	if s.folder.objects == nil {
+	if s.folder == nil {
 		return nil
 	}
 	agents := slices.Clone(stored.GetAgents())
 	for _, agent := range s.spec.GetAgents() {
-		if !slices.ContainsFunc(agents, func(a *vakrav1.AgentSpec) bool { return a.GetName() == agent.GetName() }) {
+		if runspec.Agent(stored, agent.GetName()) == nil {
 			agents = append(agents, agent)
 		}
 	}
-	_, err := s.folder.survey(ctx, agents)
+	_, err := s.folder.Survey(ctx, agents)
 	return err
 }
 
@@ -206,26 +238,26 @@ func (s *sweep) destination() string {
 	if s.options.Detach {
 		return ""
 	}
-	return s.folder.shown
+	return s.folder.Shown
 }
 
 // windDown pauses the run, and gives the episodes in flight a moment to finish.
-func (s *sweep) windDown(life context.Context, c *client) error {
+func (s *sweep) windDown(life context.Context, c *runclient.Client) error {
 	s.display.Note("stopping; press Ctrl-C again to quit at once")
-	ctx, cancel := context.WithTimeout(life, windDownTime)
+	ctx, cancel := context.WithTimeout(life, runclient.WindDownTime)
 	defer cancel()
-	switch err := c.pause(ctx, s.spec.GetName()); {
+	switch err := c.Pause(ctx, s.spec.GetName()); {
 	case status.Code(err) == codes.NotFound:
 		s.started = false
-		return ErrInterrupted
+		return runclient.ErrInterrupted
 	case err != nil:
 		return fmt.Errorf("%w, but the run could not be paused and may go on spending: %w\nTo pause it:  %s\nTo follow it: %s",
-			ErrInterrupted, err, s.command("pause"), s.command("watch"))
+			runclient.ErrInterrupted, err, s.command("pause"), s.command("watch"))
 	case s.options.Detach:
-		return fmt.Errorf("%w; the cluster had taken the run, and it is paused\nTo let it go on: %s", ErrInterrupted, s.command("resume"))
+		return fmt.Errorf("%w; the cluster had taken the run, and it is paused\nTo let it go on: %s", runclient.ErrInterrupted, s.command("resume"))
 	}
 	ctx, cancel = context.WithTimeout(life, drainTime)
 	defer cancel()
-	_, _ = c.watch(ctx, s.spec.GetName(), func(*vakrav1.RunStatus) {}) // what has not finished is played on resume
+	_, _ = c.Watch(ctx, s.spec.GetName(), func(*vakrav1.RunStatus) {}) // what has not finished is played on resume
 	return nil
 }

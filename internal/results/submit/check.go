@@ -12,7 +12,7 @@ import (
 // refusals gives every cause at once, since each may cost a run to mend.
 func refusals(summary *results.Summary, agent results.AgentSummary) []string {
 	for _, settings := range summary.Manifest.Settings.Agents {
-		if settings.Name == agent.Agent && settings.Kind == "gold" {
+		if settings.GetName() == agent.Agent && settings.GetGold() != nil {
 			return []string{"It is the gold baseline, which replays the answers. Run a --model, and package that."}
 		}
 	}

@@ -411,13 +411,14 @@ func (x *Message) GetCut() string {
 }
 
 // Sampling holds the settings sent with a model call. Unset ones are not sent.
+// A judge's name, under which verdicts are stored, lists these in this order.
 type Sampling struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Temperature *float64               `protobuf:"fixed64,1,opt,name=temperature,proto3,oneof" json:"temperature,omitempty"`
-	Seed        *int64                 `protobuf:"varint,2,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
 	TopP        *float64               `protobuf:"fixed64,3,opt,name=top_p,json=topP,proto3,oneof" json:"top_p,omitempty"`
 	// The most tokens in a reply, under whichever name the format has for it.
 	MaxTokens *int64 `protobuf:"varint,4,opt,name=max_tokens,json=maxTokens,proto3,oneof" json:"max_tokens,omitempty"`
+	Seed      *int64 `protobuf:"varint,2,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
 	// In the provider's own words, such as "low" or "high".
 	ReasoningEffort string `protobuf:"bytes,5,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
 	// Tokens to think with, where the format takes a number.
@@ -468,13 +469,6 @@ func (x *Sampling) GetTemperature() float64 {
 	return 0
 }
 
-func (x *Sampling) GetSeed() int64 {
-	if x != nil && x.Seed != nil {
-		return *x.Seed
-	}
-	return 0
-}
-
 func (x *Sampling) GetTopP() float64 {
 	if x != nil && x.TopP != nil {
 		return *x.TopP
@@ -485,6 +479,13 @@ func (x *Sampling) GetTopP() float64 {
 func (x *Sampling) GetMaxTokens() int64 {
 	if x != nil && x.MaxTokens != nil {
 		return *x.MaxTokens
+	}
+	return 0
+}
+
+func (x *Sampling) GetSeed() int64 {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
 	}
 	return 0
 }
@@ -802,20 +803,20 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	" \x01(\tR\x03cutB\x13\n" +
 	"\x11_response_of_call\"\xfa\x02\n" +
 	"\bSampling\x12%\n" +
-	"\vtemperature\x18\x01 \x01(\x01H\x00R\vtemperature\x88\x01\x01\x12\x17\n" +
-	"\x04seed\x18\x02 \x01(\x03H\x01R\x04seed\x88\x01\x01\x12\x18\n" +
-	"\x05top_p\x18\x03 \x01(\x01H\x02R\x04topP\x88\x01\x01\x12\"\n" +
+	"\vtemperature\x18\x01 \x01(\x01H\x00R\vtemperature\x88\x01\x01\x12\x18\n" +
+	"\x05top_p\x18\x03 \x01(\x01H\x01R\x04topP\x88\x01\x01\x12\"\n" +
 	"\n" +
-	"max_tokens\x18\x04 \x01(\x03H\x03R\tmaxTokens\x88\x01\x01\x12)\n" +
+	"max_tokens\x18\x04 \x01(\x03H\x02R\tmaxTokens\x88\x01\x01\x12\x17\n" +
+	"\x04seed\x18\x02 \x01(\x03H\x03R\x04seed\x88\x01\x01\x12)\n" +
 	"\x10reasoning_effort\x18\x05 \x01(\tR\x0freasoningEffort\x12.\n" +
 	"\x10reasoning_budget\x18\x06 \x01(\x03H\x04R\x0freasoningBudget\x88\x01\x01\x12\x1d\n" +
 	"\n" +
 	"extra_body\x18\a \x01(\tR\textraBody\x12/\n" +
 	"\x13default_temperature\x18\b \x01(\bR\x12defaultTemperatureB\x0e\n" +
-	"\f_temperatureB\a\n" +
-	"\x05_seedB\b\n" +
+	"\f_temperatureB\b\n" +
 	"\x06_top_pB\r\n" +
-	"\v_max_tokensB\x13\n" +
+	"\v_max_tokensB\a\n" +
+	"\x05_seedB\x13\n" +
 	"\x11_reasoning_budget\"z\n" +
 	"\aAccount\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x15\n" +

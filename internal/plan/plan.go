@@ -1,0 +1,201 @@
+// Package plan finds which episodes a spec means. It reads the suite, chooses tasks or a
+// repair's failures, cuts their content into chunks, and estimates what they will cost.
+// It submits nothing, so whatever is wrong with the user's files is found before anything
+// is paid for.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/vakra-cluster/vakra/agentgw/endpoints"
+	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/bundle"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+	"github.com/vakra-cluster/vakra/storage/chunk"
+)
+
+// Request is a run without its tasks, and how to choose them.
+type Request struct {
+	Spec *vakrav1.RunSpec
+	Selection
+	// GoldOptional leaves the gold agent out if it has nothing to replay.
+	GoldOptional bool
+	// Predictions is a submission's folder, which then stands in place of the agents.
+	Predictions string
+	// Failed, if set, makes the run a repair.
+	Failed *Failed
+	// Prices returns a model's price, or nil if it has none. It refuses a name that no gateway could find.
+	Prices func(model string) (*endpoints.Price, error)
+}
+
+// Plan is a run ready to submit: its spec, and where its content can be read.
+type Plan struct {
+	Spec    *vakrav1.RunSpec
+	Sources chunk.Sources
+	Samples []*vakrav1.PromptSample
+
+	// These are by name, so that what domains share is cut once.
+	databases, collections map[string]*vakrav1.File
+	noDocuments            error // why the first missing collection is
+	open                   []io.Closer
+}
+
+func newPlan(spec *vakrav1.RunSpec) *Plan {
+	return &Plan{Spec: spec, databases: map[string]*vakrav1.File{}, collections: map[string]*vakrav1.File{}}
+}
+
+// Make completes the request's spec. The caller must close the plan.
+func Make(ctx context.Context, r Request, src suite.Source, display *console.Display) (*Plan, error) {
+	p := newPlan(r.Spec)
+	if err := p.fill(ctx, r, src, display); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *console.Display) (err error) {
+	var predictions *submission
+	if r.Predictions != "" {
+		if predictions, err = readSubmission(r.Predictions, src, r.Capabilities); err != nil {
+			return err
+		}
+		if r.unplayable = predictions.unplayable(); len(r.Capabilities) == 0 {
+			r.Capabilities = predictions.capabilities()
+		}
+	}
+	domains, err := r.chooseWork(src, display.Warn)
+	if err != nil {
+		return err
+	}
+	for _, d := range domains {
+		if err := p.addShard(ctx, src, d, display); err != nil {
+			return err
+		}
+	}
+	if len(p.collections) == 0 { // the embedder would be probed and recorded for nothing
+		p.Spec.Embedder = ""
+	}
+	p.warn(domains, display.Warn)
+	if r.Failed != nil {
+		err = r.Failed.checkSuite(p.Spec)
+	} else if predictions != nil {
+		var agent *vakrav1.PredictionsAgent
+		agent, err = predictions.pack(&p.Sources, domains, display.Warn)
+		p.Spec.Agents = []*vakrav1.AgentSpec{{Name: predictions.name(), Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}
+	}
+	if i := slices.IndexFunc(p.Spec.GetAgents(), isModel); i >= 0 {
+		p.Samples = samplePrompts(ctx, src, domains, int(p.Spec.GetAgents()[i].GetReact().GetTopKTools()))
+	}
+	return err
+}
+
+func isModel(agent *vakrav1.AgentSpec) bool { return agent.GetReact() != nil }
+
+// chooseWork reads the selected tasks or, in a repair, those that failed. It gives the
+// spec all that follows from them but its shards.
+func (r Request) chooseWork(src suite.Source, warn func(string)) (domains []*domain, err error) {
+	if r.Spec.Suite = src.Name(); r.Failed != nil {
+		domains, err = r.Failed.choose(r.Spec, src, r.Selection, warn)
+	} else {
+		domains, r.Spec.LeftOut, err = r.choose(src, warn)
+	}
+	if err != nil {
+		return nil, err
+	}
+	hasGold := slices.ContainsFunc(domains, func(d *domain) bool {
+		return slices.ContainsFunc(d.chosen, func(task suite.Task) bool { return task.Gold != nil })
+	})
+	if isGold := func(a *vakrav1.AgentSpec) bool { return a.GetGold() != nil }; !hasGold && slices.ContainsFunc(r.Spec.GetAgents(), isGold) {
+		if !r.GoldOptional && r.Predictions == "" {
+			return nil, errors.New("--agent gold has nothing to replay, since these tasks come without gold; VAKRA has gold in --split train")
+		}
+		r.Spec.Agents = slices.DeleteFunc(r.Spec.Agents, isGold)
+	}
+	return domains, addPrompts(r.Spec.GetJudge(), src)
+}
+
+func (p *Plan) addShard(ctx context.Context, src suite.Source, d *domain, display *console.Display) (err error) {
+	shard := &vakrav1.Shard{Domain: d.name, McpServers: d.tools.Servers}
+	files := bundle.Files{Databases: map[string]*vakrav1.File{}, Collections: map[string]*vakrav1.File{}}
+	for name, database := range d.databases {
+		if pushed, ok := src.(*bundle.Source); ok {
+			p.databases[name], err = pushed.DatabaseFile(name)
+		} else if p.databases[name] == nil {
+			p.databases[name], err = p.addDatabase(ctx, database, display)
+		}
+		if err != nil {
+			return err
+		}
+		files.Databases[name] = p.databases[name]
+		shard.Bytes += p.databases[name].GetSize()
+	}
+	for _, retriever := range d.tools.Retrievers {
+		if files.Collections[retriever.Collection], err = p.addCollection(src, retriever.Collection); err != nil {
+			return err
+		}
+		size := files.Collections[retriever.Collection].GetSize()
+		if shard.Bytes += size; size == 0 {
+			shard.EmptyRetrievers = append(shard.EmptyRetrievers, retriever.Name)
+		}
+	}
+	if shard.Digest, err = bundle.Pack(&p.Sources, d.name, &d.tools, d.tasks, files); err != nil {
+		return err
+	}
+	for _, task := range d.chosen {
+		shard.Tasks = append(shard.Tasks, &vakrav1.TaskRef{
+			Capability: int32(task.Capability), Id: task.ID, HasGold: task.Gold != nil,
+			BothSources: task.Capability == suite.MultiTurn && task.Gold.UsesBothSources(&d.tools),
+		})
+	}
+	p.Spec.Shards = append(p.Spec.Shards, shard)
+	return nil
+}
+
+// addCollection gives a collection that the user does not have as an empty file.
+func (p *Plan) addCollection(src suite.Source, name string) (*vakrav1.File, error) {
+	if p.collections[name] == nil {
+		file, err := p.cutCollection(src, name)
+		if err != nil && !errors.Is(err, suite.ErrUnavailable) {
+			return nil, err
+		}
+		p.collections[name], p.noDocuments = cmp.Or(file, &vakrav1.File{}), cmp.Or(p.noDocuments, err)
+	}
+	return p.collections[name], nil
+}
+
+func (p *Plan) cutCollection(src suite.Source, name string) (*vakrav1.File, error) {
+	if pushed, ok := src.(*bundle.Source); ok {
+		return pushed.CollectionFile(name)
+	}
+	passages, err := src.Documents(name)
+	if err != nil {
+		return nil, err
+	}
+	return p.Sources.AddBytes("the documents of "+name, suite.EncodePassages(passages)), nil
+}
+
+// addPrompts gives even the rules judge the suite's prompts, if they can be read,
+// so that a model can judge the run later without the suite.
+func addPrompts(judge *vakrav1.JudgeSpec, src suite.Source) error {
+	prompts, err := src.JudgePrompts()
+	if err == nil {
+		judge.CorrectnessPrompt, judge.GroundednessPrompt = prompts.Correctness, prompts.Groundedness
+	} else if judge.GetName() != score.RulesName {
+		return err
+	}
+	return nil
+}
+
+// Close lets go of the files that the sources read.
+func (p *Plan) Close() {
+	for _, file := range p.open {
+		_ = file.Close() // they were only read
+	}
+}

@@ -1,0 +1,192 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/source"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+)
+
+// Selection chooses a run's tasks. What is left empty is not narrowed.
+type Selection struct {
+	Capabilities []int
+	Domains      []string
+	Tasks        []string
+	// Limit keeps the first so many of each capability in each domain.
+	Limit int
+
+	// unplayable says why a task's prediction keeps it from being played.
+	unplayable map[results.Task]string
+}
+
+// Check refuses a capability that no suite has.
+func (s Selection) Check() error {
+	for _, capability := range s.Capabilities {
+		if err := suite.CheckCapability(capability); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// domain is a domain of the suite as far as a run needs it.
+type domain struct {
+	name      string
+	tools     suite.Toolset
+	databases map[string]suite.Database
+	absent    []string     // other domains' databases that its tools read
+	tasks     []suite.Task // all of the capabilities that have a chosen one
+	chosen    []suite.Task
+	// ids are those of all tasks in the selected capabilities, runnable or not.
+	ids []string
+	// leftOut says why chosen tasks cannot be run here.
+	leftOut []error
+	// oversized are the tasks that would be chosen but for their size.
+	oversized []*vakrav1.LeftOutTask
+}
+
+// choose reads the selected domains. What the user has not downloaded is left
+// out with a warning, unless it was asked for by task, or is all of a named domain.
+// So is a task that is too large, unless there is no other: those are also returned.
+func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*domain, oversized []*vakrav1.LeftOutTask, err error) {
+	domains, err := s.readAll(src)
+	if err != nil {
+		return nil, nil, err
+	}
+	var incomplete []*domain
+	for _, d := range domains {
+		named := len(s.Tasks) > 0 || len(s.Domains) > 0 && (len(d.chosen) == 0 || len(s.Capabilities) > 0)
+		switch {
+		case len(d.leftOut) > 0 && named:
+			return nil, nil, d.leftOut[0]
+		case len(d.leftOut) > 0:
+			incomplete = append(incomplete, d)
+		case len(s.Domains) > 0 && len(d.ids) == 0:
+			return nil, nil, source.NoTasks(src, d.name, s.capabilities())
+		}
+		if oversized = append(oversized, d.oversized...); len(d.chosen) > 0 {
+			runnable = append(runnable, d)
+		}
+	}
+	if err := s.checkTasks(domains); err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case len(runnable) == 0 && len(incomplete) > 0:
+		return nil, nil, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
+	case len(runnable) == 0 && len(oversized) > 0:
+		return nil, nil, fmt.Errorf("no selected task can be played: %s; select others", results.DescribeLeftOut(oversized))
+	case len(runnable) == 0:
+		return nil, nil, source.NoTasks(src, "", s.capabilities())
+	case len(incomplete) > 0:
+		var names []string
+		for _, d := range incomplete {
+			names = append(names, d.name)
+		}
+		warn(fmt.Sprintf("leaving out tasks of %s: %v (vakra suite check lists every cause)", strings.Join(names, ", "), incomplete[0].leftOut[0]))
+	}
+	if len(oversized) > 0 {
+		warn("leaving out " + results.DescribeLeftOut(oversized))
+	}
+	for _, d := range runnable {
+		if len(d.absent) > 0 {
+			warn(fmt.Sprintf("domain %s is also offered the tools of %s, whose databases are missing; those tools will fail when called", d.name, strings.Join(d.absent, ", ")))
+		}
+	}
+	return runnable, oversized, nil
+}
+
+func (s Selection) capabilities() []int {
+	if len(s.Capabilities) == 0 {
+		return suite.Capabilities
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.Capabilities)))
+}
+
+func (s Selection) readAll(src suite.Source) ([]*domain, error) {
+	names, err := source.FindDomains(src, s.Domains)
+	if err != nil {
+		return nil, err
+	}
+	domains := make([]*domain, len(names))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		readers.Go(func() error {
+			d := &domain{name: name, databases: map[string]suite.Database{}}
+			domains[i] = d
+			for _, capability := range s.capabilities() {
+				if err := s.read(src, d, capability); errors.Is(err, suite.ErrUnavailable) {
+					d.leftOut = append(d.leftOut, err)
+				} else if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return domains, readers.Wait()
+}
+
+// read adds one capability to a domain. It stops after the tasks if none is
+// chosen, since tools take longer to read.
+func (s Selection) read(src suite.Source, d *domain, capability int) error {
+	tasks, err := suite.Playable(src, d.name, capability)
+	if err != nil {
+		return err
+	}
+	var chosen []suite.Task
+	for _, task := range tasks {
+		d.ids = append(d.ids, task.ID)
+		if len(s.Tasks) > 0 && !slices.Contains(s.Tasks, task.ID) || s.Limit > 0 && len(chosen) == s.Limit {
+			continue
+		}
+		if why := cmp.Or(task.LeftOut, s.unplayable[results.Task{Capability: capability, Domain: d.name, ID: task.ID}]); why != "" {
+			d.oversized = append(d.oversized, &vakrav1.LeftOutTask{Capability: int32(capability), Domain: d.name, Task: task.ID, Reason: why})
+		} else {
+			chosen = append(chosen, task)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil
+	}
+	toolset, err := src.Tools(d.name, capability)
+	if err != nil {
+		return err
+	}
+	databases, absent, err := source.Databases(src, d.name, toolset)
+	if err != nil {
+		return err
+	}
+	d.tools.Merge(toolset)
+	maps.Copy(d.databases, databases)
+	d.tasks, d.chosen = append(d.tasks, tasks...), append(d.chosen, chosen...)
+	if len(absent) > 0 {
+		d.absent = absent
+	}
+	return nil
+}
+
+func (s Selection) checkTasks(domains []*domain) error {
+	var ids []string
+	for _, d := range domains {
+		ids = append(ids, d.ids...)
+	}
+	for _, id := range s.Tasks {
+		if !slices.Contains(ids, id) {
+			return fmt.Errorf("no selected domain or capability has a task %q; %s", id, nearest.Hint(id, ids))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package runclient
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/outdir"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
+	"github.com/vakra-cluster/vakra/internal/version"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+)
+
+// Export writes the output folder, and returns the run's state at that time.
+func (c *Client) Export(ctx context.Context, run string, to *outdir.Folder) (summary *results.Summary, state vakrav1.RunState, err error) {
+	defer os.RemoveAll(to.Staging())
+	// The survey comes first, so that results which are overtaken never replace newer ones.
+	var found outdir.Survey
+	stored, err := c.Get(ctx, run)
+	if err == nil {
+		found, err = to.Survey(ctx, stored.GetSpec().GetAgents())
+	}
+	if err == nil {
+		summary, state, err = c.stage(ctx, run, to.Staging())
+	}
+	if err == nil {
+		err = to.Publish(ctx, found, c.Display)
+	}
+	if status.Code(err) == codes.NotFound {
+		return nil, state, errDeleted(run)
+	} else if err != nil {
+		return nil, state, fmt.Errorf("write the results of run %s, which are safe in the archive: %w", run, err)
+	}
+	return summary, state, nil
+}
+
+// stage writes a run's export into dir, in place of what an earlier try left there.
+func (c *Client) stage(ctx context.Context, run, dir string) (summary *results.Summary, state vakrav1.RunState, err error) {
+	err = c.ask(ctx, "send the results", func() error {
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stream, err := c.runs.ExportRun(ctx, &vakrav1.ExportRunRequest{Run: run})
+		if err != nil {
+			return err
+		}
+		first, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		w, err := writer.New(dir, first.GetSpec(), first.GetStatus(), version.String())
+		if err != nil {
+			return err
+		}
+		defer w.Abort()
+		state = first.GetStatus().GetState()
+		err = receive(c, stream, func(reply *vakrav1.ExportRunResponse) error {
+			w.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
+			return w.Add(reply.GetEpisode())
+		})
+		if err == nil {
+			summary, err = w.Close()
+		}
+		return err
+	})
+	return summary, state, err
+}
