@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
-
-	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // A script's random numbers and clock are fixed, because a domain's digest
@@ -32,15 +30,3 @@ func seedRandom(conn *sqlite3.Conn) error {
 		}),
 	)
 }
-
-// scriptClock holds a script's connection at scriptNow.
-type scriptClock struct{ pinned *sqlite.Clock }
-
-func newScriptClock() *scriptClock { return &scriptClock{} }
-
-func (c *scriptClock) install(conn *sqlite3.Conn) (err error) {
-	c.pinned, err = sqlite.PinClock(conn, scriptNow)
-	return err
-}
-
-func (c *scriptClock) close() { _ = c.pinned.Close() } // it holds no data

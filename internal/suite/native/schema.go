@@ -17,25 +17,17 @@ type schema map[string][]string
 
 // readSchema leaves out a view that cannot be read.
 func readSchema(ctx context.Context, db *sqlite.DB) (schema, error) {
-	query := func(text string, use func(*sqlite3.Stmt)) error {
-		return db.Run(ctx, sqlite.Query{SQL: text, TimeLimit: sql.DefaultLimits.Time}, func(stmt *sqlite3.Stmt) error {
-			use(stmt)
-			return stmt.Err()
-		})
-	}
 	var tables []string
-	err := query("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')", func(stmt *sqlite3.Stmt) {
-		for stmt.Step() {
-			tables = append(tables, stmt.ColumnText(0))
-		}
+	query := sqlite.Query{SQL: "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')", TimeLimit: sql.DefaultLimits.Time}
+	err := db.Each(ctx, query, nil, func(row *sqlite3.Stmt) error {
+		tables = append(tables, row.ColumnText(0))
+		return nil
 	})
 	s := schema{}
 	for _, table := range tables {
-		_ = query("SELECT * FROM "+sqlite3.QuoteIdentifier(table), func(stmt *sqlite3.Stmt) {
-			for i := range stmt.ColumnCount() {
-				s[table] = append(s[table], stmt.ColumnName(i))
-			}
-		})
+		if columns, err := db.Columns(ctx, table, query.TimeLimit); err == nil {
+			s[table] = columns
+		}
 	}
 	return s, err
 }

@@ -39,13 +39,13 @@ func build(name, script string, limit time.Duration) ([]byte, error) {
 		return nil, fmt.Errorf("build %s: %w", name, err)
 	}
 	defer conn.Close()
-	clock := newScriptClock()
-	defer clock.close()
+	clock, err := sqlite.PinClock(conn, scriptNow)
+	defer clock.Close()
 
 	run := &scriptRun{conn: conn}
 	// Foreign keys are off, as in the sqlite3 shell, so tables may be filled in any order.
-	err = conn.Exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF")
-	if err := errors.Join(err, conn.SetAuthorizer(run.authorize), clock.install(conn), seedRandom(conn)); err != nil {
+	err = errors.Join(err, conn.Exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF"))
+	if err := errors.Join(err, conn.SetAuthorizer(run.authorize), seedRandom(conn)); err != nil {
 		return nil, fmt.Errorf("build %s: %w", name, err)
 	}
 

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
@@ -69,22 +67,13 @@ func spell(name string, columns []string) string {
 	return columns[i]
 }
 
-var cleanName = strings.NewReplacer(" ", "_", "/", "_", "-", "_", "(", "", ")", "")
-
 // columnsOf names a universe's columns, without reading a row.
 func columnsOf(db *sqlite.DB, universe *suite.Universe) (columns []string) {
 	for _, table := range universe.Tables {
-		prefix := table.Prefix
-		if prefix != "" {
-			prefix += "_"
+		names, _ := db.Columns(context.Background(), table.Table, time.Minute)
+		for _, name := range names {
+			columns = append(columns, table.ColumnName(name))
 		}
-		query := sqlite.Query{SQL: "SELECT * FROM " + sqlite3.QuoteIdentifier(strings.ReplaceAll(table.Table, "\x00", "")), TimeLimit: time.Minute}
-		_ = db.Run(context.Background(), query, func(stmt *sqlite3.Stmt) error {
-			for i := range stmt.ColumnCount() {
-				columns = append(columns, prefix+cleanName.Replace(strings.TrimSpace(stmt.ColumnName(i))))
-			}
-			return nil
-		})
 	}
 	return columns
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
@@ -48,11 +46,11 @@ func (k *Kind) plan(ctx context.Context, u *suite.Universe) (plan, error) {
 			}
 			p.names = append(p.names, name)
 		}
-		sources[t.Alias] = source{quote(t.Table) + " AS " + quote(t.Alias), columns}
-		selected = append(selected, quote(t.Alias)+".*")
+		sources[t.Alias] = source{sqlite.Quote(t.Table) + " AS " + sqlite.Quote(t.Alias), columns}
+		selected = append(selected, sqlite.Quote(t.Alias)+".*")
 	}
 	if len(u.Joins) == 0 {
-		p.statement = "SELECT * FROM " + quote(tables[0].Table)
+		p.statement = "SELECT * FROM " + sqlite.Quote(tables[0].Table)
 		return p, nil
 	}
 	from, err := joinClauses(sources, tables[0].Alias, u.Joins)
@@ -82,7 +80,7 @@ func joinClauses(sources map[string]source, first string, joins []suite.Join) (s
 			if at := slices.IndexFunc(known, func(c string) bool { return strings.EqualFold(c, column) }); at >= 0 {
 				column = known[at]
 			}
-			aliases[i], columns[i] = alias, quote(alias)+"."+quote(column)
+			aliases[i], columns[i] = alias, sqlite.Quote(alias)+"."+sqlite.Quote(column)
 		}
 		for _, i := range []int{1, 0} {
 			if s, ok := sources[aliases[i]]; ok && !joined[aliases[i]] {
@@ -95,8 +93,6 @@ func joinClauses(sources map[string]source, first string, joins []suite.Join) (s
 	return from, nil
 }
 
-func quote(identifier string) string { return `"` + strings.ReplaceAll(identifier, `"`, `""`) + `"` }
-
 // columnsOf returns the names of a table's columns, without reading a row.
 func (k *Kind) columnsOf(ctx context.Context, name string) ([]string, error) {
 	k.mu.Lock()
@@ -105,12 +101,7 @@ func (k *Kind) columnsOf(ctx context.Context, name string) ([]string, error) {
 	if ok {
 		return columns, nil
 	}
-	err := k.db.Run(ctx, sqlite.Query{SQL: "SELECT * FROM " + quote(name), TimeLimit: k.limits.loadTime}, func(stmt *sqlite3.Stmt) error {
-		for i := range stmt.ColumnCount() {
-			columns = append(columns, stmt.ColumnName(i))
-		}
-		return nil
-	})
+	columns, err := k.db.Columns(ctx, name, k.limits.loadTime)
 	if err != nil {
 		return nil, err
 	}

@@ -3,16 +3,18 @@ package sql
 import (
 	"errors"
 	"fmt"
-	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/nearest"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // listMark stands in SQL for one mark per item of a split binding.
@@ -144,19 +146,9 @@ func (b binding) values(argument func(name string) any, room *int) ([]any, error
 	return items, nil
 }
 
-// marks is the part of a prepared statement that takes values.
-type marks interface {
-	BindCount() int
-	BindName(mark int) string
-	BindNull(mark int) error
-	BindInt64(mark int, value int64) error
-	BindFloat(mark int, value float64) error
-	BindText(mark int, value string) error
-}
-
 // bind gives a prepared statement its values: those listed, or else the
 // arguments that its marks name.
-func (t *Tool) bind(stmt marks, values []any, args *pyjson.Object) error {
+func (t *Tool) bind(stmt *sqlite3.Stmt, values []any, args *pyjson.Object) error {
 	count := stmt.BindCount()
 	if len(t.bindings) == 0 && count > 0 && stmt.BindName(1) != "" {
 		names := parameterNames(t.def.Parameters)
@@ -174,23 +166,5 @@ func (t *Tool) bind(stmt marks, values []any, args *pyjson.Object) error {
 	if len(values) != count {
 		return tools.Failf("the statement takes %d values and was given %d", count, len(values))
 	}
-	for i, value := range values {
-		var err error
-		switch v := value.(type) {
-		case nil:
-			err = stmt.BindNull(i + 1)
-		case int64:
-			err = stmt.BindInt64(i+1, v)
-		case float64:
-			err = stmt.BindFloat(i+1, v)
-		case *big.Int:
-			err = tools.Failf("%s does not fit in a 64-bit integer", v)
-		default:
-			err = stmt.BindText(i+1, pyjson.Str(v))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return sqlite.Bind(stmt, values)
 }

@@ -41,7 +41,7 @@ func (t *Tool) run(ctx context.Context, db *sqlite.DB, args *pyjson.Object, now 
 		if err := t.bind(stmt, values, args); err != nil {
 			return err
 		}
-		columns = columnNames(stmt)
+		columns = sqlite.ColumnNames(stmt)
 		for size := 0; (t.result.allRows || len(rows) == 0) && stmt.Step(); {
 			row := make([]any, len(columns))
 			for i := range row {
@@ -78,14 +78,6 @@ func (t *Tool) bindsClock(args *pyjson.Object, values []any) bool {
 		slices.ContainsFunc(t.def.Parameters, func(p suite.Parameter) bool { return needsClock(t.argument(args, p.Name)) })
 }
 
-func columnNames(stmt *sqlite3.Stmt) []string {
-	columns := make([]string, stmt.ColumnCount())
-	for i := range columns {
-		columns[i] = stmt.ColumnName(i)
-	}
-	return columns
-}
-
 // Verify checks the tool against its database without running it: the statement
 // compiles and only reads, its marks get values, and the template's columns exist.
 func (t *Tool) Verify(ctx context.Context, db *sqlite.DB) error {
@@ -105,7 +97,7 @@ func (t *Tool) Verify(ctx context.Context, db *sqlite.DB) error {
 		if err := t.bind(stmt, values, args); err != nil && !splits {
 			return err
 		}
-		columns := columnNames(stmt)
+		columns := sqlite.ColumnNames(stmt)
 		c := newCursor(columns, [][]any{make([]any, len(columns))})
 		for _, cell := range t.result.cells {
 			_, err := c.namedCell(cell)

@@ -109,21 +109,8 @@ func (p *Clock) call(ctx sqlite3.Context, f dateFunction, args []sqlite3.Value) 
 		p.prepared[text] = stmt
 	}
 	defer func() { _ = stmt.Reset() }() // it repeats the step's error
-	for i, value := range values {
-		var err error
-		switch v := value.(type) {
-		case int64:
-			err = stmt.BindInt64(i+1, v)
-		case float64:
-			err = stmt.BindFloat(i+1, v)
-		case string:
-			err = stmt.BindText(i+1, v)
-		default:
-			err = stmt.BindNull(i + 1)
-		}
-		if err != nil {
-			return err
-		}
+	if err := Bind(stmt, values); err != nil {
+		return err
 	}
 	if !stmt.Step() {
 		return stmt.Err()

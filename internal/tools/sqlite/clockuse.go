@@ -18,12 +18,9 @@ var clockUse = regexp.MustCompile(`(?i)['"](now|subsec|subsecond|localtime|utc)[
 type Uses struct{ Chance, Dates bool }
 
 func (u *Uses) note(function string) {
-	switch strings.ToLower(function) {
-	case "random", "randomblob":
-		u.Chance = true
-	case "date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff", "current_date", "current_time", "current_timestamp":
-		u.Dates = true
-	}
+	function = strings.ToLower(function)
+	_, isDate := dateFunctions[function]
+	u.Chance, u.Dates = u.Chance || function == "random" || function == "randomblob", u.Dates || isDate
 }
 
 // MayReadClock reports whether a statement's text could ask for the current
@@ -44,11 +41,9 @@ func (db *DB) MayReadClock(ctx context.Context, sql string) (bool, error) {
 	}
 	found := false
 	views := Query{SQL: "SELECT sql FROM sqlite_schema WHERE type = 'view'", TimeLimit: time.Minute}
-	err := db.Run(ctx, views, func(stmt *sqlite3.Stmt) error {
-		for !found && stmt.Step() {
-			found = MayReadClock(stmt.ColumnText(0))
-		}
-		return stmt.Err()
+	err := db.Each(ctx, views, nil, func(view *sqlite3.Stmt) error {
+		found = found || MayReadClock(view.ColumnText(0))
+		return nil
 	})
 	if err == nil {
 		db.clockViews.Store(&found)

@@ -18,7 +18,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -151,28 +150,6 @@ func (db *DB) release(c *conn, discard bool) {
 		return
 	}
 	db.idle[pinned] = append(db.idle[pinned], c)
-}
-
-// Cell returns a column of the current row as nil, int64, float64, string or
-// []byte, with its length if it has one. Text that is not UTF-8 is a failure, as
-// it is in Python.
-func Cell(stmt *sqlite3.Stmt, column int) (value any, length int, err error) {
-	switch stmt.ColumnType(column) {
-	case sqlite3.INTEGER:
-		return stmt.ColumnInt64(column), 0, nil
-	case sqlite3.FLOAT:
-		return stmt.ColumnFloat(column), 0, nil
-	case sqlite3.TEXT:
-		text := stmt.ColumnText(column)
-		if !utf8.ValidString(text) {
-			return nil, 0, tools.Failf("column %s holds text that is not UTF-8", stmt.ColumnName(column))
-		}
-		return text, len(text), nil
-	case sqlite3.BLOB:
-		blob := stmt.ColumnBlob(column, []byte{})
-		return blob, len(blob), nil
-	}
-	return nil, 0, nil
 }
 
 // Stopped is the failure of a query that ran for its whole time limit.

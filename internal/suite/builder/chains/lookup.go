@@ -9,6 +9,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // form is what a lookup does with the rows that its value selects.
@@ -46,10 +47,10 @@ func (l *lookup) reads(f *field) bool { return l.in == f || l.by == f || l.out =
 
 // statement selects from the rows that have the value.
 func (l *lookup) statement(what string, value any, tail string) string {
-	sql := "SELECT " + what + " FROM " + schema.Quote(l.in.of.Name) + " AS t"
+	sql := "SELECT " + what + " FROM " + sqlite.Quote(l.in.of.Name) + " AS t"
 	for i, f := range []*field{l.in, l.out} {
 		if f != nil && f.joins() {
-			sql += fmt.Sprintf(" JOIN %[1]s AS %[2]s ON t.%[3]s = %[2]s.%[4]s", schema.Quote(f.target.Name), "ab"[i:i+1], schema.Quote(f.column.Name), schema.Quote(f.column.Parent.Name))
+			sql += fmt.Sprintf(" JOIN %[1]s AS %[2]s ON t.%[3]s = %[2]s.%[4]s", sqlite.Quote(f.target.Name), "ab"[i:i+1], sqlite.Quote(f.column.Name), sqlite.Quote(f.column.Parent.Name))
 		}
 	}
 	return sql + " WHERE " + l.cell(l.in) + " = " + query.Literal(value) + tail
@@ -60,7 +61,7 @@ func (l *lookup) cell(f *field) string {
 	if f.joins() {
 		alias = map[bool]string{true: "a.", false: "b."}[f == l.in]
 	}
-	return alias + schema.Quote(f.holder().Name)
+	return alias + sqlite.Quote(f.holder().Name)
 }
 
 func (l *lookup) take(ctx context.Context, w *Walker, value any) (Link, bool) {
@@ -82,7 +83,7 @@ func (l *lookup) take(ctx context.Context, w *Walker, value any) (Link, bool) {
 	}
 	// A join would pass over a row that refers to nothing, which the question does not.
 	if l.out != nil && l.out.joins() && len(w.rows(ctx, l.in.of, l.ranked().statement("1", value, " AND NOT EXISTS (SELECT 1 FROM "+
-		schema.Quote(l.out.target.Name)+" AS b WHERE b."+schema.Quote(l.out.column.Parent.Name)+" = t."+schema.Quote(l.out.column.Name)+") LIMIT 1"))) > 0 {
+		sqlite.Quote(l.out.target.Name)+" AS b WHERE b."+sqlite.Quote(l.out.column.Parent.Name)+" = t."+sqlite.Quote(l.out.column.Name)+") LIMIT 1"))) > 0 {
 		return Link{}, false
 	}
 	rows := w.rows(ctx, l.in.of, sql)

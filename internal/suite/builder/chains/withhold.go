@@ -10,6 +10,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 const (
@@ -105,14 +106,14 @@ func (t *thing) facts() []*field {
 
 func (s *shelf) write(ctx context.Context, db *schema.Database, prefix string) (passages []suite.Passage) {
 	var cells []string
-	from := schema.Quote(s.subject.of.Name) + " AS t"
+	from := sqlite.Quote(s.subject.of.Name) + " AS t"
 	for i, f := range append([]*field{s.subject}, s.fields...) {
 		alias := "t"
 		if f.joins() {
 			alias += strconv.Itoa(i)
-			from += " LEFT JOIN " + schema.Quote(f.target.Name) + " AS " + alias + " ON t." + schema.Quote(f.column.Name) + " = " + alias + "." + schema.Quote(f.column.Parent.Name)
+			from += " LEFT JOIN " + sqlite.Quote(f.target.Name) + " AS " + alias + " ON t." + sqlite.Quote(f.column.Name) + " = " + alias + "." + sqlite.Quote(f.column.Parent.Name)
 		}
-		cells = append(cells, alias+"."+schema.Quote(f.holder().Name))
+		cells = append(cells, alias+"."+sqlite.Quote(f.holder().Name))
 	}
 	all := strings.Join(cells, ", ")
 	rows, _ := db.Rows(ctx, "SELECT "+all+" FROM "+from+" ORDER BY "+all, maxPassages) // a table that fails stays with the tools

@@ -65,26 +65,24 @@ const maxResultBytes = 8 << 20
 // Rows runs a statement in the tools' sandbox. Its cells are nil, int64, float64 or string.
 func (d *Database) Rows(ctx context.Context, sql string, maxRows int) ([][]any, error) {
 	rows, size := [][]any{}, 0
-	err := d.db.Run(ctx, sqlite.Query{SQL: sql, TimeLimit: d.limit}, func(stmt *sqlite3.Stmt) error {
-		for stmt.Step() {
-			if len(rows) == maxRows || size > maxResultBytes {
-				return ErrTooManyRows
-			}
-			row := make([]any, stmt.ColumnCount())
-			for i := range row {
-				cell, length, err := sqlite.Cell(stmt, i)
-				if err != nil {
-					return err
-				}
-				f, _ := cell.(float64)
-				if _, blob := cell.([]byte); blob || math.IsInf(f, 0) {
-					return ErrNotText
-				}
-				row[i], size = cell, size+length
-			}
-			rows = append(rows, row)
+	err := d.db.Each(ctx, sqlite.Query{SQL: sql, TimeLimit: d.limit}, nil, func(stmt *sqlite3.Stmt) error {
+		if len(rows) == maxRows || size > maxResultBytes {
+			return ErrTooManyRows
 		}
-		return stmt.Err()
+		row := make([]any, stmt.ColumnCount())
+		for i := range row {
+			cell, length, err := sqlite.Cell(stmt, i)
+			if err != nil {
+				return err
+			}
+			f, _ := cell.(float64)
+			if _, blob := cell.([]byte); blob || math.IsInf(f, 0) {
+				return ErrNotText
+			}
+			row[i], size = cell, size+length
+		}
+		rows = append(rows, row)
+		return nil
 	})
 	if err == nil {
 		return rows, nil
@@ -119,7 +117,7 @@ func (d *Database) Profile(ctx context.Context, c *Column) *Profile {
 	}
 	rows, err := d.Rows(ctx, fmt.Sprintf(
 		`SELECT v, count(*) FROM (SELECT iif(typeof(%[1]s) <> 'blob' AND length(%[1]s) <= %[2]d, %[1]s, NULL) AS v FROM %[3]s LIMIT %[4]d) GROUP BY v ORDER BY v`,
-		Quote(c.Name), english.MaxValue, Quote(c.Table.Name), profileRows), profileRows)
+		sqlite.Quote(c.Name), english.MaxValue, sqlite.Quote(c.Table.Name), profileRows), profileRows)
 	p := &Profile{}
 	for _, row := range rows {
 		count := int(row[1].(int64))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 func (d *Database) readTables(conn *sqlite3.Conn) error {
@@ -24,7 +25,7 @@ func (d *Database) readTables(conn *sqlite3.Conn) error {
 	}
 	for _, row := range names {
 		// A view that no longer compiles, or a table of a module that we lack, has no columns.
-		if columns, _ := Texts(conn, "PRAGMA table_xinfo("+Quote(row[0])+")"); len(columns) > 0 {
+		if columns, _ := Texts(conn, "PRAGMA table_xinfo("+sqlite.Quote(row[0])+")"); len(columns) > 0 {
 			d.Tables = append(d.Tables, newTable(row[0], row[1] == "view", columns))
 		}
 	}
@@ -57,7 +58,7 @@ func newTable(name string, view bool, columns [][]string) *Table {
 func (d *Database) readKeys(conn *sqlite3.Conn) error {
 	var links [][2]*Column
 	for _, t := range d.Tables {
-		keys, err := Texts(conn, "PRAGMA foreign_key_list("+Quote(t.Name)+")")
+		keys, err := Texts(conn, "PRAGMA foreign_key_list("+sqlite.Quote(t.Name)+")")
 		if err != nil {
 			return err
 		}

@@ -60,9 +60,6 @@ func affinityOf(declared string) Affinity {
 	return Other
 }
 
-// Quote writes a name for SQL.
-func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
 // Column finds a column in any letter case, or returns nil.
 func (t *Table) Column(name string) *Column {
 	if i := slices.IndexFunc(t.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {

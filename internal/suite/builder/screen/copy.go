@@ -13,6 +13,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // Any reports whether something has to be left out.
@@ -79,7 +80,7 @@ func (e *editor) rows(sql string) (rows [][]string) {
 func (e *editor) edit() {
 	// A suite only reads, and a trigger's text may hold a value.
 	for _, trigger := range e.rows("SELECT name FROM sqlite_schema WHERE type = 'trigger'") {
-		e.exec("DROP TRIGGER " + schema.Quote(trigger[0]))
+		e.exec("DROP TRIGGER " + sqlite.Quote(trigger[0]))
 	}
 	for _, name := range e.virtual { // DROP TABLE would need its module
 		e.exec("PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE type = 'table' AND name = " + sqlite3.Quote(name) + "; PRAGMA writable_schema = RESET")
@@ -87,7 +88,7 @@ func (e *editor) edit() {
 	}
 	for _, row := range e.rows("SELECT name, sql FROM sqlite_schema WHERE type = 'table' ORDER BY name") {
 		if slices.ContainsFunc(e.virtual, func(name string) bool { return partOf(row[0], name) }) {
-			e.exec("DROP TABLE " + schema.Quote(row[0]))
+			e.exec("DROP TABLE " + sqlite.Quote(row[0]))
 		} else if slices.ContainsFunc(e.Secret, func(c *schema.Column) bool { return c.Table.Name == row[0] }) {
 			e.rebuild(e.db.Table(row[0]), row[1])
 		}
@@ -96,12 +97,12 @@ func (e *editor) edit() {
 	for _, gone := range []func(name, sql string) bool{
 		func(_, sql string) bool { return e.ReadBy(sql) != nil },
 		func(name, _ string) bool {
-			return e.db.Table(name) != nil && e.conn.Exec("SELECT * FROM "+schema.Quote(name)+" LIMIT 0") != nil
+			return e.db.Table(name) != nil && e.conn.Exec("SELECT * FROM "+sqlite.Quote(name)+" LIMIT 0") != nil
 		},
 	} {
 		for _, view := range e.rows("SELECT name, sql FROM sqlite_schema WHERE type = 'view' ORDER BY name") {
 			if gone(view[0], view[1]) {
-				e.exec("DROP VIEW " + schema.Quote(view[0]))
+				e.exec("DROP VIEW " + sqlite.Quote(view[0]))
 				e.leftOut = append(e.leftOut, view[0])
 			}
 		}
@@ -111,7 +112,7 @@ func (e *editor) edit() {
 // rebuild makes a table anew with its other columns, their types, collations, keys and
 // indexes. ALTER TABLE refuses to drop a column that is unique, as a token usually is.
 func (e *editor) rebuild(t *schema.Table, statement string) {
-	table, arg := schema.Quote(t.Name), "("+sqlite3.Quote(t.Name)+")"
+	table, arg := sqlite.Quote(t.Name), "("+sqlite3.Quote(t.Name)+")"
 	isSecret := func(name string) bool { return slices.Contains(e.Secret, t.Column(name)) }
 	derived := slices.ContainsFunc(t.Columns, func(c *schema.Column) bool { return isSecret(c.Name) && mentions(statement, c.Name) > 1 })
 	var kept, parts []string
@@ -126,10 +127,10 @@ func (e *editor) rebuild(t *schema.Table, statement string) {
 			column[1] = "BLOB"
 		}
 		if !plainType.MatchString(column[1]) {
-			column[1] = schema.Quote(column[1])
+			column[1] = sqlite.Quote(column[1])
 		}
-		name := schema.Quote(column[0])
-		kept, parts = append(kept, name), append(parts, name+" "+column[1]+" COLLATE "+schema.Quote(collation))
+		name := sqlite.Quote(column[0])
+		kept, parts = append(kept, name), append(parts, name+" "+column[1]+" COLLATE "+sqlite.Quote(collation))
 	}
 	if len(kept) == 0 {
 		e.exec("DROP TABLE " + table)
@@ -139,7 +140,7 @@ func (e *editor) rebuild(t *schema.Table, statement string) {
 	allKept := func(key [][]string) (string, bool) {
 		var names []string
 		for _, row := range key {
-			names = append(names, schema.Quote(row[0]))
+			names = append(names, sqlite.Quote(row[0]))
 		}
 		return "(" + strings.Join(names, ", ") + ")", len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(kept, name) })
 	}
@@ -153,7 +154,7 @@ func (e *editor) rebuild(t *schema.Table, statement string) {
 	}
 	for _, link := range e.rows(`SELECT id, "table", group_concat(iif("to" NOTNULL, format('"%w"', "to"), NULL)) FROM pragma_foreign_key_list` + arg + " GROUP BY id ORDER BY id DESC") {
 		if key, ok := allKept(e.rows(`SELECT "from" FROM pragma_foreign_key_list` + arg + " WHERE id = " + link[0])); ok {
-			parts = append(parts, "FOREIGN KEY "+key+" REFERENCES "+schema.Quote(link[1])+strings.TrimSuffix("("+link[2]+")", "()"))
+			parts = append(parts, "FOREIGN KEY "+key+" REFERENCES "+sqlite.Quote(link[1])+strings.TrimSuffix("("+link[2]+")", "()"))
 		}
 	}
 	indexes := e.rows("SELECT sql FROM sqlite_schema WHERE type = 'index' AND sql NOTNULL AND tbl_name = " + sqlite3.Quote(t.Name))

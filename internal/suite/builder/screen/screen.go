@@ -16,6 +16,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // sampleRows is how many of a column's texts are looked at.
@@ -117,7 +118,7 @@ func holdsSecret(text string) bool {
 // sample is empty for a column that cannot be read, which a build cannot use either.
 func sample(ctx context.Context, db *schema.Database, c *schema.Column) (texts []string) {
 	rows, _ := db.Rows(ctx, fmt.Sprintf(`SELECT substr(CAST(v AS TEXT), 1, 2000) FROM (SELECT %s AS v FROM %s LIMIT 100000) WHERE typeof(v) = 'text' LIMIT %d`,
-		schema.Quote(c.Name), schema.Quote(c.Table.Name), sampleRows), sampleRows)
+		sqlite.Quote(c.Name), sqlite.Quote(c.Table.Name), sampleRows), sampleRows)
 	for _, row := range rows {
 		text, _ := row[0].(string)
 		texts = append(texts, text)

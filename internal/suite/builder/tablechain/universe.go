@@ -9,7 +9,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
-	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // join makes the universe of a SELECT's tables, and returns the tests that are left.
@@ -79,9 +79,9 @@ func (t *translator) add(s *query.Source, alias string) {
 }
 
 func (t *translator) item(s *query.Source) string {
-	return schema.Quote(s.Table.Name) + " AS " + schema.Quote("t"+t.tables[s].Alias)
+	return sqlite.Quote(s.Table.Name) + " AS " + sqlite.Quote("t"+t.tables[s].Alias)
 }
 
 func (t *translator) qualified(r *query.Ref) string {
-	return schema.Quote("t"+t.tables[r.Source].Alias) + "." + schema.Quote(r.Column.Name)
+	return sqlite.Quote("t"+t.tables[r.Source].Alias) + "." + sqlite.Quote(r.Column.Name)
 }

@@ -9,10 +9,8 @@
 package chroma
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"time"
 
@@ -47,7 +45,7 @@ func Read(ctx context.Context, path, collection string) ([]suite.Passage, error)
 	defer file.Close()
 	db := sqlite.Open(file)
 	defer db.Close()
-	passages, err := store{db}.read(ctx, collection)
+	passages, err := read(ctx, db, collection)
 	if err != nil {
 		// Not wrapped: package sqlite words a bad statement as a tool's complaint.
 		return nil, fmt.Errorf("%s: %s; it is damaged or not a store of Chroma 1, so download it again", path, err.Error())
@@ -55,12 +53,10 @@ func Read(ctx context.Context, path, collection string) ([]suite.Passage, error)
 	return passages, nil
 }
 
-type store struct{ db *sqlite.DB }
-
-func (s store) read(ctx context.Context, name string) ([]suite.Passage, error) {
+func read(ctx context.Context, db *sqlite.DB, name string) ([]suite.Passage, error) {
 	var collection, segment string
 	var applied int64
-	err := s.each(ctx, selectSegment, []any{name}, func(row *sqlite3.Stmt) error {
+	err := db.Each(ctx, sqlite.Query{SQL: selectSegment, TimeLimit: time.Hour}, []any{name}, func(row *sqlite3.Stmt) error {
 		collection, segment, applied = row.ColumnText(0), row.ColumnText(1), sequenceNumber(row, 2)
 		return nil
 	})
@@ -68,7 +64,7 @@ func (s store) read(ctx context.Context, name string) ([]suite.Passage, error) {
 		return nil, err
 	}
 	records := newRecords()
-	err = s.each(ctx, selectRecords, []any{segment}, func(row *sqlite3.Stmt) error {
+	err = db.Each(ctx, sqlite.Query{SQL: selectRecords, TimeLimit: time.Hour}, []any{segment}, func(row *sqlite3.Stmt) error {
 		value, _, err := sqlite.Cell(row, 4)
 		if row.ColumnType(3) != sqlite3.NULL {
 			value = row.ColumnBool(3)
@@ -79,7 +75,7 @@ func (s store) read(ctx context.Context, name string) ([]suite.Passage, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = s.each(ctx, selectQueue, []any{collection, applied}, func(row *sqlite3.Stmt) error {
+	err = db.Each(ctx, sqlite.Query{SQL: selectQueue, TimeLimit: time.Hour}, []any{collection, applied}, func(row *sqlite3.Stmt) error {
 		if err := records.apply(row.ColumnInt(1), row.ColumnText(2), row.ColumnText(3)); err != nil {
 			return fmt.Errorf("queued change %d: %w", row.ColumnInt64(0), err)
 		}
@@ -94,22 +90,4 @@ func sequenceNumber(row *sqlite3.Stmt, column int) int64 {
 		return int64(binary.BigEndian.Uint64(row.ColumnRawBlob(column)))
 	}
 	return row.ColumnInt64(column)
-}
-
-// each calls visit for each row. Values are strings or int64s.
-func (s store) each(ctx context.Context, sql string, values []any, visit func(*sqlite3.Stmt) error) error {
-	return s.db.Run(ctx, sqlite.Query{SQL: sql, TimeLimit: time.Hour}, func(stmt *sqlite3.Stmt) (err error) {
-		for i, value := range values {
-			switch value := value.(type) {
-			case string:
-				err = errors.Join(err, stmt.BindText(i+1, value))
-			case int64:
-				err = errors.Join(err, stmt.BindInt64(i+1, value))
-			}
-		}
-		for err == nil && stmt.Step() {
-			err = visit(stmt)
-		}
-		return cmp.Or(err, stmt.Err())
-	})
 }
