@@ -14,11 +14,10 @@ import (
 // objectOrText is the object that text holds, with its key order and its 2
 // against 2.0. Any other text becomes a JSON string.
 func objectOrText(text string) json.RawMessage {
-	value, err := pyjson.Parse(text)
-	if _, isObject := value.(*pyjson.Object); err != nil || !isObject {
-		value = text
+	if object := pyjson.ParseObject(text); object != nil {
+		return finite(object)
 	}
-	return json.RawMessage(pyjson.Dumps(finite(value)))
+	return finite(text)
 }
 
 // writtenArguments is objectOrText, but leaves as text what no executor would decode.
@@ -38,28 +37,19 @@ func goldAnswer(text string) json.RawMessage {
 		if err != nil {
 			value = text
 		}
-		return json.RawMessage(pyjson.Dumps(finite(value))), 2 * len(text)
+		return finite(value), 2 * len(text)
 	})
 }
 
-// finite turns NaN and the infinities into strings, in place. Python writes
-// them bare, and most other parsers then refuse the whole line.
-func finite(value any) any {
-	switch v := value.(type) {
-	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return pyjson.Dumps(v)
+// finite turns NaN and the infinities into strings. Python writes them bare, and
+// most other parsers then refuse the whole line.
+func finite(value any) json.RawMessage {
+	return json.RawMessage(pyjson.Dumps(pyjson.MapLeaves(value, func(leaf any) any {
+		if f, _ := leaf.(float64); math.IsNaN(f) || math.IsInf(f, 0) {
+			return pyjson.Dumps(f)
 		}
-	case []any:
-		for i, item := range v {
-			v[i] = finite(item)
-		}
-	case *pyjson.Object:
-		for key, item := range v.All() {
-			v.Set(key, finite(item))
-		}
-	}
-	return value
+		return leaf
+	})))
 }
 
 // WriteLine writes value as a line of JSON that any reader of lines keeps whole.

@@ -34,8 +34,7 @@ func Annotate(evidence *vakrav1.Evidence, task *suite.Task, tools []*vakrav1.Too
 }
 
 func optionalArguments(inputSchema string) (names []string) {
-	parsed, _ := pyjson.Parse(inputSchema) // what does not parse declares nothing
-	schema, _ := parsed.(*pyjson.Object)
+	schema := pyjson.ParseObject(inputSchema)
 	properties, _ := schema.Value("properties").(*pyjson.Object)
 	required, _ := schema.Value("required").([]any)
 	for name := range properties.All() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -58,17 +59,10 @@ func content(call *vakrav1.Call) string {
 	if err != nil {
 		return call.GetResponse()
 	}
-	if !call.GetRetriever() {
-		return leavesOf(parsed)
+	if call.GetRetriever() {
+		parsed = rules.Passages(call)
 	}
-	response, _ := parsed.(*pyjson.Object)
-	results, _ := response.Value("results").([]any)
-	var passages []any
-	for _, result := range results {
-		passage, _ := result.(*pyjson.Object)
-		passages = append(passages, passage.Value("text"))
-	}
-	return leavesOf(passages)
+	return leavesOf(parsed)
 }
 
 func leavesOf(value any) string {

@@ -53,29 +53,16 @@ func (l *labels) spend(size int) error {
 	return nil
 }
 
-// substitute replaces the references in v. It leaves one that it cannot resolve,
+// substitute replaces the references in args. It leaves one that it cannot resolve,
 // for the tool to refuse.
-func (l *labels) substitute(ctx context.Context, v any) (_ any, err error) {
-	switch v := v.(type) {
-	case string:
-		if len(v) > 2 && strings.HasPrefix(v, "$") && strings.HasSuffix(v, "$") {
-			return l.lookUp(ctx, v)
+func (l *labels) substitute(ctx context.Context, args *pyjson.Object) (err error) {
+	pyjson.MapLeaves(args, func(leaf any) any {
+		if text, _ := leaf.(string); err == nil && len(text) > 2 && strings.HasPrefix(text, "$") && strings.HasSuffix(text, "$") {
+			leaf, err = l.lookUp(ctx, text)
 		}
-	case []any:
-		for i, item := range v {
-			if v[i], err = l.substitute(ctx, item); err != nil {
-				return nil, err
-			}
-		}
-	case *pyjson.Object:
-		for key, item := range v.All() {
-			if item, err = l.substitute(ctx, item); err != nil {
-				return nil, err
-			}
-			v.Set(key, item)
-		}
-	}
-	return v, nil
+		return leaf
+	})
+	return err
 }
 
 func (l *labels) lookUp(ctx context.Context, reference string) (any, error) {

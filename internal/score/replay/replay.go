@@ -69,12 +69,11 @@ func Gold(ctx context.Context, session *tools.Session, task *suite.Task) ([]*vak
 
 // resolve returns the call that a step of gold's stands for.
 func resolve(ctx context.Context, labels *labels, step suite.GoldCall, onTables bool) (name, arguments string, err error) {
-	parsed, _ := pyjson.Parse(step.Arguments) // what is no object is for the tool to refuse
-	args, ok := parsed.(*pyjson.Object)
-	if !ok || len(labels.values) == 0 {
+	args := pyjson.ParseObject(step.Arguments) // what is no object is for the tool to refuse
+	if args == nil || len(labels.values) == 0 {
 		return step.Name, step.Arguments, nil
 	}
-	if _, err := labels.substitute(ctx, args); err != nil {
+	if err := labels.substitute(ctx, args); err != nil {
 		return "", "", err
 	}
 	if name = step.Name; onTables {

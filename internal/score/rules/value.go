@@ -164,9 +164,7 @@ func CellText(leaf any) string {
 // Passages returns the texts in a retriever's response. Ids and distances belong
 // to one index, so nothing is scored by them. A failed call has none.
 func Passages(call *vakrav1.Call) []any {
-	parsed, _ := pyjson.Parse(call.GetResponse()) // a complaint is not JSON
-	response, _ := parsed.(*pyjson.Object)
-	results, _ := response.Value("results").([]any)
+	results, _ := pyjson.ParseObject(call.GetResponse()).Value("results").([]any)
 	texts := []any{}
 	for _, result := range results {
 		passage, _ := result.(*pyjson.Object)

@@ -32,7 +32,7 @@ func goldUniverse(id string, calls []suite.GoldCall) *suite.Universe {
 	if i < 0 {
 		return nil
 	}
-	universe, err := universeOf(argumentsOf(calls[i]))
+	universe, err := universeOf(pyjson.ParseObject(calls[i].Arguments))
 	if err != nil {
 		return nil
 	}
@@ -56,13 +56,6 @@ func usesSelection(calls []suite.GoldCall) bool {
 		}
 	}
 	return false
-}
-
-// argumentsOf is nil if a call's arguments are not an object.
-func argumentsOf(c suite.GoldCall) *pyjson.Object {
-	parsed, _ := pyjson.Parse(c.Arguments)
-	object, _ := parsed.(*pyjson.Object)
-	return object
 }
 
 // listArguments take numbers or a list, which in gold may be a table's column.
@@ -94,7 +87,7 @@ func chainHandles(calls []suite.GoldCall) {
 	}
 	table := suite.StartLabel
 	for i, c := range calls {
-		if arguments := argumentsOf(c); table != "" && arguments.Value("data_label") != nil {
+		if arguments := pyjson.ParseObject(c.Arguments); table != "" && arguments.Value("data_label") != nil {
 			arguments.Set("data_label", reference(table))
 			calls[i].Arguments = pyjson.Dumps(arguments)
 		}
@@ -116,7 +109,7 @@ func liveChain(calls []suite.GoldCall) []suite.GoldCall {
 			continue
 		}
 		column := ""
-		if released := argumentsOf(c); released != nil {
+		if released := pyjson.ParseObject(c.Arguments); released != nil {
 			var arguments *pyjson.Object
 			c.Name, arguments = ch.translate(c.Name, released)
 			c.Arguments = pyjson.Dumps(arguments)
@@ -191,30 +184,21 @@ func isReference(text string) bool {
 // list is wanted, and else where gold kept the table. Text that only looks like a
 // reference, such as "$5.00$", names no earlier label and stays.
 func (ch chain) relabel(v any, wantsList bool) any {
-	switch v := v.(type) {
-	case string:
-		if !isReference(v) {
-			break
+	_, alone := v.(string)
+	return pyjson.MapLeaves(v, func(leaf any) any {
+		text, _ := leaf.(string)
+		if !isReference(text) {
+			return leaf
 		}
-		whole := v[1 : len(v)-1]
+		whole := text[1 : len(text)-1]
 		switch label, field, _ := strings.Cut(whole, "."); {
 		case ch.labels[whole] != "":
 			return reference(ch.labels[whole])
-		case ch.labels[label] != "" && wantsList && field != "data_path":
+		case ch.labels[label] != "" && alone && wantsList && field != "data_path":
 			return reference(ch.labels[label] + "." + field)
 		case ch.labels[label] != "":
 			return reference(ch.labels[label])
 		}
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = ch.relabel(item, false)
-		}
-		return items
-	case *pyjson.Object:
-		for key, item := range v.All() {
-			v.Set(key, ch.relabel(item, false))
-		}
-	}
-	return v
+		return leaf
+	})
 }

@@ -44,7 +44,7 @@ func respell(c suite.GoldCall, columns []string) suite.GoldCall {
 	if plural, ok := strings.CutPrefix(c.Name, "get_"); ok && strings.HasSuffix(plural, "s") {
 		c.Name = "get_" + spell(strings.TrimSuffix(plural, "s"), columns) + "s"
 	}
-	arguments := argumentsOf(c)
+	arguments := pyjson.ParseObject(c.Arguments)
 	switch keys := arguments.Value("key_name").(type) {
 	case string:
 		arguments.Set("key_name", spell(keys, columns))

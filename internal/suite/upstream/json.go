@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 func notJSON(path string, line, column int, problem, fix string) error {
@@ -18,7 +19,7 @@ func notJSON(path string, line, column int, problem, fix string) error {
 
 // readOptionalObject returns nil if there is no such file.
 func readOptionalObject(path, fix string) (*pyjson.Object, error) {
-	text, err := readText(path)
+	text, err := yamlfile.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

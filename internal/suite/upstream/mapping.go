@@ -13,6 +13,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // mapping is the file of capability-1 universes: for each domain in lower case,
@@ -21,7 +22,7 @@ type mapping map[string]func() ([]suite.Universe, error)
 
 // readMapping takes a missing file as an empty one.
 func readMapping(path string) (mapping, error) {
-	text, err := readText(path)
+	text, err := yamlfile.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

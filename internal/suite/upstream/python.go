@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vakra-cluster/vakra/internal/suite/upstream/pysrc"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 const checkoutFix = "undo any edits to the file, or use commit a44036a of IBM/vakra, which is known to work"
@@ -12,7 +13,7 @@ const checkoutFix = "undo any edits to the file, or use commit a44036a of IBM/va
 // readPython gives the source of a checkout's file to read, and adds the path
 // and the remedy to its complaint.
 func readPython[T any](path string, read func(source string) (T, error)) (T, error) {
-	source, err := readText(path)
+	source, err := yamlfile.ReadText(path)
 	if err != nil {
 		var none T
 		return none, fmt.Errorf("read the checkout: %w", err)

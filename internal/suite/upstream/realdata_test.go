@@ -11,6 +11,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/testkit"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // These tests read real files, to catch shapes that our own fixtures lack.
@@ -42,7 +43,7 @@ func tasksOfGold(t *testing.T, path string, capability int) []suite.Task {
 		questions = append(questions, pyjson.NewObject("uuid", uuid, "dialogue", pyjson.NewObject("turns", record.Value("output"))))
 		return nil
 	}))
-	gold, err := readText(path)
+	gold, err := yamlfile.ReadText(path)
 	check(t, err)
 	tasks, err := zooCheckout.with(taskData(capability, pyjson.Dumps(questions), gold)).open(t).Tasks("zoo", capability)
 	if err != nil || len(tasks) == 0 {
@@ -116,7 +117,7 @@ func TestMiniRetrievalsAreInItsDocumentsAndItsPoliciesAreRead(t *testing.T) {
 func TestCheckoutsOlderSampleNamesLiveTools(t *testing.T) {
 	checkout, data := testkit.Checkout(t), files{}
 	for _, part := range []string{"input", "output"} {
-		text, err := readText(filepath.Join(checkout, "sample_data", "capability_4_multiturn", part+".json"))
+		text, err := yamlfile.ReadText(filepath.Join(checkout, "sample_data", "capability_4_multiturn", part+".json"))
 		check(t, err)
 		data["train/capability_4_multiturn/"+part+"/olympics.json"] = text
 	}

@@ -63,7 +63,7 @@ func retrieval(c call) (suite.GoldCall, bool) {
 		}
 	}
 	live := suite.GoldCall{Name: retrieverPrefix + collection, Arguments: c.arguments, Label: c.label, Passages: passagesIn(c.response)}
-	if released := argumentsOf(live); released != nil && released.Value("question") == nil {
+	if released := pyjson.ParseObject(live.Arguments); released != nil && released.Value("question") == nil {
 		arguments := pyjson.NewObject()
 		for name, v := range released.All() {
 			if name == "query" {

@@ -123,7 +123,7 @@ const zooStore = "data/indexed_documents/chroma.sqlite3"
 func TestDocumentsComeFromTheStoreThenTheFile(t *testing.T) {
 	const docs = `[{"id": 7, "text": "a"}, {"id": 7, "text": "b", "from_clapnq": true}]`
 	dir := zooCheckout.with(files{zooStore: "", "data/documents/zoo_docs.json": docs, "data/documents/farm_docs.json": docs}).write(t)
-	script, err := readText(filepath.Join("chroma", "testdata", "store.sql"))
+	script, err := yamlfile.ReadText(filepath.Join("chroma", "testdata", "store.sql"))
 	check(t, err)
 	conn, err := sqlite3.Open(filepath.Join(dir, zooStore))
 	check(t, err)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
 // revision is what a checkout does otherwise than commit a44036a, as far as that
@@ -39,7 +40,7 @@ func readRevision(checkout string) (r revision, err error) {
 		{&r.evaluator.PassK, scorerFile, `\bpass_power_k\b`},
 		{&r.evaluator.LongMatchPasses, errorsFile, `\bexactmatch_token_limit\b`},
 	} {
-		source, err := readText(filepath.Join(checkout, change.file))
+		source, err := yamlfile.ReadText(filepath.Join(checkout, change.file))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return r, fmt.Errorf("read the checkout: %w; %s", err, checkoutFix)
 		}

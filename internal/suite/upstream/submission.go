@@ -94,7 +94,8 @@ func submissionRecord(key *vakrav1.EpisodeKey, result *vakrav1.Result) *pyjson.O
 	// The opening get_data is not among these: upstream's evaluator adds its own.
 	toolCalls := make([]any, len(calls))
 	for i, c := range calls {
-		toolCalls[i] = pyjson.NewObject("name", c.GetName(), "arguments", argumentsObject(c.GetArguments()))
+		// The format allows nothing but an object.
+		toolCalls[i] = pyjson.NewObject("name", c.GetName(), "arguments", cmp.Or(pyjson.ParseObject(c.GetArguments()), pyjson.NewObject()))
 	}
 	return pyjson.NewObject(
 		"uuid", key.GetTask(),
@@ -109,14 +110,4 @@ func submissionRecord(key *vakrav1.EpisodeKey, result *vakrav1.Result) *pyjson.O
 			"sequence", pyjson.NewObject("tool_call", toolCalls),
 		)},
 	)
-}
-
-// argumentsObject is empty for text that is no JSON object, since the format
-// allows nothing else.
-func argumentsObject(text string) *pyjson.Object {
-	parsed, _ := pyjson.Parse(text)
-	if object, ok := parsed.(*pyjson.Object); ok {
-		return object
-	}
-	return pyjson.NewObject()
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/testkit"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -70,7 +71,7 @@ func filesUnder(t *testing.T, dir string) (paths []string) {
 
 func readJSON(t *testing.T, path ...string) any {
 	t.Helper()
-	text, err := readText(filepath.Join(path...))
+	text, err := yamlfile.ReadText(filepath.Join(path...))
 	check(t, err)
 	v, err := pyjson.Parse(text)
 	check(t, err)

@@ -168,7 +168,7 @@ func TestMiniHasUniversesWithoutACheckout(t *testing.T) {
 
 func TestCheckoutsMappingIsTheSameInPartsAndWhole(t *testing.T) {
 	path := filepath.Join(testkit.Checkout(t), mappingFile)
-	text, err := readText(path)
+	text, err := yamlfile.ReadText(path)
 	check(t, err)
 	whole, err := parseMapping(text)
 	check(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/testkit"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 	"github.com/vakra-cluster/vakra/internal/tools"
 	"github.com/vakra-cluster/vakra/internal/tools/sql"
 	"github.com/vakra-cluster/vakra/internal/tools/toolbox"
@@ -28,7 +29,7 @@ func openCheckout(t testing.TB) *Source {
 
 func readLines(t *testing.T, path string) (lines []*pyjson.Object) {
 	t.Helper()
-	text, err := readText(path)
+	text, err := yamlfile.ReadText(path)
 	check(t, err)
 	for line := range strings.Lines(text) {
 		v, err := pyjson.Parse(line)

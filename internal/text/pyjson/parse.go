@@ -40,6 +40,13 @@ func Parse(text string) (any, error) {
 	return v, nil
 }
 
+// ParseObject is nil for text that is not a JSON object. A nil object reads as an empty one.
+func ParseObject(text string) *Object {
+	v, _ := Parse(text)
+	object, _ := v.(*Object)
+	return object
+}
+
 type parser struct {
 	text string
 	at   int

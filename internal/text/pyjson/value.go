@@ -11,7 +11,10 @@
 // this package has U+FFFD.
 package pyjson
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+)
 
 // Object is a JSON object that keeps its keys in order. The zero value is empty
 // and ready to use, and a nil *Object reads as empty.
@@ -99,6 +102,23 @@ func (o *Object) find(key string) int {
 		}
 	}
 	return -1
+}
+
+// MapLeaves replaces every scalar inside v by f of it, in place, and returns the result.
+func MapLeaves(v any, f func(leaf any) any) any {
+	var items []any
+	switch v := v.(type) {
+	case []any:
+		items = v
+	case *Object:
+		items = cmp.Or(v, &Object{}).values
+	default:
+		return f(v)
+	}
+	for i, item := range items {
+		items[i] = MapLeaves(item, f)
+	}
+	return v
 }
 
 // Leaves yields every scalar inside v in order, nulls included, keys not.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +40,25 @@ func Read(name string, file fs.File, limit int64) ([]byte, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s is over the limit of %d MiB for such a file; check that it is the right one, or cut it down", name, limit>>20)
+}
+
+// ReadFile is [Read] for a path, up to [MaxSize].
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Read(path, file, MaxSize)
+}
+
+// ReadText is [Text] of [ReadFile].
+func ReadText(path string) (string, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return Text(path, data)
 }
 
 // Text returns a text file's content as UTF-8 with \n line ends and no byte

@@ -42,9 +42,7 @@ func handleOf(response string) string {
 	if !strings.HasPrefix(response, `{"handle": `) {
 		return ""
 	}
-	parsed, _ := pyjson.Parse(response) // what does not parse has no handle
-	peek, _ := parsed.(*pyjson.Object)
-	handle, _ := peek.Value("handle").(string)
+	handle, _ := pyjson.ParseObject(response).Value("handle").(string)
 	return handle
 }
 

@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,15 +37,6 @@ func fold(name string) string {
 		}
 		return -1
 	}, name)
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return yamlfile.Read(path, file, yamlfile.MaxSize)
 }
 
 // headerWithin is how many lines of titles may stand above the header.

@@ -86,11 +86,7 @@ func (d Database) Descriptions() (found []Description, warnings []string) {
 }
 
 func descriptionRows(path string) ([]record, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := yamlfile.Text(path, data)
+	text, err := yamlfile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func ownerOf(root, file string, databases []string) string {
 }
 
 func readPassages(path string, prose bool) ([]suite.Passage, error) {
-	data, err := readFile(path)
+	data, err := yamlfile.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ var (
 
 // Questions reads BIRD's or Spider's JSON, the same as JSON Lines or YAML, or CSV.
 func Questions(path string) ([]Question, error) {
-	data, err := readFile(path)
+	data, err := yamlfile.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the questions: %w", err)
 	}
