@@ -24,6 +24,15 @@ type schema struct {
 	validator func() (*jsonschema.Schema, error)
 }
 
+// CheckSchema says why a [Session] could not check arguments against an input schema.
+func CheckSchema(text string) error {
+	s, err := compileSchema(text)
+	if err == nil {
+		_, err = s.validator()
+	}
+	return err
+}
+
 func compileSchema(text string) (*schema, error) {
 	parsed, err := pyjson.Parse(text)
 	if err != nil {

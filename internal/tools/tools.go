@@ -69,3 +69,9 @@ func (f Failure) Error() string { return string(f) }
 func Failf(format string, args ...any) error {
 	return Failure(fmt.Sprintf(format, args...))
 }
+
+// Verifier is a [Kind] that can check its tools without calling them.
+type Verifier interface {
+	// Verify says, by name, why each tool that cannot work cannot.
+	Verify(ctx context.Context) (map[string]string, error)
+}

@@ -1,22 +1,19 @@
 package mcp
 
 import (
-	"context"
 	"errors"
 	"regexp"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	"github.com/vakra-cluster/vakra/internal/tools"
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 const anyArguments = `{"type": "object"}`
 
 var foreignRef = regexp.MustCompile(`"\$ref"\s*:\s*"[^#]`)
 
-// compiles says why a session could not check arguments against a schema. It
-// asks a session, so that the two cannot come to differ.
+// compiles says why a session could not check arguments against a schema.
 func compiles(schema string) error {
 	if !strings.HasPrefix(schema, "{") {
 		return errors.New("the input schema is not an object")
@@ -25,22 +22,8 @@ func compiles(schema string) error {
 	if foreignRef.MatchString(schema) {
 		return errors.New("the input schema refers to another document")
 	}
-	kind := probe{tools.NewCatalog([]*vakrav1.Tool{{Name: "probe", InputSchema: schema}})}
-	session, err := tools.Open(context.Background(), []tools.Kind{kind}, tools.Scope{})
-	if err == nil {
-		defer session.Close()
-		_, err = session.Call(context.Background(), "probe", "")
-	}
-	return errors.Unwrap(err)
+	return tools.CheckSchema(schema)
 }
-
-// probe is a kind whose tools do nothing.
-type probe struct{ catalog *tools.Catalog }
-
-func (p probe) Open(context.Context, tools.Scope) (tools.Instance, error)  { return p, nil }
-func (p probe) Catalog() *tools.Catalog                                    { return p.catalog }
-func (probe) Call(context.Context, string, *pyjson.Object) (string, error) { return "", nil }
-func (probe) Close() error                                                 { return nil }
 
 // loosen drops the keywords that do not compile, such as a pattern with a
 // lookahead or a reference to another document. The server still enforces them.

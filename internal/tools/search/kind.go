@@ -37,7 +37,7 @@ type Kind struct {
 // retriever whose collection is not among them finds nothing. If shared is nil,
 // the kind keeps its own indexes and has no embedder.
 func NewKind(defs []suite.Retriever, collections map[string]sqlite.File, shared *Shared) *Kind {
-	k := &Kind{byName: make(map[string]*collection, len(defs)), shared: cmp.Or(shared, NewShared(nil))}
+	k := &Kind{byName: make(map[string]*collection, len(defs)), shared: cmp.Or(shared, NewShared(nil, DefaultBudget))}
 	specs := make([]*vakrav1.Tool, len(defs))
 	for i, def := range defs {
 		specs[i] = &vakrav1.Tool{Name: def.Name, Description: def.Description, InputSchema: inputSchema, Retriever: true}

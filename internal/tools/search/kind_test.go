@@ -159,7 +159,7 @@ func TestBM25DistanceFallsAsTheScoreRises(t *testing.T) {
 
 // By cosine, passage 0 would be first.
 func TestVectorsRankBySquaredDistanceThenPosition(t *testing.T) {
-	kind := kindOn(fileOf("[9, 0]", "[1, 2]", "[1, -2]", "[1, 0.5]"), NewShared(embedFunc(literal)))
+	kind := kindOn(fileOf("[9, 0]", "[1, 2]", "[1, -2]", "[1, 0.5]"), NewShared(embedFunc(literal), DefaultBudget))
 	if ids, distances := found(t, kind, "e", `{"question": "[1, 0]"}`); ids != "3120" || !slices.Equal(distances, []float64{0.25, 4, 4, 64}) {
 		t.Errorf("found %s at %v", ids, distances)
 	}
@@ -184,11 +184,11 @@ func TestOurFaultsAreNotTheToolsComplaint(t *testing.T) {
 	down := embedFunc(func(context.Context, []string) ([][]float32, error) { return nil, errors.New("server down") })
 	for want, kind := range map[string]*Kind{
 		"no gateway":       kindOn(fileOf("[1]"), nil),
-		"server down":      kindOn(fileOf("[1]"), NewShared(down)),
-		"gave 0 vectors":   kindOn(fileOf("[1]"), NewShared(short)),
-		"differ in length": kindOn(fileOf("[1, 2]"), NewShared(embedFunc(literal))),
+		"server down":      kindOn(fileOf("[1]"), NewShared(down, DefaultBudget)),
+		"gave 0 vectors":   kindOn(fileOf("[1]"), NewShared(short, DefaultBudget)),
+		"differ in length": kindOn(fileOf("[1, 2]"), NewShared(embedFunc(literal), DefaultBudget)),
 		"read passage 1":   kindOn(strings.NewReader("{"), nil),
-		"is damaged":       kindOn(strings.NewReader(`{"text": "[1]", "metadata": "{"}`), NewShared(embedFunc(literal))),
+		"is damaged":       kindOn(strings.NewReader(`{"text": "[1]", "metadata": "{"}`), NewShared(embedFunc(literal), DefaultBudget)),
 	} {
 		if c, err := call(t.Context(), kind, "e", `{"question": "[1]"}`); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("call = %v, %v; want a fault with %q", c, err, want)
@@ -224,14 +224,14 @@ func BenchmarkSearch(b *testing.B) {
 		}
 		b.Run(ranking[0]+"/first", func(b *testing.B) {
 			for b.Loop() {
-				kind = kindOn(file, NewShared(embedder))
+				kind = kindOn(file, NewShared(embedder, DefaultBudget))
 				search(b)
 			}
 			_, _, size := kind.shared.indexes.Count()
 			b.ReportMetric(float64(size)/(1<<20), "MiB")
 		})
 		b.Run(ranking[0]+"/later", func(b *testing.B) {
-			kind = kindOn(file, NewShared(embedder))
+			kind = kindOn(file, NewShared(embedder, DefaultBudget))
 			for search(b); b.Loop(); {
 				search(b)
 			}

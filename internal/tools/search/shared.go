@@ -25,14 +25,8 @@ type indexKey struct {
 
 // NewShared returns an empty set of indexes. Without an embedder, a search by
 // vectors is a fault.
-func NewShared(embedder Embedder) *Shared {
-	return (&Shared{embedder: embedder}).WithBudget(DefaultBudget)
-}
-
-// WithBudget sets the budget of s, which must not be in use yet, and returns s.
-func (s *Shared) WithBudget(bytes int64) *Shared {
-	s.budget, s.indexes = bytes, memo.NewPinned[indexKey, *index](int(bytes))
-	return s
+func NewShared(embedder Embedder, budget int64) *Shared {
+	return &Shared{embedder, budget, memo.NewPinned[indexKey, *index](int(budget))}
 }
 
 // search builds the index again, once, if the model's weights have changed.

@@ -32,7 +32,7 @@ func counting(builds *atomic.Int64, before func(context.Context) error) embedFun
 
 func TestIndexesAreSharedByContentAndModel(t *testing.T) {
 	var builds atomic.Int64
-	shared := NewShared(counting(&builds, nil))
+	shared := NewShared(counting(&builds, nil), DefaultBudget)
 	for i, step := range []struct {
 		text, model string
 		builds      int64
@@ -56,7 +56,7 @@ func TestBudgetDropsTheIndexUnusedForLongest(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var builds atomic.Int64
-			shared := NewShared(counting(&builds, nil)).WithBudget(tc.budget)
+			shared := NewShared(counting(&builds, nil), tc.budget)
 			for _, n := range tc.order {
 				found(t, kindOn(fileOf(fmt.Sprintf("[%d]", n)), shared), "e", arguments)
 			}
@@ -82,7 +82,7 @@ func TestBuildLastsWhileAnyoneWaits(t *testing.T) {
 					case <-ctx.Done():
 					}
 					return ctx.Err()
-				})))
+				}), DefaultBudget))
 				ctx, cancel := context.WithCancel(t.Context())
 				go func() {
 					if _, err := call(ctx, kind, "e", arguments); !errors.Is(err, context.Canceled) {
@@ -109,7 +109,7 @@ func TestBuildLastsWhileAnyoneWaits(t *testing.T) {
 func TestFailedBuildIsTriedAgain(t *testing.T) {
 	var builds atomic.Int64
 	fault := errors.New("server down")
-	kind := kindOn(fileOf("[1]"), NewShared(counting(&builds, func(context.Context) error { return fault })))
+	kind := kindOn(fileOf("[1]"), NewShared(counting(&builds, func(context.Context) error { return fault }), DefaultBudget))
 	if _, err := call(t.Context(), kind, "e", arguments); !errors.Is(err, fault) {
 		t.Fatalf("call = %v; want %v", err, fault)
 	}
@@ -127,7 +127,7 @@ func TestIndexFollowsTheWeights(t *testing.T) {
 			row[0] *= scale
 		}
 		return rows, err
-	})))
+	}), DefaultBudget))
 	// Rounding keeps the index, and other weights replace it.
 	for _, step := range [][2]float32{{1, 4}, {1.01, 4}, {3, 36}} {
 		scale = step[0]

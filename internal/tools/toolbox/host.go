@@ -33,7 +33,7 @@ type Host struct {
 // NewHost connects to nothing until a tool needs it.
 func NewHost(cfg HostConfig) (Host, error) {
 	servers, err := mcp.NewServers(cfg.MCP, cfg.Log)
-	indexes := search.NewShared(cfg.Embedder).WithBudget(cmp.Or(cfg.IndexBytes, search.DefaultBudget))
+	indexes := search.NewShared(cfg.Embedder, cmp.Or(cfg.IndexBytes, search.DefaultBudget))
 	return Host{Tables: bi.NewCache(cmp.Or(cfg.TableBytes, bi.DefaultBudget)), Servers: servers, Search: indexes, Responses: sql.NewResponses()}, err
 }
 
