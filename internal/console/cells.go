@@ -75,3 +75,16 @@ func costCell(u results.Usage) string {
 func IntervalCell(rate *results.Estimate, open *results.Bounds) string {
 	return plain.Line(intervalCell(rate, open))
 }
+
+// PValue writes p to three decimals.
+func PValue(p float64) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return fmt.Sprintf("%.3f", p)
+}
+
+// ChangeCell writes a difference of rates in points, with its interval.
+func ChangeCell(change results.Estimate) string {
+	return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*change.Value, 100*change.Low, 100*change.High)
+}

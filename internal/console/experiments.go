@@ -61,12 +61,7 @@ func effectCells(e *results.FaultEffect) []string {
 	if e == nil {
 		return []string{"-", "-", "-", "-"}
 	}
-	p := fmt.Sprintf("%.3f", e.P)
-	if e.P < 0.001 {
-		p = "<0.001"
-	}
-	change := fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*e.Change.Value, 100*e.Change.Low, 100*e.Change.High)
-	return []string{points(e.Clean) + "%", points(e.Faulted) + "%", change, p}
+	return []string{Percent(e.Clean), Percent(e.Faulted), ChangeCell(e.Change), PValue(e.P)}
 }
 
 func shareCell(s results.Share) string {

@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -150,7 +151,7 @@ func NewEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Epis
 	}
 	if result == nil {
 		e.Status, e.Error = StatusInfraError, TextOrNil(record.GetHole())
-		e.HoleCause = TextOrNil(holeCauseName(record.GetHoleCause()))
+		e.HoleCause = TextOrNil(nameOf(record.GetHoleCause(), "HOLE_CAUSE_"))
 		return e
 	}
 	e.setResult(result)
@@ -214,7 +215,7 @@ func callOf(c *vakrav1.Call) Call {
 		Arguments: objectOrText(c.GetArguments()),
 		Response:  c.GetResponse(),
 		OK:        c.GetOutcome() == vakrav1.CallOutcome_CALL_OUTCOME_OK,
-		ToolFault: toolFaultName(c.GetToolFault()),
+		ToolFault: nameOf(c.GetToolFault(), "TOOL_FAULT_"),
 		Given:     c.GetGiven(),
 	}
 }
@@ -268,4 +269,9 @@ func OrZero[T any](field *T) (value T) {
 		value = *field
 	}
 	return value
+}
+
+// nameOf spells an enum's value as outputs do: lower case, without its prefix. No value is "".
+func nameOf(value fmt.Stringer, prefix string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(value.String(), prefix)), "unspecified")
 }

@@ -1,10 +1,6 @@
 package results
 
-import (
-	"strings"
-
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
-)
+import vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 
 // The experiments, as outputs name them.
 const (
@@ -109,12 +105,4 @@ type FaultKind struct {
 	Mended  int `json:"mended"`
 	// Recovery is the part of [FaultSummary.Recovery] that met this kind.
 	Recovery Share `json:"recovery"`
-}
-
-// toolFaultName is empty for no fault.
-func toolFaultName(fault vakrav1.ToolFault) string {
-	if fault == vakrav1.ToolFault_TOOL_FAULT_UNSPECIFIED {
-		return ""
-	}
-	return strings.ToLower(strings.TrimPrefix(fault.String(), "TOOL_FAULT_"))
 }

@@ -1,11 +1,5 @@
 package results
 
-import (
-	"strings"
-
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
-)
-
 // The causes of holes that may depend on the agent or on the task. They are shown apart
 // from ordinary ones, since leaving them out of a rate can flatter it.
 const (
@@ -13,14 +7,6 @@ const (
 	HoleAgentLeft = "agent_left"
 	HoleFiltered  = "content_filter"
 )
-
-// holeCauseName is empty for an ordinary hole.
-func holeCauseName(cause vakrav1.HoleCause) string {
-	if cause == vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED {
-		return ""
-	}
-	return strings.ToLower(strings.TrimPrefix(cause.String(), "HOLE_CAUSE_"))
-}
 
 // OrdinaryHoles counts the episodes that were lost to the infrastructure.
 func (a AgentSummary) OrdinaryHoles() int {

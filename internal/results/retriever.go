@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -38,11 +39,7 @@ func UnfitRetriever(spec *vakrav1.RunSpec) string {
 	empty := slices.Concat(slices.Collect(maps.Values(emptyRetrievers(spec)))...)
 	slices.Sort(empty)
 	if empty = slices.Compact(empty); len(empty) > 0 {
-		names := strings.Join(empty[:min(len(empty), retrieversNamed)], ", ")
-		if more := len(empty) - retrieversNamed; more > 0 {
-			names += fmt.Sprintf(" and %d more", more)
-		}
-		causes = append(causes, "there are no documents for "+names)
+		causes = append(causes, "there are no documents for "+plain.Some(empty, retrieversNamed))
 		fixes = append(fixes, `get the documents with "vakra suite fetch --capability 4"`)
 	}
 	if len(causes) == 0 {

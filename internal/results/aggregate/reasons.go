@@ -1,10 +1,8 @@
 package aggregate
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
@@ -30,12 +28,9 @@ func (r reasons) count(reason string) {
 func brief(reason string) string { return plain.Brief(reason, maxReasonLength) }
 
 func (r reasons) commonest() []results.ReasonCount {
-	all := make([]results.ReasonCount, 0, len(r))
-	for reason, n := range r {
-		all = append(all, results.ReasonCount{Reason: reason, Count: n})
+	top := []results.ReasonCount{}
+	for _, reason := range diagnose.Commonest(r)[:min(len(r), reasonsReported)] {
+		top = append(top, results.ReasonCount{Reason: reason.Value, Count: reason.Count})
 	}
-	slices.SortFunc(all, func(a, b results.ReasonCount) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Reason, b.Reason))
-	})
-	return slices.Clone(all[:min(len(all), reasonsReported)])
+	return top
 }

@@ -138,9 +138,9 @@ func TestWarnings(t *testing.T) {
 			t.Errorf("no %q in %q", want, r.Warnings)
 		}
 	}
-	old := edit(t, with(nil), "episodes.jsonl", replace(`"weight":1,`, ""))
-	if r := mustRun(t, Options{Base: old, New: old}); len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "no weights") {
-		t.Errorf("exports without weights give %q", r.Warnings)
+	bare := edit(t, with(nil), "episodes.jsonl", replace(`"weight":1,`, ""))
+	if _, err := Run(t.Context(), Options{Base: bare, New: bare}); err == nil || !strings.Contains(err.Error(), "weight positive") {
+		t.Errorf("episodes without weights give %v", err)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"unique"
 
 	"github.com/vakra-cluster/vakra/internal/results"
-	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
 // folder is an output folder, with counts for the agents that are wanted.
@@ -22,8 +21,6 @@ type folder struct {
 	tasks   []task
 	index   map[results.Task]int // into tasks
 	tallies map[string][]tally   // by agent, then as in tasks, though it may end sooner
-	// unweighted says that the export is too old to give capability 4's weights.
-	unweighted bool
 }
 
 type task struct {
@@ -63,7 +60,7 @@ func errRepair(dir string) error {
 func (f *folder) want(agent *results.AgentSummary) { f.tallies[agent.Agent] = nil }
 
 func (f *folder) read(ctx context.Context, strict bool) error {
-	file := filepath.Join(f.path, "episodes.jsonl")
+	file := filepath.Join(f.path, results.EpisodesFile)
 	line, scored := 0, map[string]int{}
 	for e, err := range results.Episodes(f.path) {
 		if err != nil {
@@ -83,7 +80,7 @@ func (f *folder) read(ctx context.Context, strict bool) error {
 		if strict {
 			point = e.Strict
 		}
-		if point == nil || *point != 0 && *point != 1 || e.Weight < 0 {
+		if point == nil || *point != 0 && *point != 1 || e.Weight < 1 {
 			return fmt.Errorf("%s, line %d: score and strict must be 0 or 1, and weight positive; export the run again", file, line)
 		}
 		f.count(e, *point)
@@ -104,8 +101,7 @@ func (f *folder) count(e *results.Episode, point int) {
 	i, ok := f.index[key]
 	if !ok {
 		i = len(f.tasks)
-		f.index[key], f.tasks = i, append(f.tasks, task{key, max(1, e.Weight)})
-		f.unweighted = f.unweighted || e.Weight == 0 && e.Capability == suite.MultiTurn
+		f.index[key], f.tasks = i, append(f.tasks, task{key, e.Weight})
 	}
 	tallies := f.tallies[e.Agent]
 	if len(tallies) <= i {

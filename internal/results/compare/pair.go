@@ -91,7 +91,7 @@ func newPair(base, next *folder, m match) Pair {
 		if flip.Base.Scored == 0 || flip.New.Scored == 0 {
 			continue
 		}
-		// One side may be too old an export to have weights.
+		// The suites may differ in what a task's gold uses.
 		p := paired{flip, max(t.weight, next.tasks[next.index[t.Task]].weight)}
 		all, byCapability[t.Capability] = append(all, p), append(byCapability[t.Capability], p)
 		if change := flip.change(); change < 0 {
@@ -114,10 +114,9 @@ func newPair(base, next *folder, m match) Pair {
 }
 
 func newSide(f *folder, agent *results.AgentSummary, paired int) Side {
-	c := agent.Overall.Coverage
 	return Side{
 		Folder: f.dir, Agent: agent.Agent, Experiment: agent.Experiment,
-		Holes: c.InfraErrors + c.Unjudged + c.Pending, Unpaired: f.scoredTasks(agent.Agent) - paired,
+		Holes: agent.Overall.Coverage.Holes(), Unpaired: f.scoredTasks(agent.Agent) - paired,
 		HoleCauses: agent.Overall.HoleCauses, PlayedAfterReport: agent.Overall.PlayedAfterReport,
 	}
 }

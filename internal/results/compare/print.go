@@ -59,7 +59,7 @@ func (r *Result) WriteText(w io.Writer) error {
 
 func figuresRow(name string, f Figures) []string {
 	test := f.Change.ByTask
-	return []string{name, strconv.Itoa(f.Tasks), console.Percent(f.Base), console.Percent(f.New), signed(f.Change.Value), interval(test), pValue(test.P)}
+	return []string{name, strconv.Itoa(f.Tasks), console.Percent(f.Base), console.Percent(f.New), signed(f.Change.Value), interval(test), console.PValue(test.P)}
 }
 
 func describeFlips(direction string, flips []Flip) string {
@@ -86,13 +86,13 @@ func (o Outcome) passes() string { return fmt.Sprintf("%d/%d", o.Passed, o.Score
 func describeVerdict(pair Pair, adjusted bool) string {
 	change := pair.Overall.Change
 	words := map[Verdict]string{Better: "Better", Worse: "Worse", Unclear: "No clear difference"}[pair.Verdict]
-	basis := fmt.Sprintf("p %s by %s", pValue(*pair.P), *pair.By)
+	basis := fmt.Sprintf("p %s by %s", console.PValue(*pair.P), *pair.By)
 	if adjusted {
 		basis += ", adjusted for the number of pairs"
 	}
 	text := console.Paragraph("", fmt.Sprintf("%s: %s points (%s).", words, signed(change.Value), basis))
 	if across := change.ByDomain; across != nil {
-		text += console.Paragraph("", fmt.Sprintf("Over all domains like these %d: %s points (p %s by domain).", pair.Overall.Domains, interval(*across), pValue(across.P)))
+		text += console.Paragraph("", fmt.Sprintf("Over all domains like these %d: %s points (p %s by domain).", pair.Overall.Domains, interval(*across), console.PValue(across.P)))
 	}
 	return text
 }
@@ -100,12 +100,5 @@ func describeVerdict(pair Pair, adjusted bool) string {
 func signed(change float64) string { return fmt.Sprintf("%+.1f", 100*change) }
 
 func interval(t stats.Test) string { return signed(t.Low) + " to " + signed(t.High) }
-
-func pValue(p float64) string {
-	if p < 0.001 {
-		return "<0.001"
-	}
-	return fmt.Sprintf("%.3f", p)
-}
 
 func count(n int, noun string) string { return english.Plural(n, noun, "") }

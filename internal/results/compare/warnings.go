@@ -8,7 +8,10 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
+
+const namesShown = 5
 
 // warn says each thing once, though an agent may be in many pairs.
 func (r *Result) warn(format string, args ...any) {
@@ -42,16 +45,13 @@ func (r *Result) warnOfRuns(base, next *folder, unmatched []string) {
 		}
 	}
 	if len(changed) > 0 {
-		r.warn("The suites' content differs in %s, so a task of the same name may have other data, tools or gold.", some(changed))
+		r.warn("The suites' content differs in %s, so a task of the same name may have other data, tools or gold.", plain.Some(changed, namesShown))
 	}
 	if len(served) > 0 {
-		r.warn("The MCP servers differ in %s.", some(served))
+		r.warn("The MCP servers differ in %s.", plain.Some(served, namesShown))
 	}
 	if len(unmatched) > 0 {
-		r.warn("Not compared, for want of an agent of the same name: %s.", some(unmatched))
-	}
-	if base.unweighted && next.unweighted {
-		r.warn("The episodes have no weights, so capability 4's tasks with both kinds of source count once. Export a run again to count them twice.")
+		r.warn("Not compared, for want of an agent of the same name: %s.", plain.Some(unmatched, namesShown))
 	}
 }
 
@@ -100,12 +100,4 @@ func describeJudge(judge results.JudgeManifest) string {
 		return judge.Name
 	}
 	return fmt.Sprintf("%s (%s)", judge.Name, strings.Join(details, ", "))
-}
-
-func some(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -38,7 +38,7 @@ func (c *chatEncoder) add(e *results.Episode) (string, error) {
 		return "repaired or under tool faults, which --experiments takes", nil
 	}
 	// A conversation must end with something for the model to learn.
-	if e.Status != answered || len(words(e.Answer)) == 0 {
+	if e.Status != results.StatusAnswered || len(words(e.Answer)) == 0 {
 		return "with no answer", nil
 	}
 	messages := fromTranscript(e)

@@ -8,19 +8,16 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
-	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 const (
 	byStrict = "strict"
 	byScore  = "score"
-
-	answered = "answered"
 )
 
 // A script may ask for a status or a failure that this run happens not to have.
 var (
-	statuses = []string{answered, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError, "infra_error"}
+	statuses = []string{results.StatusAnswered, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError, results.StatusInfraError}
 	failures = []string{
 		diagnose.PolicyViolation, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError,
 		diagnose.MissedRefusal, diagnose.FalseRefusal, diagnose.NoToolCall, diagnose.HallucinatedTool, diagnose.WrongTool,
@@ -151,27 +148,4 @@ func join[T any](values []T, separator string) string {
 		texts[i] = fmt.Sprint(value)
 	}
 	return strings.Join(texts, separator)
-}
-
-// taskSearch finds out whether the chosen tasks exist, which only the episodes can tell.
-type taskSearch struct {
-	wanted []string
-	seen   map[string]bool
-}
-
-func newTaskSearch(wanted []string) taskSearch { return taskSearch{wanted, map[string]bool{}} }
-
-func (s taskSearch) see(task string) {
-	if len(s.wanted) > 0 {
-		s.seen[task] = true
-	}
-}
-
-func (s taskSearch) err() error {
-	for _, task := range s.wanted {
-		if !s.seen[task] {
-			return fmt.Errorf("no episode is of task %q; %s", task, nearest.Hint(task, slices.Sorted(maps.Keys(s.seen))))
-		}
-	}
-	return nil
 }

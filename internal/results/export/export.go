@@ -11,13 +11,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/download"
+	"github.com/vakra-cluster/vakra/internal/score/diagnose"
+	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 // encoder writes one format. Nothing may reach its writer before the first add.
@@ -114,12 +118,21 @@ func damaged(err error) error {
 // counts is what became of a folder's episodes.
 type counts struct {
 	read, written int
-	leftOut       tally
+	leftOut       map[string]int // by reason
+}
+
+func (n counts) reasons() string {
+	var parts []string
+	for _, reason := range diagnose.Commonest(n.leftOut) {
+		parts = append(parts, fmt.Sprintf("%d %s", reason.Count, reason.Value))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // feed gives the chosen episodes to an encoder.
 func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
-	unseen := newTaskSearch(o.Choice.Tasks)
+	n.leftOut = map[string]int{}
+	tasks := map[string]bool{} // only the episodes can tell whether the chosen ones exist
 	for e, err := range results.Episodes(o.Dir) {
 		if err != nil {
 			return n, damaged(err)
@@ -128,7 +141,7 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 			return n, err
 		}
 		n.read++
-		unseen.see(e.Task)
+		tasks[e.Task] = true
 		if !o.Choice.has(e) {
 			continue
 		}
@@ -136,12 +149,17 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 		case err != nil:
 			return n, err
 		case why != "":
-			n.leftOut.count(why)
+			n.leftOut[why]++
 		default:
 			n.written++
 		}
 	}
-	return n, unseen.err()
+	for _, task := range o.Choice.Tasks {
+		if !tasks[task] {
+			return n, fmt.Errorf("no episode is of task %q; %s", task, nearest.Hint(task, slices.Sorted(maps.Keys(tasks))))
+		}
+	}
+	return n, nil
 }
 
 func (n counts) whyNothing(o Options) error {
@@ -149,14 +167,14 @@ func (n counts) whyNothing(o Options) error {
 	case n.read == 0:
 		return fmt.Errorf("nothing to export: %s has no episodes yet", o.Dir)
 	case len(n.leftOut) > 0:
-		return fmt.Errorf("nothing to export: every chosen episode was left out (%s)", n.leftOut)
+		return fmt.Errorf("nothing to export: every chosen episode was left out (%s)", n.reasons())
 	}
 	return fmt.Errorf("nothing to export: of %s in %s, none fits %s", english.Plural(n.read, "episode", ""), o.Dir, strings.Join(o.Choice.flags(), " "))
 }
 
 func (n counts) notes(summary *results.Summary) (notes []string) {
 	if len(n.leftOut) > 0 {
-		notes = append(notes, fmt.Sprintf("Left out: %s.", n.leftOut))
+		notes = append(notes, fmt.Sprintf("Left out: %s.", n.reasons()))
 	}
 	lines := 0
 	for _, agent := range summary.Agents {

@@ -21,7 +21,7 @@ func check(t testing.TB, err error) {
 // played is an episode that passed, until changes say otherwise.
 func played(agent, task string, changes ...func(*results.Episode)) *results.Episode {
 	e := &results.Episode{
-		Agent: agent, Task: task, Capability: 2, Domain: "hockey", Epoch: 1, Status: answered, Query: "How many teams?", Answer: "21",
+		Agent: agent, Task: task, Capability: 2, Domain: "hockey", Epoch: 1, Status: results.StatusAnswered, Query: "How many teams?", Answer: "21",
 		Calls: []results.Call{{Name: "count_teams", Arguments: json.RawMessage(`{"year":1990,"scale":2.0}`), Response: `{"teams": 21}`, OK: true}},
 		Score: new(1), Strict: new(1), ExactMatch: new(true), PolicyOK: true, ToolList: new("d1"), Tools: &results.ToolUse{Available: 4, Offered: 4},
 	}

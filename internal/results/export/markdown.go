@@ -10,6 +10,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 )
 
 const (
@@ -114,8 +115,7 @@ func (m *markdownEncoder) toolFaults() {
 	rows := [][]string{{"Agent", "Clean score", "With faults", "Change in points (95% CI)", "Recovered"}}
 	for _, f := range m.summary.ToolFaults {
 		if s := f.Score; s != nil && m.has(f.Agent) {
-			change := fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*s.Change.Value, 100*s.Change.Low, 100*s.Change.High)
-			rows = append(rows, []string{code(f.Agent), console.Percent(s.Clean), console.Percent(s.Faulted), change, shareCell(f.Recovery)})
+			rows = append(rows, []string{code(f.Agent), console.Percent(s.Clean), console.Percent(s.Faulted), console.ChangeCell(s.Change), shareCell(f.Recovery)})
 		}
 	}
 	m.table("Tool faults", "lrrrr", rows)
@@ -163,14 +163,13 @@ func (m *markdownEncoder) coverage() {
 func (m *markdownEncoder) failures() {
 	rows := [][]string{{"Agent", "Failure", "Episodes", "Of its failures", "First example"}}
 	for _, agent := range m.agents {
-		counts, total := tally(agent.Overall.Failures), 0
-		for _, n := range counts {
-			total += n
+		kinds, total := diagnose.Commonest(agent.Overall.Failures), 0
+		for _, kind := range kinds {
+			total += kind.Count
 		}
-		kinds := counts.commonestFirst()
 		for _, kind := range kinds[:min(len(kinds), failuresShown)] {
-			share := console.Percent(float64(counts[kind]) / float64(total))
-			rows = append(rows, []string{code(agent.Agent), code(kind), fmt.Sprint(counts[kind]), share, m.examples[[2]string{agent.Agent, kind}]})
+			share := console.Percent(float64(kind.Count) / float64(total))
+			rows = append(rows, []string{code(agent.Agent), code(kind.Value), fmt.Sprint(kind.Count), share, m.examples[[2]string{agent.Agent, kind.Value}]})
 		}
 	}
 	m.table("Top failures", "llrrl", rows)

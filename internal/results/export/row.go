@@ -121,7 +121,7 @@ func rowOf(e *results.Episode) row {
 		Cost: used.Cost(), JudgeCost: e.Usage.Judge.Cost(), FaultsCost: e.Usage.Faults.Cost(), LostAttempts: len(e.Faults),
 		HoleCause: e.HoleCause, HolesReported: e.HolesReported,
 	}
-	if e.Status == answered {
+	if e.Status == results.StatusAnswered {
 		r.Answer = &e.Answer
 	}
 	r.setCalls(e.Calls)
@@ -129,7 +129,7 @@ func rowOf(e *results.Episode) row {
 		r.setGold(e.Gold)
 	}
 	if j := e.Judge; j != nil {
-		r.Judge, r.JudgeError = &j.Name, orNil(j.Error)
+		r.Judge, r.JudgeError = &j.Name, results.TextOrNil(j.Error)
 		r.JudgeCorrect, r.JudgeGrounded, r.JudgeComplete = passOf(j.Correct), passOf(j.Grounded), passOf(j.Complete)
 	}
 	if t := e.Timing; t != nil {
@@ -147,7 +147,7 @@ func rowOf(e *results.Episode) row {
 func (r *row) setCalls(calls []results.Call) {
 	var lines []string
 	for _, c := range calls {
-		r.Calls = append(r.Calls, callItem{c.Name, string(c.Arguments), c.Response, c.OK, c.Given, orNil(c.ToolFault)})
+		r.Calls = append(r.Calls, callItem{c.Name, string(c.Arguments), c.Response, c.OK, c.Given, results.TextOrNil(c.ToolFault)})
 		lines = append(lines, c.Name+" "+string(c.Arguments))
 		if !c.OK {
 			r.ToolErrors++
@@ -159,7 +159,7 @@ func (r *row) setCalls(calls []results.Call) {
 			r.ToolFaults++
 		}
 	}
-	r.ToolCalls, r.Trajectory = len(calls), orNil(strings.Join(lines, "\n"))
+	r.ToolCalls, r.Trajectory = len(calls), results.TextOrNil(strings.Join(lines, "\n"))
 }
 
 func (r *row) setGold(gold *results.Gold) {
@@ -172,7 +172,7 @@ func (r *row) setGold(gold *results.Gold) {
 	if json.Unmarshal(gold.Answer, &answer) != nil {
 		answer = string(gold.Answer)
 	}
-	r.GoldAnswer, r.GoldTrajectory = &answer, orNil(strings.Join(lines, "\n"))
+	r.GoldAnswer, r.GoldTrajectory = &answer, results.TextOrNil(strings.Join(lines, "\n"))
 }
 
 func (r *row) setFacets(f *diagnose.Facets) {
@@ -204,11 +204,4 @@ func passOf(f *results.Finding) *bool {
 		return nil
 	}
 	return &f.Pass
-}
-
-func orNil(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/score/rules"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -116,10 +117,7 @@ func unanswered(result *vakrav1.Result) (kind, evidence string) {
 		vakrav1.Status_STATUS_OUTPUT_LIMIT:     OutputLimit,
 	}[result.GetEnding().GetStatus()], AgentError)
 
-	evidence = fmt.Sprintf("no answer after %d calls", len(result.GetCalls()))
-	if len(result.GetCalls()) == 1 {
-		evidence = "no answer after 1 call"
-	}
+	evidence = "no answer after " + plain.Count(len(result.GetCalls()), "call")
 	if why := brief(result.GetEnding().GetError()); why != "" {
 		evidence += ": " + why
 	}

@@ -36,8 +36,8 @@ func TestALabelStandsForAHandleAValueOrAColumn(t *testing.T) {
 		`{"a": "$failed$", "b": "$nobody$"}`:   `{"a": "$failed$", "b": "$nobody$"}`,
 		`{"a": "costs $sum$ or so", "b": "$"}`: `{"a": "costs $sum$ or so", "b": "$"}`,
 	} {
-		parsed, _ := pyjson.Parse(arguments)
-		if got, err := l.substitute(t.Context(), parsed); err != nil || pyjson.Dumps(got) != want {
+		got := pyjson.ParseObject(arguments)
+		if err := l.substitute(t.Context(), got); err != nil || pyjson.Dumps(got) != want {
 			t.Errorf("substitute(%s) = %v, %v; want %s", arguments, got, err, want)
 		}
 	}
@@ -50,7 +50,7 @@ func TestReferencesCannotMultiplyWithoutBound(t *testing.T) {
 		l.add("table", &vakrav1.Call{Response: `{"handle": "t_1"}`, Outcome: vakrav1.CallOutcome_CALL_OUTCOME_OK})
 		l.add("list", &vakrav1.Call{Response: list, Outcome: vakrav1.CallOutcome_CALL_OUTCOME_OK})
 		l.room = 2 * len(list)
-		if _, err := l.substitute(t.Context(), []any{reference, reference, reference}); !errors.Is(err, errGoldTooLarge) {
+		if err := l.substitute(t.Context(), pyjson.NewObject("a", []any{reference, reference, reference})); !errors.Is(err, errGoldTooLarge) {
 			t.Errorf("three of %s gave %v; want %v", reference, err, errGoldTooLarge)
 		}
 	}

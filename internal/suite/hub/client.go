@@ -21,6 +21,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
 )
 
@@ -51,7 +52,7 @@ func FromEnvironment() (*Client, error) {
 	}
 	token := findToken()
 	secret.Remember("Hugging Face", token)
-	return &Client{endpoint: endpoint, token: token, stall: stallLimit, wait: sleep}, nil
+	return &Client{endpoint: endpoint, token: token, stall: stallLimit, wait: await.Sleep}, nil
 }
 
 // findToken takes an unreadable file as no token, since public data needs none.

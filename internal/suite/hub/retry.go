@@ -54,18 +54,9 @@ func (c *Client) retry(ctx context.Context, what string, try func() (gained bool
 		}
 		wait := max(passing.after, time.Second<<(tries-1))
 		c.note("%s: %v; trying again in %s", what, err, wait)
-		if err := c.wait(ctx, wait); err != nil {
-			return err
+		if c.wait(ctx, wait) != nil {
+			return context.Cause(ctx)
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // maxLength keeps the quadratic distance cheap when a model makes a name up.
@@ -38,11 +40,8 @@ func Hint(typed string, candidates []string) string {
 	if name, ok := Name(typed, candidates); ok {
 		return fmt.Sprintf("did you mean %q?", name)
 	}
-	switch {
-	case len(candidates) == 0:
+	if len(candidates) == 0 {
 		return "there are none to choose from"
-	case len(candidates) > shown:
-		return fmt.Sprintf("choose from %s and %d more", strings.Join(candidates[:shown], ", "), len(candidates)-shown)
 	}
-	return "choose from " + strings.Join(candidates, ", ")
+	return "choose from " + plain.Some(candidates, shown)
 }

@@ -59,3 +59,11 @@ func Excerpt(text string, n int) string {
 	}
 	return Head(text, n) + "…"
 }
+
+// Some lists the first few names, and says how many more there are.
+func Some(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vakra-cluster/vakra/internal/suite/hub"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 const (
@@ -107,12 +108,7 @@ type amount struct {
 
 func (a *amount) add(bytes int64) { a.files, a.bytes = a.files+1, a.bytes+bytes }
 
-func (a amount) String() string {
-	if a.files == 1 {
-		return fmt.Sprintf("1 file (%s)", size(a.bytes))
-	}
-	return fmt.Sprintf("%d files (%s)", a.files, size(a.bytes))
-}
+func (a amount) String() string { return plain.Count(a.files, "file") + " (" + size(a.bytes) + ")" }
 
 // size uses powers of ten, as the Hub's pages do.
 func size(bytes int64) string {
