@@ -4,36 +4,19 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
-// schemaRule checks the value at a place, such as [3].output[0].answer.
-type schemaRule func(at string, v any) error
-
-// submissionSchema is that of upstream's validator, without its coercions: "1"
-// is no integer here. Further keys are allowed, as there.
-var submissionSchema = ruleList(ruleObject(map[string]schemaRule{
-	"uuid":       ruleType[string]("a string"),
-	"domain":     ruleType[string]("a string"),
-	"status":     ruleStatus,
-	"error":      ruleType[string]("a string"),
-	"duration_s": ruleNumber,
-	"output": ruleList(ruleObject(map[string]schemaRule{
-		"turn_id": ruleType[int64]("an integer"),
-		"query":   ruleType[string]("a string"),
-		"answer":  ruleType[string]("a string"),
-		"sequence": ruleObject(map[string]schemaRule{
-			"tool_call": ruleList(ruleObject(map[string]schemaRule{
-				"name":      ruleType[string]("a string"),
-				"arguments": ruleObject(nil),
-			})),
-		}),
-	})),
-}))
+// submittedRecord is the schema of upstream's validator, as an example: each key
+// is needed, with a value of the same type. Further keys are allowed, as there, but
+// not its coercions: "1" is no integer here.
+var submittedRecord = pyjson.ParseObject(`{
+	"domain": "", "duration_s": 0.0, "error": "",
+	"output": [{"answer": "", "query": "", "sequence": {"tool_call": [{"arguments": {}, "name": ""}]}, "turn_id": 0}],
+	"status": "", "uuid": ""
+}`)
 
 // validate fills in what the content says of its tasks.
 func (f *SubmittedFile) validate() error {
@@ -44,11 +27,14 @@ func (f *SubmittedFile) validate() error {
 	if err != nil {
 		return err
 	}
-	if err := submissionSchema("records", parsed); err != nil {
+	if err := conform("records", parsed, []any{submittedRecord}); err != nil {
 		return err
 	}
 	for i, item := range parsed.([]any) {
 		record := item.(*pyjson.Object)
+		if status := record.Value("status"); status != statusSuccess && status != statusError {
+			return fmt.Errorf("records[%d].status must be %q or %q", i, statusSuccess, statusError)
+		}
 		if domain := record.Value("domain"); domain != f.Domain {
 			return fmt.Errorf("records[%d].domain is %q, not the file's", i, domain)
 		}
@@ -63,60 +49,44 @@ func (f *SubmittedFile) validate() error {
 	return nil
 }
 
-func ruleType[T any](want string) schemaRule {
-	return func(at string, v any) error {
-		if _, ok := v.(T); !ok {
-			return fmt.Errorf("%s must be %s", at, want)
+// conform holds the value at a place, such as [3].output[0].answer, against an example.
+func conform(at string, v, example any) error {
+	if got, want := typeName(v), typeName(example); got != want && (got != "an integer" || want != "a number") {
+		return fmt.Errorf("%s must be %s", at, want)
+	}
+	switch example := example.(type) {
+	case []any:
+		for i, item := range v.([]any) {
+			if err := conform(fmt.Sprintf("%s[%d]", at, i), item, example[0]); err != nil {
+				return err
+			}
 		}
-		return nil
-	}
-}
-
-func ruleNumber(at string, v any) error {
-	if _, whole := v.(int64); whole {
-		return nil
-	}
-	return ruleType[float64]("a number")(at, v)
-}
-
-func ruleStatus(at string, v any) error {
-	if text, _ := v.(string); text != statusSuccess && text != statusError {
-		return fmt.Errorf("%s must be %q or %q", at, statusSuccess, statusError)
+	case *pyjson.Object:
+		for key, field := range example.All() {
+			value, ok := v.(*pyjson.Object).Get(key)
+			if !ok {
+				return fmt.Errorf("%s lacks %q", at, key)
+			}
+			if err := conform(at+"."+key, value, field); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-func ruleList(item schemaRule) schemaRule {
-	return func(at string, v any) error {
-		list, ok := v.([]any)
-		if !ok {
-			return fmt.Errorf("%s must be a list", at)
-		}
-		for i, value := range list {
-			if err := item(fmt.Sprintf("%s[%d]", at, i), value); err != nil {
-				return err
-			}
-		}
-		return nil
+func typeName(v any) string {
+	switch v.(type) {
+	case string:
+		return "a string"
+	case int64:
+		return "an integer"
+	case float64:
+		return "a number"
+	case []any:
+		return "a list"
+	case *pyjson.Object:
+		return "an object"
 	}
-}
-
-func ruleObject(fields map[string]schemaRule) schemaRule {
-	keys := slices.Sorted(maps.Keys(fields))
-	return func(at string, v any) error {
-		object, ok := v.(*pyjson.Object)
-		if !ok {
-			return fmt.Errorf("%s must be an object", at)
-		}
-		for _, key := range keys {
-			value, ok := object.Get(key)
-			if !ok {
-				return fmt.Errorf("%s lacks %q", at, key)
-			}
-			if err := fields[key](at+"."+key, value); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	return ""
 }
