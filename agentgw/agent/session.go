@@ -43,6 +43,9 @@ func (r React) play(ctx context.Context, ep *Episode, design func(*session) (ans
 	}
 	ending := &vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Usage: &vakrav1.Usage{}}
 	s := &session{React: r, ep: ep, offered: offered, ending: ending, calls: int32(len(ep.Briefing.GetGiven()))}
+	for _, step := range ep.Briefing.GetGiven() {
+		step.Response = s.shown(step.GetResponse())
+	}
 	ending.Answer, err = design(s)
 	if own, ok := errors.AsType[stop](err); ok {
 		ending.Status, ending.Error = own.status, own.why
@@ -51,7 +54,9 @@ func (r React) play(ctx context.Context, ep *Episode, design func(*session) (ans
 	}
 	ending.AgentTime = durationpb.New(s.spent)
 	for _, m := range ending.GetTranscript() {
-		if m.ResponseOfCall != nil {
+		if m.ResponseOfCall != nil && s.exceeds(m.GetContent()) {
+			m.ResponseOfCall = nil // the transcript is what the model saw
+		} else if m.ResponseOfCall != nil {
 			m.Content = "" // the executor has it
 		}
 	}
@@ -177,7 +182,22 @@ func (s *session) step(name, arguments string) (response string, err error) {
 		return "", errOutOfSteps
 	}
 	s.calls++
-	return seen.GetResponse(), nil
+	return s.shown(seen.GetResponse()), nil
+}
+
+// shown is as much of a tool's response as the model gets. The note on a cut one takes
+// it past the cap, which is how [session.exceeds] knows it later.
+func (s *session) shown(response string) string {
+	if !s.exceeds(response) {
+		return response
+	}
+	kept := strings.ToValidUTF8(response[:s.Spec.GetMaxResponseBytes()], "")
+	return fmt.Sprintf("%s\n(cut: %d more bytes)", kept, len(response)-len(kept))
+}
+
+func (s *session) exceeds(response string) bool {
+	most := int(s.Spec.GetMaxResponseBytes())
+	return most > 0 && len(response) > most
 }
 
 // rejectedCall stands in the trajectory for a call that the provider refused to

@@ -41,6 +41,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	settingFlag(flags, o, "timeout", "the model's time in an episode; waits and retries do not count")
 	settingFlag(flags, o, "top-k-tools", "above this many tools a model gets a shortlist; 0 offers all")
 	settingFlag(flags, o, "tool-embedder", "shortlist tools by the vectors of this `PROVIDER/NAME` (default: BM25)")
+	settingFlag(flags, o, "max-response-bytes", "show a model only the first `N` bytes of a tool's response (default: all)")
 	settingFlag(flags, o, "epochs", "how often each agent plays each task")
 	settingFlag(flags, o, "seed", "a seed to send to the models, one higher each epoch (default: none is sent)")
 	flags.StringVar(&o.Repair, "repair", "", "play the failed episodes of the run in `OUT` again, given gold's steps through the first wrong one")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -174,4 +175,33 @@ func TestANewcomersSlipIsToldItsFix(t *testing.T) {
 	} {
 		mustContain(t, &u.run(tc.code, strings.Fields(tc.command)...).stderr, tc.want)
 	}
+}
+
+func TestACapOnResponsesCutsOnlyWhatTheModelIsShown(t *testing.T) {
+	u, server := withModels(t, newOracle(t, source.Location{}).respond)
+	writeFile(t, u.path("sweep.yaml"), "defaults: {max_response_bytes: 3}")
+	u.run(0, ten("--config", "sweep.yaml")...)
+	cut, shown := regexp.MustCompile(`(?s)^.{1,3}\n\(cut: \d+ more bytes\)$`), 0
+	for e, err := range results.Episodes(u.path("out")) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range e.Messages {
+			if m.Role == "tool" {
+				if shown++; !cut.MatchString(m.Content) || len(e.Calls[0].Response) <= 3 || !strings.HasPrefix(e.Calls[0].Response, m.Content[:3]) {
+					t.Errorf("the transcript has %q of %q; want three bytes and a note, and the call whole", m.Content, e.Calls[0].Response)
+				}
+			}
+		}
+	}
+	sent := 0
+	for _, req := range server.Take() {
+		if cut.MatchString(req.Messages[len(req.Messages)-1].Content) {
+			sent++
+		}
+	}
+	if got := u.exported("out").Manifest.Settings.Agents[0].GetReact().GetMaxResponseBytes(); got != 3 || shown < 10 || sent != shown {
+		t.Errorf("the manifest has a cap of %d, the transcripts %d responses and the model got %d cut; want 3, and all of 10 or more", got, shown, sent)
+	}
+	mustContain(t, &u.run(exitFailed, ten("--config", "sweep.yaml", "--max-response-bytes", "9")...).stderr, "max-response-bytes was 3 and is now 9")
 }

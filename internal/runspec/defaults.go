@@ -16,15 +16,16 @@ const Most = 1_000_000
 
 // ranges has the least and the most that a user may give for a setting.
 var ranges = map[string][2]any{
-	"epochs":           {1, Most},
-	"concurrency":      {1, Most},
-	"max_steps":        {1, Most},
-	"top_k_tools":      {0, Most},
-	"timeout":          {time.Nanosecond, 10_000 * time.Hour},
-	"temperature":      {0, 100},
-	"top_p":            {0, 1},
-	"max_tokens":       {1, 1 << 31},
-	"reasoning_budget": {0, 1 << 31},
+	"epochs":             {1, Most},
+	"concurrency":        {1, Most},
+	"max_steps":          {1, Most},
+	"top_k_tools":        {0, Most},
+	"max_response_bytes": {0, 1 << 30},
+	"timeout":            {time.Nanosecond, 10_000 * time.Hour},
+	"temperature":        {0, 100},
+	"top_p":              {0, 1},
+	"max_tokens":         {1, 1 << 31},
+	"reasoning_budget":   {0, 1 << 31},
 }
 
 // Check refuses a value out of range. what is the setting as the user spelled it.

@@ -938,8 +938,10 @@ type ReactAgent struct {
 	Design          Design `protobuf:"varint,9,opt,name=design,proto3,enum=vakra.v1.Design" json:"design,omitempty"`
 	// Such a name is an unknown tool, as it is to VAKRA's own agent.
 	KeepToolNames bool `protobuf:"varint,10,opt,name=keep_tool_names,json=keepToolNames,proto3" json:"keep_tool_names,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The model is shown only so many bytes of a tool's response. Zero is all.
+	MaxResponseBytes int32 `protobuf:"varint,11,opt,name=max_response_bytes,json=maxResponseBytes,proto3" json:"max_response_bytes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ReactAgent) Reset() {
@@ -1040,6 +1042,13 @@ func (x *ReactAgent) GetKeepToolNames() bool {
 		return x.KeepToolNames
 	}
 	return false
+}
+
+func (x *ReactAgent) GetMaxResponseBytes() int32 {
+	if x != nil {
+		return x.MaxResponseBytes
+	}
+	return 0
 }
 
 // RemoteAgent is a program outside the cluster, which claims its own episodes.
@@ -1599,7 +1608,7 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"toolFaults\x12\x1f\n" +
 	"\vclean_agent\x18\t \x01(\tR\n" +
 	"cleanAgentB\x06\n" +
-	"\x04kind\"\x8b\x03\n" +
+	"\x04kind\"\xb9\x03\n" +
 	"\n" +
 	"ReactAgent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12.\n" +
@@ -1612,7 +1621,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x11repair_tool_names\x18\b \x01(\bR\x0frepairToolNames\x12(\n" +
 	"\x06design\x18\t \x01(\x0e2\x10.vakra.v1.DesignR\x06design\x12&\n" +
 	"\x0fkeep_tool_names\x18\n" +
-	" \x01(\bR\rkeepToolNames\"X\n" +
+	" \x01(\bR\rkeepToolNames\x12,\n" +
+	"\x12max_response_bytes\x18\v \x01(\x05R\x10maxResponseBytes\"X\n" +
 	"\vRemoteAgent\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x123\n" +
 	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\v\n" +
