@@ -4,8 +4,13 @@
 # The packages in which goroutines meet. To race whole processes too, which takes longer than
 # CI has, run: make race CONCURRENT=./cmd/vakra
 CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./agentgw/broker ./coordinator ./executor \
-	./storage/chunkstore ./internal/cluster ./internal/rpc ./internal/rpc/await ./internal/memo ./internal/viewer/live \
-	./internal/tools/bi ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
+	./storage/archive ./storage/chunkstore ./internal/cluster ./internal/rpc/... ./internal/memo ./internal/telemetry \
+	./internal/console ./internal/results/compare ./internal/results/outdir ./internal/results/writer ./internal/viewer/host ./internal/viewer/live \
+	./internal/suite/audit ./internal/suite/builder ./internal/suite/hub/... \
+	./internal/tools/bi ./internal/tools/explore ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
+# These race sweep, plan and runclient, whose tests are whole commands.
+COMMANDS := ^Test(ASweepFileReaches|ADryRunEstimates|RejudgingNeeds|ARunStoppedByItsBudget)
+RACE := go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false'
 
 PYTHON := cmd/vakra/testdata/models examples/python internal/suite/upstream/chroma/testdata
 
@@ -31,7 +36,8 @@ test:
 # Real data is too slow under the race detector, and so is SQLite, whose
 # connections are each used by one goroutine at a time.
 race:
-	go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false' $(CONCURRENT)
+	$(RACE) $(CONCURRENT)
+	$(RACE) ./cmd/vakra -run '$(COMMANDS)'
 
 # Real models on llama.cpp, Ollama and LiteLLM. It needs micromamba, 12 GB, VAKRA_CHECKOUT and ../shared.
 VAKRA_MODELS ?= $(HOME)/.cache/vakra-models
@@ -52,6 +58,7 @@ lint:
 
 generate:
 	buf generate
+	go test ./cmd/vakra -run TestTheCommandReference -rewrite-reference
 
 release-protos:
 	buf build --exclude-source-info --output .ci/released.binpb

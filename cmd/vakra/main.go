@@ -53,15 +53,14 @@ Exit codes: 0 complete, 1 failed, 2 wrong usage, 3 holes, a spent budget or find
 	root.SetFlagErrorFunc(flagError)
 	root.AddGroup(&cobra.Group{ID: "use", Title: "Commands:"}, &cobra.Group{ID: "role", Title: "Roles of a standing cluster:"})
 	cobra.EnableCommandSorting = false
-	for group, commands := range map[string][]*cobra.Command{
-		"use":  {runCommand(), scoreCommand(), compareCommand(), viewCommand(), runsCommand(), exportFileCommand(), packageCommand(), toolsCommand(), mcpCommand(), suiteCommand(), credentialsCommand()},
-		"role": {coordinatorCommand(), executorCommand(), gatewayCommand()},
-	} {
+	add := func(group string, commands ...*cobra.Command) {
 		for _, command := range commands {
 			command.GroupID, command.Flags().SortFlags = group, false
 			root.AddCommand(command)
 		}
 	}
+	add("use", runCommand(), scoreCommand(), compareCommand(), viewCommand(), runsCommand(), exportFileCommand(), packageCommand(), toolsCommand(), mcpCommand(), suiteCommand(), credentialsCommand())
+	add("role", coordinatorCommand(), executorCommand(), gatewayCommand())
 	return root
 }
 
