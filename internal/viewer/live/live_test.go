@@ -66,8 +66,8 @@ func TestOnlyAnOperatorGetsData(t *testing.T) {
 	want := func(path, token string, status int, text string) {
 		t.Helper()
 		got, body := get(path, token)
-		// Each try waits for the election, which a busy machine can outlast.
-		for tries := 0; got == http.StatusServiceUnavailable && tries < 10; tries++ {
+		// A coordinator that has just won the election refuses at once until it is ready to lead.
+		for deadline := time.Now().Add(time.Minute); got == http.StatusServiceUnavailable && time.Now().Before(deadline); {
 			got, body = get(path, token)
 		}
 		if got != status || !strings.Contains(string(body), text) {
