@@ -171,7 +171,7 @@ func (r *Report) printDrops(w io.Writer, capability int, heading string) {
 func (r *Report) notes(variants int) (notes []string) {
 	for _, d := range r.Domains {
 		if len(d.LeftOut) > 0 {
-			notes = append(notes, fmt.Sprintf("Left out of %s's database, documents and tasks, as secret: %s. --keep-column TABLE.COLUMN keeps one.", d.Domain, strings.Join(d.LeftOut, ", ")))
+			notes = append(notes, fmt.Sprintf("Left out of %s's database, documents and tasks, as secret or by --drop-column: %s. --keep-column TABLE.COLUMN keeps a secret one.", d.Domain, strings.Join(d.LeftOut, ", ")))
 		}
 		if len(d.Personal) > 0 {
 			notes = append(notes, fmt.Sprintf("These columns of %s look personal, and are in the suite: %s. --drop-column TABLE.COLUMN leaves one out.", d.Domain, strings.Join(d.Personal, ", ")))
