@@ -5,6 +5,6 @@
 // leaderboard's, the plain mean of the capabilities' weighted means.
 //
 // The package does no I/O and draws no random numbers, so the same tasks in the
-// same order give the same figures. docs/reference/statistics.md has the formulas, and
-// how they do in simulation.
+// same order give the same figures. docs/reference/statistics.md has the formulas,
+// and docs/benchmarks.md how they do in simulation.
 package stats
