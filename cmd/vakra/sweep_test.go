@@ -59,7 +59,7 @@ func TestAWrongSweepFileIsRefusedAtItsLine(t *testing.T) {
 		"a misspelt flag":              {"limit: 1\nepoch: 2", `:2: unknown key "epoch"; did you mean "epochs"?`},
 		"an empty file":                {"", ":1: the file has no settings"},
 		"a misspelt setting":           {"agents:\n- model: openai/a\n  temprature: 1", `:3: unknown key "temprature"; did you mean "temperature"?`},
-		"a number out of range":        {"\nepochs: 0", ":2: --epochs is 0"},
+		"a number out of range":        {"\nepochs: 0", ":2: epochs is 0"},
 		"a setting out of range":       {"defaults: {top_p: 7}", ":1: top_p is 7; want 0 to 1"},
 		"a key in both spellings":      {"max_steps: 1\nmax-steps: 2", ":2: max-steps is already set on line 1"},
 		"an unknown provider":          {"agents:\n- opnai/a", ":2: opnai/a: unknown provider"},

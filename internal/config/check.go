@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
@@ -100,7 +99,7 @@ func (o *Options) checkModels() error {
 		}
 	}
 	shared := runspec.DefaultAgent("react")
-	if err := slices.Concat(o.topLevel, o.commandLine).apply(shared); err != nil {
+	if err := o.flagged().apply(shared); err != nil {
 		return err
 	}
 	for _, m := range []struct{ flag, what, name string }{

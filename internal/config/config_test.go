@@ -22,7 +22,7 @@ func read(file string, args ...string) (*Options, error) {
 	flags.StringSliceVar(&o.Agents, "agent", nil, "")
 	flags.IntSliceVar(&o.Capabilities, "capability", nil, "")
 	flags.IntVar(&o.JudgeVotes, "judge-votes", 1, "")
-	for _, name := range []string{"design", "max-steps", "epochs", "temperature"} {
+	for _, name := range []string{"design", "max-steps", "epochs", "temperature", "seed"} {
 		flags.Var(o.Setting(name), name, "")
 	}
 	for name, value := range map[string]*string{"judge": &o.Judge, "out": &o.Out, "repair": &o.Repair, "tool-faults": &o.ToolFaults} {
@@ -74,6 +74,7 @@ func TestWhichSettingWins(t *testing.T) {
 		"another judge has none of the file's settings":   {layered, "--agent gold --judge openai/k", "openai/k: gold/0"},
 		"none leaves a setting unsent":                    {layered, "--model openai/z --temperature none", judge + " openai/z/9"},
 		"a repeated --design adds up":                     {layered, "--agent b --design react --design facts", judge + " b/4 b+facts/4"},
+		"an empty --repair is none":                       {layered, "--repair=", whole},
 		"designs add to a name": {
 			layered, "--design react,facts", judge + " openai/a/9/0.5 openai/a+facts/9/0.5 b/4 b+facts/4 remote:c/9",
 		},
@@ -88,6 +89,16 @@ func TestWhichSettingWins(t *testing.T) {
 				t.Errorf("got %q, %v; want %q", got, err, tc.want)
 			}
 		})
+	}
+}
+
+func TestASeedUnderDefaultsIsNotTheRuns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for file, want := range map[string]int64{"defaults: {seed: 7}": 0, "seed: 7": 7} {
+		o, err := read(file, "--model", "openai/a")
+		if err != nil || o.Spec.GetSeed() != want || o.Spec.GetAgents()[0].GetReact().GetSampling().GetSeed() != 7 {
+			t.Errorf("%s gives %v, %v; want a seed of %d for the run, and 7 for the model", file, o.Spec, err, want)
+		}
 	}
 }
 

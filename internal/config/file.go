@@ -49,10 +49,10 @@ func (o *Options) parseFile(data []byte, flags, runFlags *pflag.FlagSet) error {
 	if err := checkKeys(root, "the file", known); err != nil {
 		return err
 	}
-	ofRepaired := o.typed["repair"] && root.Get("repair").IsNull()
+	ofRepaired := o.Repair != "" && root.Get("repair").IsNull()
 	for _, f := range root.Fields {
 		switch key := keyOf(f); {
-		case f.Value.IsNull() && key != "temperature", ofRepaired && ofTheRun(key):
+		case f.Value.IsNull() && key != "temperature", ofRepaired && ofTheRun(key) && (key != "judge" || !o.typed[key]):
 		case key == endpoints.Section:
 			o.places[key] = f.Pos // package endpoints reads it
 		case key == "judge":
@@ -106,7 +106,8 @@ func (o *Options) setFlag(flag *pflag.Flag, f yamlfile.Field) error {
 	}
 	o.places[flag.Name] = f.Pos
 	if _, ok := flag.Value.(*settingFlag); ok {
-		f.Key = "--" + flag.Name
+		value := *f.Value // nodes may be shared
+		value.Text, f.Value = strings.TrimSpace(value.Text), &value
 		o.topLevel = append(o.topLevel, f)
 		return layer{f}.check()
 	}

@@ -14,7 +14,7 @@ import (
 // Setting returns the value of a flag that is named after a field of the run, or of its
 // agents. The type, default and range come from there.
 func (o *Options) Setting(flag string) pflag.Value {
-	f := yamlfile.Field{Key: "--" + flag}
+	f := yamlfile.Field{Key: flag}
 	initial, ok := runspec.Find(runspec.DefaultAgent("react"), keyOf(f))
 	if !ok {
 		initial, _ = runspec.Find(runspec.Default(), keyOf(f))

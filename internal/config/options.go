@@ -92,7 +92,7 @@ func (o *Options) Read(flags, runFlags *pflag.FlagSet) error {
 // fillRun gives the spec all but its agents.
 func (o *Options) fillRun() error {
 	o.Spec.Judge = runspec.Judge(cmp.Or(o.Judge, score.RulesName), o.JudgeVotes, o.judgeSampling)
-	return cmp.Or(o.checkJudge(), o.layers(nil).apply(o.Spec))
+	return cmp.Or(o.checkJudge(), o.flagged().apply(o.Spec))
 }
 
 // Rejudged returns a run's spec with the judge and the budget asked for.

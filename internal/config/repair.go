@@ -135,8 +135,8 @@ func (o *Options) adoptAgents(agents []results.AgentSettings, warn func(string))
 		} else if len(asked) > 0 {
 			continue
 		}
-		if was.GetKind() == nil || was.GetPredictions() != nil {
-			warn(fmt.Sprintf("leaving out %s: an agent of its kind cannot go on from given steps", was.GetName()))
+		if was.GetKind() == nil || was.GetPredictions() != nil || was.GetReact().GetDesign() < 0 {
+			warn(fmt.Sprintf("leaving out %s: an agent of its kind or design cannot go on from given steps", was.GetName()))
 			continue
 		}
 		agent := proto.CloneOf(was.AgentSpec)

@@ -22,16 +22,20 @@ func adopted(t *testing.T, file string, args ...string) (string, error) {
 	if err := json.Unmarshal([]byte(`{
 		"suite": {"name": "built-in"}, "judge": {"name": "openai/j (best of 3)", "model": "openai/j", "votes": 3},
 		"settings": {"agents": [
-			{"name": "warm", "kind": "react", "model": "openai/m", "max_steps": 7, "temperature": 0.5},
+			{"name": "warm", "kind": "react", "model": "openai/m", "max_steps": 7, "temperature": 0.5, "max_tokens": null},
 			{"name": "lexical", "kind": "lexical", "max_steps": 9},
 			{"name": "warm+faults", "kind": "react", "model": "openai/m", "tool_faults": {"cut": 1}},
-			{"name": "file", "kind": "predictions"}
+			{"name": "file", "kind": "predictions"},
+			{"name": "later", "kind": "react", "model": "openai/l", "design": "future"}
 		]}}`), &manifest); err != nil {
 		t.Fatal(err)
 	}
 	err = o.Adopt(manifest, outdir.Origin{}, func(string) {})
 	text := fmt.Sprintf("[%s] %s:", o.Out, o.Spec.GetJudge().GetName())
 	for _, a := range o.Spec.GetAgents() {
+		if s := a.GetReact().GetSampling(); s != nil && s.MaxTokens != nil {
+			t.Errorf("%s has max_tokens %d; want it unsent", a.GetName(), s.GetMaxTokens())
+		}
 		text += fmt.Sprint(" ", a.GetName(), "/", a.GetMaxSteps(), "/", a.GetReact().GetSampling().GetTemperature())
 	}
 	return text, err

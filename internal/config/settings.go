@@ -33,11 +33,8 @@ func keysOf(message proto.Message) (keys []string) {
 }
 
 // A key is a flag's name, with underscores or with its dashes.
-func keyOf(f yamlfile.Field) string {
-	return strings.ReplaceAll(strings.TrimPrefix(f.Key, "--"), "-", "_")
-}
-
-func flagOf(f yamlfile.Field) string { return strings.ReplaceAll(keyOf(f), "_", "-") }
+func keyOf(f yamlfile.Field) string  { return strings.ReplaceAll(f.Key, "-", "_") }
+func flagOf(f yamlfile.Field) string { return strings.ReplaceAll(f.Key, "_", "-") }
 
 // layer holds settings as they were written, the weakest first.
 type layer []yamlfile.Field
@@ -46,6 +43,9 @@ type layer []yamlfile.Field
 func (o *Options) layers(own layer) layer {
 	return slices.Concat(o.topLevel, o.defaults, own, o.commandLine)
 }
+
+// flagged lists what bears on the run itself. A seed under defaults is only the models'.
+func (o *Options) flagged() layer { return slices.Concat(o.topLevel, o.commandLine) }
 
 // apply gives a run, an agent or a sampling those of the settings that it has.
 func (l layer) apply(to proto.Message) error {
@@ -76,7 +76,7 @@ func set(in proto.Message, s runspec.Setting, f yamlfile.Field) error {
 	case "repair_tool_names": // whose default is true, so the proto has a field for false
 		defer func() { setBool(in, "keep_tool_names", !s.IsSet() && !f.Value.IsNull()) }()
 	}
-	if f.Value.IsNull() || s.Optional() && f.Value.Text == "none" {
+	if f.Value.IsNull() || s.Name() == "temperature" && f.Value.Text == "none" {
 		// A number that cannot be absent stays as it was.
 		if reflect.ValueOf(s.Value()).CanInt() && !s.Optional() {
 			return nil

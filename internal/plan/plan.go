@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
@@ -90,8 +91,14 @@ func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *c
 		agent, err = predictions.pack(&p.Sources, domains, display.Warn)
 		p.Spec.Agents = []*vakrav1.AgentSpec{{Name: predictions.name(), Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}
 	}
-	if i := slices.IndexFunc(p.Spec.GetAgents(), isModel); i >= 0 {
-		p.Samples = samplePrompts(ctx, src, domains, int(p.Spec.GetAgents()[i].GetReact().GetTopKTools()))
+	mostTools := int32(0)
+	for _, agent := range p.Spec.GetAgents() {
+		if isModel(agent) {
+			mostTools = max(mostTools, cmp.Or(agent.GetReact().GetTopKTools(), math.MaxInt32))
+		}
+	}
+	if mostTools > 0 {
+		p.Samples = samplePrompts(ctx, src, domains, int(mostTools))
 	}
 	return err
 }

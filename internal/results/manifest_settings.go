@@ -123,7 +123,7 @@ func readMembers(data []byte, into proto.Message) error {
 	var members map[string]json.RawMessage
 	err := json.Unmarshal(data, &members)
 	for _, s := range runspec.Settings(into) {
-		if text, ok := members[keyOf(s)]; ok && err == nil {
+		if text, ok := members[keyOf(s)]; ok && err == nil && string(text) != "null" && string(text) != `""` {
 			err = s.Decode(func(into any) error { return readMember(s.Name(), text, into) })
 		}
 	}

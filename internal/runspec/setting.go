@@ -15,7 +15,7 @@ import (
 )
 
 // Setting is one field of a run, an agent or a sampling. Flags, sweep files, the
-// manifest and [Resume] all reach fields through it, so none of them lists any.
+// manifest and [Resume] all reach fields through it, so a new one needs no line there.
 type Setting struct {
 	in    protoreflect.Message
 	field protoreflect.FieldDescriptor
@@ -78,7 +78,7 @@ func (s Setting) String() string {
 }
 
 // Set takes a value of the type that [Setting.Value] gives. A design that is not known is
-// stored as one that no gateway plays.
+// stored as -1.
 func (s Setting) Set(value any) {
 	switch {
 	case s.field.Message() != nil:

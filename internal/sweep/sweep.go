@@ -76,12 +76,12 @@ func (s *sweep) run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	defer done()
 	if o.DryRun {
+		defer done()
 		return plan.Estimate(ctx, o.Request, src, warn, out)
 	}
 	p, err := plan.Make(ctx, o.Request, src, s.display)
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	defer p.Close()

@@ -134,7 +134,7 @@ func (f *Folder) hasResults(ctx context.Context) bool {
 	return f.has(ctx, "episodes.jsonl") || f.has(ctx, summaryKey)
 }
 
-// Occupy makes the folder this command's, until close.
+// Occupy makes the folder this command's, until Close.
 func (f *Folder) Occupy(ctx context.Context, display *console.Display) error {
 	if inBucket(f.Shown) {
 		return f.occupyBucket(ctx, display)
@@ -207,7 +207,7 @@ func (f *Folder) errUnwritable(err error) error {
 	return fmt.Errorf("cannot write to %s: %w", f.Shown, err)
 }
 
-// Discard has close remove a folder in which no run was ever started. What stays
+// Discard has Close remove a folder in which no run was ever started. What stays
 // behind does no harm.
 func (f *Folder) Discard() {
 	if !f.fresh {
