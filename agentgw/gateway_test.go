@@ -19,6 +19,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -85,19 +86,23 @@ func TestProbe(t *testing.T) {
 	agent := func(name string, needsPrice bool) *vakrav1.ProbeRequest {
 		return &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Agent{Agent: &vakrav1.ReactAgent{Model: name}}, NeedsPrice: needsPrice}
 	}
-	rules := &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Judge{Judge: &vakrav1.JudgeSpec{Name: "rules"}}}
+	judge := func(name string) *vakrav1.ProbeRequest {
+		return &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Judge{Judge: &vakrav1.JudgeSpec{Name: name}}}
+	}
 	for name, tc := range map[string]struct {
 		req      *vakrav1.ProbeRequest
 		code     codes.Code
 		notReady bool
 		calls    int
 	}{
+		"earlier rules stop the run":        {judge("rules"), codes.FailedPrecondition, false, 0},
+		"so do later ones":                  {judge("rules (version 900)"), codes.FailedPrecondition, false, 0},
 		"a working model is ready":          {agent("openai/m", false), codes.OK, false, 1},
 		"a loading model stops no run":      {agent("openai/loading", false), codes.OK, true, 1},
 		"a bad key stops the run":           {agent("openai/locked", false), codes.FailedPrecondition, false, 1},
 		"an unknown provider stops the run": {agent("nobody/m", false), codes.FailedPrecondition, false, 0},
 		"a budget needs a price":            {agent("openai/m", true), codes.FailedPrecondition, false, 0},
-		"the rules judge needs no model":    {rules, codes.OK, false, 0},
+		"the rules judge needs no model":    {judge(score.CurrentRules()), codes.OK, false, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := g.service.Probe(t.Context(), tc.req)
@@ -225,6 +230,16 @@ func TestOnlyReadableVerdictsAreKept(t *testing.T) {
 		v := got.GetVerdict()
 		if err != nil || !v.GetStrict() || len(v.GetGrounded().GetVotes()) != 2 || v.GetUsage().GetModelCalls() != calls {
 			t.Fatalf("Judge = %v, %v; want a pass on two votes, for %d calls", v, err, calls)
+		}
+	}
+}
+
+func TestNoVerdictIsGivenForAnotherVersionOfTheRules(t *testing.T) {
+	g, _ := start(t, startEtcd(t), fakemodel.Start(t, nil), "")
+	for name, want := range map[string]codes.Code{"rules": codes.FailedPrecondition, "rules (version 900)": codes.FailedPrecondition, score.CurrentRules(): codes.OK} {
+		req := &vakrav1.JudgeRequest{Judge: &vakrav1.JudgeSpec{Name: name}, Result: &vakrav1.Result{Evidence: &vakrav1.Evidence{GoldAnswer: "7"}}}
+		if _, err := g.service.Judge(t.Context(), req); status.Code(err) != want {
+			t.Errorf("%s gives %v; want %v", name, err, want)
 		}
 	}
 }

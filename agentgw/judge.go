@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -24,6 +26,19 @@ func judgeModel(spec *vakrav1.JudgeSpec) (name string, sampling *vakrav1.Samplin
 	return cmp.Or(spec.GetModel(), spec.GetName()), cmp.Or(spec.GetSampling(), &vakrav1.Sampling{Temperature: new(0.0), DefaultTemperature: true})
 }
 
+// checkRules refuses another version of the rules, under whose name this one's verdicts would be kept.
+func checkRules(spec *vakrav1.JudgeSpec) error {
+	_, version := score.SplitJudge(spec.GetName())
+	if version == score.RulesVersion {
+		return nil
+	}
+	remedy := "upgrade the cluster's roles"
+	if version < score.RulesVersion {
+		remedy = "with a vakra of the cluster's release, repeat the run's command or give vakra runs rejudge"
+	}
+	return status.Errorf(codes.FailedPrecondition, "the run asks for version %d of the rules judge, and the gateway has version %d; %s", version, score.RulesVersion, remedy)
+}
+
 // panel puts one result's questions to a model judge. Readable replies are kept
 // for the run, so that a question is paid for once and agents that answer alike
 // are judged alike. An unreadable one is asked afresh.
@@ -37,7 +52,7 @@ type panel struct {
 }
 
 func (p *panel) judge() score.Judge {
-	if p.spec.GetName() == score.RulesName {
+	if score.IsRules(p.spec.GetName()) {
 		return score.Rules()
 	}
 	return score.Panel(p.spec, p.ask)

@@ -25,8 +25,8 @@ func (s service) Probe(ctx context.Context, req *vakrav1.ProbeRequest) (*vakrav1
 	case *vakrav1.ProbeRequest_Embedder:
 		name, use = subject.Embedder, endpoints.Embedding
 	case *vakrav1.ProbeRequest_Judge:
-		if subject.Judge.GetName() == score.RulesName {
-			return &vakrav1.ProbeResponse{}, nil
+		if score.IsRules(subject.Judge.GetName()) {
+			return &vakrav1.ProbeResponse{}, checkRules(subject.Judge)
 		}
 		if err := score.CheckPrompts(subject.Judge); err != nil {
 			return nil, wireError(codes.FailedPrecondition, err)

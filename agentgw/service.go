@@ -61,7 +61,10 @@ var ruling = semaphore.NewWeighted(rulingBytes)
 func (s service) Judge(ctx context.Context, req *vakrav1.JudgeRequest) (*vakrav1.JudgeResponse, error) {
 	defer s.judging.Begin()()
 	p := &panel{router: s.router, spec: req.GetJudge(), account: req.GetAccount(), episode: req.GetResult().GetKey()}
-	if req.GetJudge().GetName() == score.RulesName {
+	if score.IsRules(req.GetJudge().GetName()) {
+		if err := checkRules(req.GetJudge()); err != nil {
+			return nil, err
+		}
 		size := int64(min(proto.Size(req.GetResult()), rulingBytes))
 		if err := ruling.Acquire(ctx, size); err != nil {
 			return nil, s.callError(err)

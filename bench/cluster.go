@@ -64,7 +64,7 @@ func emptyDomain(i int) *vakrav1.Chunk {
 }
 
 func (s *simulation) spec() *vakrav1.RunSpec {
-	spec := &vakrav1.RunSpec{Name: "simulated", Epochs: int32(s.epochs), Concurrency: int32(s.concurrency), Judge: &vakrav1.JudgeSpec{Name: score.RulesName}}
+	spec := &vakrav1.RunSpec{Name: "simulated", Epochs: int32(s.epochs), Concurrency: int32(s.concurrency), Judge: &vakrav1.JudgeSpec{Name: score.CurrentRules()}}
 	step := math.Pow(2000, 1.0/(simulatedDomains-1))
 	smallest := s.gigabytes * 1e9 * (step - 1) / (math.Pow(step, simulatedDomains) - 1)
 	for i := range simulatedDomains {

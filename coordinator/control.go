@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
+	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -32,8 +32,26 @@ func pauseRun(s *schedule.Scheduler, run string) error {
 	return nil
 }
 
+// resume lets a paused run go on. One that earlier rules judged is submitted again, to
+// be judged by the current ones, and that reopens its holes.
+func (l *leader) resume(ctx context.Context, run string) error {
+	_, now, err := l.get(ctx, run)
+	if err != nil {
+		return err
+	}
+	if hasEnded(now.status.GetState()) || !score.Outdated(now.spec.GetJudge().GetName()) {
+		return l.control(ctx, run, resumeRun)
+	}
+	_, err = l.submit(ctx, runspec.WithCurrentRules(now.spec), nil, true)
+	return err
+}
+
+func hasEnded(state vakrav1.RunState) bool {
+	return state == vakrav1.RunState_RUN_STATE_FINISHED || state == vakrav1.RunState_RUN_STATE_CANCELLED
+}
+
 func resumeRun(s *schedule.Scheduler, run string) error {
-	if state := s.State(run); state == vakrav1.RunState_RUN_STATE_FINISHED || state == vakrav1.RunState_RUN_STATE_CANCELLED {
+	if hasEnded(s.State(run)) {
 		return errRefused(fmt.Errorf("run %s has ended; to play its holes, if it has any: vakra runs retry %[1]s", run))
 	}
 	s.SetPaused(run, false)
@@ -53,7 +71,7 @@ func (l *leader) retry(ctx context.Context, run string) (warnings []string, err 
 	if err != nil {
 		return nil, err
 	}
-	spec := proto.CloneOf(now.spec)
+	spec := runspec.WithCurrentRules(now.spec)
 	spec.JudgeOnly = false
 	return l.submit(ctx, spec, nil, true)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/cluster/localetcd"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
@@ -175,7 +176,7 @@ func newSpec(n int) *vakrav1.RunSpec {
 		shard.Tasks = append(shard.Tasks, &vakrav1.TaskRef{Capability: 2, Id: fmt.Sprint(i + 1), HasGold: true})
 	}
 	return &vakrav1.RunSpec{
-		Name: "run", Shards: []*vakrav1.Shard{shard}, Epochs: 1, Concurrency: 8, Judge: &vakrav1.JudgeSpec{Name: "rules"},
+		Name: "run", Shards: []*vakrav1.Shard{shard}, Epochs: 1, Concurrency: 8, Judge: &vakrav1.JudgeSpec{Name: score.CurrentRules()},
 		Agents: []*vakrav1.AgentSpec{{Name: "model", MaxSteps: 7, Kind: &vakrav1.AgentSpec_React{React: &vakrav1.ReactAgent{Model: "openai/m"}}}},
 	}
 }
@@ -288,7 +289,8 @@ func (n *node) wantExport(want ...string) {
 			line += " answer=" + e.GetResult().GetEnding().GetAnswer()
 		}
 		if v := e.GetVerdict(); v != nil {
-			line += fmt.Sprintf(" %s=%v", v.GetJudge(), v.GetScore())
+			short := strings.NewReplacer(score.CurrentRules(), "rules", "rules", "earlier-rules")
+			line += fmt.Sprintf(" %s=%v", short.Replace(v.GetJudge()), v.GetScore())
 		}
 		for _, fault := range e.GetFaults() {
 			line += " fault=" + fault.GetReason()

@@ -79,7 +79,7 @@ func (l *leader) fetchVerdict(ctx context.Context, j schedule.Judgement, payer *
 const rulesAtOnce = 64
 
 func (l *leader) askJudge(ctx context.Context, j schedule.Judgement, payer *vakrav1.Account) (*vakrav1.Verdict, error) {
-	if j.Judge.GetName() == score.RulesName {
+	if score.IsRules(j.Judge.GetName()) {
 		if err := l.ruling.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"google.golang.org/grpc/codes"
+
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func TestAJudgesFaultIsNeverAScore(t *testing.T) {
@@ -43,4 +45,25 @@ func TestEachJudgesVerdictsAreKept(t *testing.T) {
 	n.gateway.failJudging(codes.FailedPrecondition)
 	check(t, n.submit(newSpec(1)))
 	n.wantEnd("1 answer=right rules=true")
+}
+
+func TestARunOfEarlierRulesIsJudgedAgainWhenItGoesOn(t *testing.T) {
+	for name, goOn := range map[string]func(*node) error{
+		"resumed":   (*node).resume,
+		"retried":   (*node).retry,
+		"submitted": func(n *node) error { return n.submit(newSpec(2)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			n, old := newSite(t).lead(), newSpec(2)
+			old.Judge.Name = "rules"
+			check(t, n.submit(old))
+			check(t, n.commit("1", "right"))
+			n.status(func(s *vakrav1.RunStatus) bool { return s.GetAgents()[0].GetJudged() == 1 })
+			check(t, n.pause())
+
+			check(t, goOn(n))
+			check(t, n.commit("2", "wrong"))
+			n.wantEnd("1 answer=right rules=true", "2 answer=wrong rules=false")
+		})
+	}
 }

@@ -83,7 +83,7 @@ func (l *leader) checkBudget(spec *vakrav1.RunSpec) (lifted bool, err error) {
 		return false, nil
 	}
 	refusal := l.journals[spec.GetName()].ledger.refusal(spec.GetBudgetNanos())
-	if refusal != "" && spec.GetJudgeOnly() && spec.GetJudge().GetName() != score.RulesName {
+	if refusal != "" && spec.GetJudgeOnly() && !score.IsRules(spec.GetJudge().GetName()) {
 		return false, errRefused(errors.New(refusal))
 	}
 	return old.GetBudgetNanos() > 0 && spec.GetBudgetNanos() == 0, nil

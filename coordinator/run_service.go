@@ -92,7 +92,7 @@ func (r runService) PauseRun(ctx context.Context, req *vakrav1.PauseRunRequest) 
 
 func (r runService) ResumeRun(ctx context.Context, req *vakrav1.ResumeRunRequest) (*vakrav1.ResumeRunResponse, error) {
 	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.ResumeRunResponse, error) {
-		return &vakrav1.ResumeRunResponse{}, l.control(ctx, req.GetRun(), resumeRun)
+		return &vakrav1.ResumeRunResponse{}, l.resume(ctx, req.GetRun())
 	})
 }
 

@@ -56,6 +56,9 @@ func (l *leader) submit(ctx context.Context, asked *vakrav1.RunSpec, samples []*
 	if spec, _, err = l.plan(spec); err != nil || !reopen && l.isRunning(spec) {
 		return warnings, err
 	}
+	l.view(func(s *schedule.Scheduler) {
+		warnings = append(warnings, runspec.Rejudging(s.Spec(spec.GetName()), spec)...)
+	})
 	l.log.Info("run submitted", "run", spec.GetName())
 	// The lock must be held until the scheduler has the spec, even if the caller leaves.
 	ctx = context.WithoutCancel(ctx)

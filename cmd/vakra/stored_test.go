@@ -4,7 +4,11 @@ import (
 	"archive/zip"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score"
 )
 
 // Each zip is an output folder as a release left it: results, verdicts, faults,
@@ -29,9 +33,38 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 			if err := os.Remove(u.path("out", "episodes.jsonl")); err != nil {
 				t.Fatal(err)
 			}
-			// All is judged already, so this only writes the folder again from its archive.
-			mustContain(t, &u.run(exitHoles, "runs", "rejudge", "out").stdout, "Spent $0.13")
-			wantSameOutcomes(t, u.episodes("out"), want)
+			u.run(0, "runs", "export", "out")
+			scored := func(all []episode) []episode {
+				return slices.DeleteFunc(slices.Clone(all), func(e episode) bool { return e.Score == nil })
+			}
+			wantSameOutcomes(t, scored(u.episodes("out")), scored(want))
+			wantRulesVersion(t, u.path("out"), 1)
+
+			// Its models cannot be reached, so nothing can have been played again.
+			p := u.run(exitHoles, "runs", "rejudge", "out")
+			mustContain(t, &p.stdout, "Spent $0.13")
+			mustContain(t, &p.stderr, "version 1 of the rules judged this run")
+			wantTally(t, u.episodes("out"), tally(want))
+			wantRulesVersion(t, u.path("out"), score.RulesVersion)
 		})
+	}
+}
+
+func wantRulesVersion(t *testing.T, out string, want int) {
+	t.Helper()
+	summary, err := results.ReadSummary(out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if judge := summary.Manifest.Judge; judge.Name != "rules" || judge.Version != want {
+		t.Errorf("the manifest's judge is %+v; want version %d of the rules", judge, want)
+	}
+	for e, err := range results.Episodes(out) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if e.Judge != nil && (e.Judge.Name != "rules" || e.Judge.Version != want) {
+			t.Fatalf("%s has the judge %+v; want version %d of the rules", e.Task, e.Judge, want)
+		}
 	}
 }

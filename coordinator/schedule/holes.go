@@ -29,7 +29,7 @@ func (s *Scheduler) Cancel(name string) {
 	}
 	judgeHalted := r.judgeHalted
 	s.GiveUp(name, cancelledReason)
-	if r.cancelled = true; r.spec.GetJudge().GetName() == score.RulesName {
+	if r.cancelled = true; score.IsRules(r.spec.GetJudge().GetName()) {
 		r.judgeHalted = judgeHalted
 	}
 }

@@ -17,7 +17,7 @@ type Judgement struct {
 // judges reports whether results are being judged. A pause stops only a judge that
 // costs money, so that what finishes as a run is interrupted still gets its score.
 func (r *run) judges() bool {
-	return r.judgeHalted == "" && (!r.paused || r.spec.GetJudge().GetName() == score.RulesName)
+	return r.judgeHalted == "" && (!r.paused || score.IsRules(r.spec.GetJudge().GetName()))
 }
 
 // Settling reports whether a known run has work under way that even a pause lets finish.
@@ -41,7 +41,7 @@ func (s *Scheduler) NextJudgements() []Judgement {
 			continue
 		}
 		room := r.spec.GetConcurrency()
-		if r.spec.GetJudge().GetName() == score.RulesName {
+		if score.IsRules(r.spec.GetJudge().GetName()) {
 			room *= int32(len(r.agents))
 		}
 		for _, a := range r.agents {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
@@ -35,7 +36,8 @@ func read(file string, args ...string) (*Options, error) {
 // describe gives a sweep's judge, and each agent's name, step limit and temperature.
 func describe(file string, args ...string) (string, error) {
 	o, err := read(file, args...)
-	text := o.Spec.GetJudge().GetName() + ":"
+	name, _ := score.SplitJudge(o.Spec.GetJudge().GetName())
+	text := name + ":"
 	for _, a := range o.Spec.GetAgents() {
 		text += fmt.Sprint(" ", a.GetName(), "/", a.GetMaxSteps())
 		if s := a.GetReact().GetSampling(); s != nil && s.Temperature != nil {

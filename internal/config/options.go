@@ -16,7 +16,6 @@ import (
 	"cmp"
 
 	"github.com/spf13/pflag"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/embedded"
@@ -97,11 +96,11 @@ func (o *Options) fillRun() error {
 
 // Rejudged returns a run's spec with the judge and the budget asked for.
 func (o *Options) Rejudged(old *vakrav1.RunSpec) (*vakrav1.RunSpec, error) {
-	spec, was := proto.CloneOf(old), old.GetJudge()
+	spec, was := runspec.WithCurrentRules(old), old.GetJudge()
 	switch {
 	case o.Judge != "":
 		spec.Judge = o.Spec.GetJudge()
-	case o.JudgeVotes > 1 && was.GetName() == score.RulesName:
+	case o.JudgeVotes > 1 && score.IsRules(was.GetName()):
 		return nil, errRulesVote
 	case o.given("judge-votes"):
 		spec.Judge = runspec.Judge(runspec.JudgeModel(was), o.JudgeVotes, was.GetSampling())

@@ -13,6 +13,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite/builtin"
 	"github.com/vakra-cluster/vakra/internal/suite/native"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
@@ -79,14 +80,28 @@ func (o *Options) Adopt(was results.Manifest, from outdir.Origin, warn func(stri
 	if err := cmp.Or(o.fillRun(), o.adoptSuite(was.Suite.Name, from)); err != nil {
 		return err
 	}
-	if o.given("judge") && o.Spec.GetJudge().GetName() != was.Judge.Name {
-		warn(fmt.Sprintf("%s was judged by %s, so with another judge an episode may pass that the repair did not help", o.Repair, was.Judge.Name))
+	if err := o.checkRepairsJudge(was.Judge, warn); err != nil {
+		return err
 	}
 	if from.Endpoints != "" && o.Cluster == "" && !o.inFile(endpoints.Section) {
 		// A folder may come from anyone, so it never says where keys are sent.
 		warn(fmt.Sprintf("%s was run with the endpoints of %s; to use them again, give that file as --config", o.Repair, from.Endpoints))
 	}
 	return o.adoptAgents(run.Agents, warn)
+}
+
+// checkRepairsJudge lets another judge than the run's pass only if it was asked for: what
+// that judge alone accepts would count as mended.
+func (o *Options) checkRepairsJudge(was results.JudgeManifest, warn func(string)) error {
+	switch name, version := score.SplitJudge(o.Spec.GetJudge().GetName()); {
+	case name == was.Name && version == was.Version:
+	case o.given("judge"):
+		warn(fmt.Sprintf("%s was judged by %s, so with another judge an episode may pass that the repair did not help", o.Repair, was.Label()))
+	case version != was.Version:
+		return fmt.Errorf("%s was judged by version %d of the rules, and this vakra has version %d, so an episode could pass that the repair did not help; "+
+			"first judge it again, which is free: vakra runs rejudge %[1]s (or give --judge rules to repair it as it is)", o.Repair, was.Version, version)
+	}
+	return nil
 }
 
 func inherit[T any](o *Options, flag string, option *T, value T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
+	"github.com/vakra-cluster/vakra/internal/score"
 )
 
 // adopted reads flags and a sweep file for the repair of a fixed run, and gives the
@@ -41,12 +42,33 @@ func adopted(t *testing.T, file string, args ...string) (string, error) {
 	return text, err
 }
 
+func TestARepairTakesLaterRulesOnlyIfAsked(t *testing.T) {
+	var manifest results.Manifest
+	if err := json.Unmarshal([]byte(`{"suite": {"name": "built-in"}, "judge": {"name": "rules"}, "settings": {"agents": [{"name": "lexical", "kind": "lexical"}]}}`), &manifest); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	for args, want := range map[string]string{
+		"--repair night":               "vakra runs rejudge night",
+		"--repair night --judge rules": "warning: night was judged by rules (version 1)",
+	} {
+		o, err := read("defaults:", strings.Fields(args)...)
+		var warnings string
+		if err == nil {
+			err = o.Adopt(manifest, outdir.Origin{}, func(text string) { warnings += "warning: " + text })
+		}
+		if got := fmt.Sprint(err, warnings); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s; want %q", args, got, want)
+		}
+	}
+}
+
 func TestARepairHasItsRunsSettingsUnlessToldOtherwise(t *testing.T) {
 	const same = "[] openai/j (best of 3): warm/7/0.5 lexical/9/0"
 	for name, tc := range map[string]struct{ file, args, want string }{
 		"nothing else is given":         {"", "--repair night", same},
 		"the run's own file":            {"out: night\nepochs: 2\nmax_steps: 1\ntool_faults: 0.2\njudge: rules\nagents: [gold]", "--repair night", same},
-		"a flag changes every agent":    {"", "--repair night --max-steps 50 --judge rules", "[] rules: warm/50/0.5 lexical/50/0"},
+		"a flag changes every agent":    {"", "--repair night --max-steps 50 --judge rules", "[] " + score.CurrentRules() + ": warm/50/0.5 lexical/50/0"},
 		"votes for the run's own judge": {"", "--repair night --judge-votes 5", "[] openai/j (best of 5): warm/7/0.5 lexical/9/0"},
 		"an agent is chosen by name":    {"", "--repair night --agent lexical", "[] openai/j (best of 3): lexical/9/0"},
 		"an agent is chosen by model":   {"", "--repair night --model openai/m", "[] openai/j (best of 3): warm/7/0.5"},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -29,10 +30,11 @@ type (
 	}
 	statusJSON struct {
 		runJSON
-		Judge    string      `json:"judge"`
-		Budget   *float64    `json:"budget_usd"`
-		Agents   []agentJSON `json:"agents"`
-		Warnings []string    `json:"warnings"`
+		Judge        string      `json:"judge"`
+		JudgeVersion *int        `json:"judge_version"`
+		Budget       *float64    `json:"budget_usd"`
+		Agents       []agentJSON `json:"agents"`
+		Warnings     []string    `json:"warnings"`
 	}
 	agentJSON struct {
 		Agent    string  `json:"agent"`
@@ -67,7 +69,11 @@ func WriteListJSON(out io.Writer, runs []*vakrav1.RunListing) error {
 
 // WriteStatusJSON prints a run's object of the list, with its agents and settings.
 func WriteStatusJSON(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus) error {
-	run := statusJSON{runJSON: newRunJSON(Listing(spec, status)), Judge: spec.GetJudge().GetName(), Warnings: append([]string{}, status.GetWarnings()...)}
+	run := statusJSON{runJSON: newRunJSON(Listing(spec, status)), Warnings: append([]string{}, status.GetWarnings()...)}
+	var version int
+	if run.Judge, version = score.SplitJudge(spec.GetJudge().GetName()); version > 0 {
+		run.JudgeVersion = &version
+	}
 	if nanos := spec.GetBudgetNanos(); nanos > 0 {
 		run.Budget = new(usd.Dollars(nanos))
 	}

@@ -7,6 +7,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -115,7 +117,7 @@ func WriteList(out io.Writer, runs []*vakrav1.RunListing) error {
 
 // WriteStatus prints a run with a row per agent, and then whatever holds it up.
 func WriteStatus(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus) error {
-	about := fmt.Sprintf("Created %s. Suite: %s. Judge: %s.", when(spec.GetNow().AsTime()), spec.GetSuite(), spec.GetJudge().GetName())
+	about := fmt.Sprintf("Created %s. Suite: %s. Judge: %s.", when(spec.GetNow().AsTime()), spec.GetSuite(), results.JudgeLabel(score.SplitJudge(spec.GetJudge().GetName())))
 	if spent := Sum(status).SpentNanos; spec.GetBudgetNanos() > 0 {
 		about += fmt.Sprintf(" Spent %s of %s.", usd.FormatNanos(spent), usd.FormatNanos(spec.GetBudgetNanos()))
 	} else if spent > 0 {

@@ -26,7 +26,7 @@ func Remarks(s *results.Summary) []string {
 func describeJudge(judge results.JudgeManifest) string {
 	switch judge.Prompts {
 	case "":
-		return fmt.Sprintf("Judge: %s (no model).", judge.Name)
+		return fmt.Sprintf("Judge: %s (no model), version %d.", judge.Name, judge.Version)
 	case results.SuitePrompts:
 		return fmt.Sprintf("Judge: %s, with the suite's prompts.", judge.Name)
 	}

@@ -48,7 +48,8 @@ func Estimate(ctx context.Context, r Request, src suite.Source, warn func(string
 		add(agent.GetName(), agent.GetReact().GetModel(), played[i])
 		forecast.Episodes += played[i].episodes
 	}
-	add("judge: "+judge.GetName(), runspec.JudgeModel(judge), judged)
+	name, _ := score.SplitJudge(judge.GetName())
+	add("judge: "+name, runspec.JudgeModel(judge), judged)
 	return forecast.Write(out)
 }
 
@@ -88,7 +89,7 @@ func estimateWork(ctx context.Context, src suite.Source, spec *vakrav1.RunSpec, 
 			}
 			for t := range tasks {
 				verdict := &vakrav1.Usage{}
-				if tasks[t].Gold != nil && judge.GetName() != score.RulesName {
+				if tasks[t].Gold != nil && !score.IsRules(judge.GetName()) {
 					estimateVerdict(ctx, verdict, judge, &tasks[t])
 				}
 				for i, agent := range agents {

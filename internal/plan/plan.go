@@ -194,7 +194,7 @@ func addPrompts(judge *vakrav1.JudgeSpec, src suite.Source) error {
 	prompts, err := src.JudgePrompts()
 	if err == nil {
 		judge.CorrectnessPrompt, judge.GroundednessPrompt = prompts.Correctness, prompts.Groundedness
-	} else if judge.GetName() != score.RulesName {
+	} else if !score.IsRules(judge.GetName()) {
 		return err
 	}
 	return nil

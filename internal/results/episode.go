@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -99,12 +100,23 @@ type GoldStep struct {
 
 // Judgment is what a judge found, or why it found nothing.
 type Judgment struct {
-	Name     string   `json:"name"`
+	Name string `json:"name"`
+	// Version is that of the rules, and left out for a model.
+	Version  int      `json:"version,omitempty"`
 	Correct  *Finding `json:"correct"`
 	Grounded *Finding `json:"grounded"`
 	Complete *Finding `json:"complete"`
 	// Error is why there is no verdict.
 	Error string `json:"error,omitempty"`
+}
+
+// UnmarshalJSON gives the rules their version where a line has only their name.
+func (j *Judgment) UnmarshalJSON(data []byte) error {
+	type fields Judgment
+	err := json.Unmarshal(data, (*fields)(j))
+	name, version := score.SplitJudge(j.Name)
+	j.Name, j.Version = name, cmp.Or(j.Version, version)
+	return err
 }
 
 // Finding is a judge's answer to one question.
@@ -130,7 +142,7 @@ type ToolUse struct {
 	GoldToolCut bool     `json:"gold_tool_cut"`
 }
 
-// NewEpisode describes a record that has a result or a hole.
+// NewEpisode describes a record that has a result or a hole. judge is the name in the run's spec.
 func NewEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Episode {
 	key, result := record.GetKey(), record.GetResult()
 	e := &Episode{
@@ -164,7 +176,8 @@ func NewEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Epis
 	if verdict := record.GetVerdict(); verdict != nil {
 		e.setVerdict(result, verdict)
 	} else if hole := record.GetHole(); hole != "" {
-		e.Judge = &Judgment{Name: judge, Error: hole}
+		e.Judge = &Judgment{Error: hole}
+		e.Judge.Name, e.Judge.Version = score.SplitJudge(judge)
 	}
 	return e
 }
@@ -196,11 +209,11 @@ func (e *Episode) setResult(result *vakrav1.Result) {
 func (e *Episode) setVerdict(result *vakrav1.Result, verdict *vakrav1.Verdict) {
 	e.Score, e.Strict = point(verdict.GetScore()), point(verdict.GetStrict())
 	e.Judge = &Judgment{
-		Name:     verdict.GetJudge(),
 		Correct:  findingOf(verdict.GetCorrect()),
 		Grounded: findingOf(verdict.GetGrounded()),
 		Complete: findingOf(verdict.GetComplete()),
 	}
+	e.Judge.Name, e.Judge.Version = score.SplitJudge(verdict.GetJudge())
 	diagnosis, facets := diagnose.Explain(result, verdict)
 	e.Analysis = facets
 	e.Failure, e.FailureEvidence = TextOrNil(diagnosis.Kind), TextOrNil(diagnosis.Evidence)

@@ -37,7 +37,7 @@ func TestEpisodeLine(t *testing.T) {
 		}},
 		"a judge's failure keeps the episode and gives no score": {script: "U", want: fields{
 			"status": `"answered"`, "error": "null", "exact_match": "true", "score": "null", "failure": "null",
-			"judge": `{"name":"rules","correct":null,"grounded":null,"complete":null,"error":"judge: 429"}`,
+			"judge": `{"name":"rules","version":1,"correct":null,"grounded":null,"complete":null,"error":"judge: 429"}`,
 		}},
 		"without gold even a verdict gives no score": {
 			script: "n",

@@ -26,7 +26,7 @@ openai/gpt-5
   Of 4 episodes: 3 lost to infrastructure errors.
   3 x provider: 503
 
-Judge: rules (no model).
+Judge: rules (no model), version 1.
 Holes never count as failures. Episodes with no result are left out of the submission.
 Not comparable with VAKRA's leaderboard: the suite is not VAKRA's; the judge is not gpt-oss-120b;
   not all four capabilities ran.

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -49,6 +52,8 @@ type Settings struct {
 // JudgeManifest names the judge.
 type JudgeManifest struct {
 	Name string `json:"name"`
+	// Version is that of the rules, and left out for a model.
+	Version int `json:"version,omitempty"`
 	// Prompts is "suite" or "built-in" for a model, and empty for the rules.
 	Prompts string `json:"prompts,omitempty"`
 	// These are left out for the rules. Sampling is also left out where it is the
@@ -58,7 +63,28 @@ type JudgeManifest struct {
 	Sampling *Sampling `json:"sampling,omitempty"`
 }
 
-const rulesJudge = "rules"
+// UnmarshalJSON gives the rules their version where a folder has only their name.
+func (j *JudgeManifest) UnmarshalJSON(data []byte) error {
+	type fields JudgeManifest
+	if err := json.Unmarshal(data, (*fields)(j)); err != nil {
+		return err
+	}
+	if name, version := score.SplitJudge(j.Name); version > 0 {
+		*j = JudgeManifest{Name: name, Version: cmp.Or(j.Version, version)}
+	}
+	return nil
+}
+
+// Label is the judge's name, with its version if it has one.
+func (j JudgeManifest) Label() string { return JudgeLabel(j.Name, j.Version) }
+
+// JudgeLabel is [JudgeManifest.Label] of a name and a version.
+func JudgeLabel(name string, version int) string {
+	if version == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s (version %d)", name, version)
+}
 
 // SuitePrompts is the [JudgeManifest.Prompts] of a model that had the suite's own.
 const SuitePrompts = "suite"
@@ -111,9 +137,9 @@ func suiteManifest(spec *vakrav1.RunSpec) SuiteManifest {
 }
 
 func judgeManifest(judge *vakrav1.JudgeSpec) JudgeManifest {
-	name := cmp.Or(judge.GetName(), rulesJudge)
-	if name == rulesJudge {
-		return JudgeManifest{Name: name}
+	name, version := score.SplitJudge(cmp.Or(judge.GetName(), score.RulesName))
+	if version > 0 {
+		return JudgeManifest{Name: name, Version: version}
 	}
 	manifest := JudgeManifest{Name: name, Prompts: "built-in", Model: cmp.Or(judge.GetModel(), name), Votes: max(1, judge.GetVotes())}
 	if judge.GetCorrectnessPrompt() != "" && judge.GetGroundednessPrompt() != "" {

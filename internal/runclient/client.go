@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
+	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -100,6 +103,10 @@ func (c *Client) Submit(ctx context.Context, spec *vakrav1.RunSpec, samples []*v
 	reply, err := call(ctx, c, tryModels, c.runs.SubmitRun, &vakrav1.SubmitRunRequest{Spec: spec, Samples: samples})
 	for _, warning := range reply.GetWarnings() {
 		c.Display.Warn(warning)
+	}
+	// A gateway whose rules have no version takes their name for a model's, and quotes it.
+	if status.Code(err) == codes.FailedPrecondition && strings.Contains(err.Error(), strconv.Quote(score.CurrentRules())) {
+		return status.Errorf(codes.FailedPrecondition, "this vakra has version %d of the rules judge, and the cluster's gateway has version 1; upgrade the cluster's roles", score.RulesVersion)
 	}
 	return err
 }

@@ -39,7 +39,7 @@ func (s Setting) Check(what string) error {
 
 // Default is a run before the user has said anything.
 func Default() *vakrav1.RunSpec {
-	return &vakrav1.RunSpec{Epochs: 1, Concurrency: 32, Judge: &vakrav1.JudgeSpec{Name: score.RulesName}}
+	return &vakrav1.RunSpec{Epochs: 1, Concurrency: 32, Judge: &vakrav1.JudgeSpec{Name: score.CurrentRules()}}
 }
 
 // DefaultAgent is an agent of a [Kind] before the user has said anything.

@@ -8,12 +8,16 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // Judge names a judge after all of its settings, since verdicts are kept under the name.
-// A nil sampling is the default.
+// A nil sampling is the default. The rules are those of this build.
 func Judge(model string, votes int, sampling *vakrav1.Sampling) *vakrav1.JudgeSpec {
+	if score.IsRules(model) {
+		return &vakrav1.JudgeSpec{Name: score.CurrentRules()}
+	}
 	judge := &vakrav1.JudgeSpec{Name: model}
 	var traits []string
 	if votes > 1 {
@@ -44,7 +48,36 @@ func samplingTraits(sampling *vakrav1.Sampling) (traits []string) {
 }
 
 // JudgeModel returns the model behind a judge, or "rules".
-func JudgeModel(judge *vakrav1.JudgeSpec) string { return cmp.Or(judge.GetModel(), judge.GetName()) }
+func JudgeModel(judge *vakrav1.JudgeSpec) string {
+	name, _ := score.SplitJudge(judge.GetName())
+	return cmp.Or(judge.GetModel(), name)
+}
+
+// WithCurrentRules returns a copy of a stored run's spec. If earlier rules judged the run,
+// it has this build's in their place, since no gateway of this release has the others.
+func WithCurrentRules(stored *vakrav1.RunSpec) *vakrav1.RunSpec {
+	spec := proto.CloneOf(stored)
+	if score.Outdated(spec.GetJudge().GetName()) {
+		spec.Judge.Name = score.CurrentRules()
+	}
+	return spec
+}
+
+// Rejudging has the warnings for a run whose judge changes. old is nil for a new run.
+func Rejudging(old, spec *vakrav1.RunSpec) (warnings []string) {
+	was, is := old.GetJudge().GetName(), spec.GetJudge().GetName()
+	if old == nil || was == is || !HasGold(spec) {
+		return nil
+	}
+	_, from := score.SplitJudge(was)
+	if _, to := score.SplitJudge(is); from > 0 && to > 0 {
+		warnings = append(warnings, fmt.Sprintf("version %d of the rules judged this run; version %d now judges all of it again, and no episode is played again for that", from, to))
+	}
+	if spec.GetRepair() != nil {
+		warnings = append(warnings, "this repair's failures were found by its earlier judge, so an episode may now pass that the repair did not help")
+	}
+	return warnings
+}
 
 func sameJudge(was, is *vakrav1.JudgeSpec) bool {
 	was, is = proto.CloneOf(was), proto.CloneOf(is)

@@ -30,7 +30,7 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 	if asked.GetEpochs() < old.GetEpochs() {
 		changes = append(changes, fmt.Sprintf("epochs was %d and is now %d, but can only grow", old.GetEpochs(), asked.GetEpochs()))
 	}
-	if was, is := old.GetJudge(), asked.GetJudge(); was.GetName() == is.GetName() && is.GetName() != score.RulesName && !sameJudge(was, is) {
+	if was, is := old.GetJudge(), asked.GetJudge(); was.GetName() == is.GetName() && !score.IsRules(is.GetName()) && !sameJudge(was, is) {
 		changes = append(changes, "the judge's prompts or settings have changed")
 	}
 	added := slices.Clone(asked.GetAgents())

@@ -47,7 +47,7 @@ func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
 	if opening := result.GetOpening(); opening != nil {
 		c.Calls = append([]*vakrav1.Call{opening}, c.Calls...)
 	}
-	if finding == nil || verdict.GetJudge() != RulesName || counted < len(c.Calls) {
+	if finding == nil || !IsRules(verdict.GetJudge()) || counted < len(c.Calls) {
 		finding = rules.Grounded(c)
 	}
 	if c.Unread() == "" && !finding.GetPass() {

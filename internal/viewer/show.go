@@ -49,7 +49,7 @@ func Show(e *results.Episode, paused string) Episode {
 		}
 	}
 	if j := e.Judge; j != nil {
-		v.Judge, v.JudgeError = j.Name, j.Error
+		v.Judge, v.JudgeError = results.JudgeLabel(j.Name, j.Version), j.Error
 		for _, f := range []struct {
 			question string
 			*results.Finding

@@ -8,10 +8,12 @@
 package aggregate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -87,7 +89,7 @@ func (r *Run) Add(record *vakrav1.EpisodeRecord) (*results.Episode, error) {
 		return nil, nil
 	}
 	r.warnings.add(record.GetResult().GetEnding().GetWarnings())
-	e := results.NewEpisode(record, r.plan.tasks[task].hasGold, r.summary.Manifest.Judge.Name)
+	e := results.NewEpisode(record, r.plan.tasks[task].hasGold, cmp.Or(r.spec.GetJudge().GetName(), score.RulesName))
 	e.Weight, e.Experiment = r.plan.tasks[task].weight, results.ExperimentOf(r.spec, r.agent())
 	if r.repair != nil {
 		r.repair.add(task, e)

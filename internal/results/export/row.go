@@ -91,6 +91,9 @@ type row struct {
 
 	Calls     []callItem `parquet:"calls,list"`
 	GoldSteps []stepItem `parquet:"gold_steps,list"`
+
+	// JudgeVersion is last, so that a script that counts columns finds the others in place.
+	JudgeVersion *int `parquet:"judge_version"`
 }
 
 type callItem struct {
@@ -131,6 +134,9 @@ func rowOf(e *results.Episode) row {
 	if j := e.Judge; j != nil {
 		r.Judge, r.JudgeError = &j.Name, results.TextOrNil(j.Error)
 		r.JudgeCorrect, r.JudgeGrounded, r.JudgeComplete = passOf(j.Correct), passOf(j.Grounded), passOf(j.Complete)
+		if j.Version > 0 {
+			r.JudgeVersion = &j.Version
+		}
 	}
 	if t := e.Timing; t != nil {
 		r.WallSeconds, r.AgentSeconds, r.ToolsSeconds = &t.Wall, &t.Agent, &t.Tools

@@ -17,6 +17,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/embedded"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite/sqlitetest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -157,7 +158,7 @@ func push(ctx context.Context, conn *grpc.ClientConn, sources *chunk.Sources) er
 func play(ctx context.Context, conn *grpc.ClientConn, run string, shards ...*vakrav1.Shard) (episodes []*vakrav1.EpisodeRecord, err error) {
 	runs := vakrav1.NewRunServiceClient(conn)
 	spec := &vakrav1.RunSpec{
-		Name: run, Shards: shards, Epochs: 1, Concurrency: 2, Judge: &vakrav1.JudgeSpec{Name: "rules"},
+		Name: run, Shards: shards, Epochs: 1, Concurrency: 2, Judge: &vakrav1.JudgeSpec{Name: score.CurrentRules()},
 		Agents: []*vakrav1.AgentSpec{{Name: "gold", Kind: &vakrav1.AgentSpec_Gold{Gold: &vakrav1.GoldAgent{}}}},
 	}
 	err = rpc.Retry(ctx, func() error {

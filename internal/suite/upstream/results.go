@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -17,7 +18,7 @@ const resultsFile = "results.json"
 // evaluator, as <capability folder>/results.json. It holds one capability's
 // verdicts at a time, and no tool responses. It is not safe for concurrent use.
 //
-// It adds two keys to that shape: "judge", and in each domain "unscored", for
+// It adds keys to that shape: "judge", "judge_version", and in each domain "unscored", for
 // the episodes that have no score through no fault of the agent. Those count in
 // no mean.
 type ResultsWriter struct {
@@ -122,15 +123,20 @@ func (c *capabilityResults) object() *pyjson.Object {
 		total.correct += d.tally.correct
 		unscored += int64(len(d.unscored))
 	}
-	var judge any
-	if c.judge != "" {
-		judge = c.judge
+	var judge, judgeVersion any
+	name, version := score.SplitJudge(c.judge)
+	if name != "" {
+		judge = name
+	}
+	if version > 0 {
+		judgeVersion = int64(version)
 	}
 	results := pyjson.NewObject(
 		"capability_name", c.name,
 		"groundtruth_dir", "", // outputs hold no paths
 		"prediction_dir", "",
 		"judge", judge,
+		"judge_version", judgeVersion,
 		"domains", domains,
 		"summary", total.addFigures(pyjson.NewObject(
 			"n_domains", int64(len(c.domains)),

@@ -1443,7 +1443,7 @@ func (x *Finding) GetVotes() []string {
 type Verdict struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *EpisodeKey            `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	// "rules", or a model's name.
+	// The name of its JudgeSpec.
 	Judge  string `protobuf:"bytes,2,opt,name=judge,proto3" json:"judge,omitempty"`
 	Score  bool   `protobuf:"varint,3,opt,name=score,proto3" json:"score,omitempty"`
 	Strict bool   `protobuf:"varint,4,opt,name=strict,proto3" json:"strict,omitempty"`

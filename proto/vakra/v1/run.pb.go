@@ -168,7 +168,9 @@ type RunSpec struct {
 	// If set, the run has only the episodes listed here.
 	Repair *Repair `protobuf:"bytes,14,opt,name=repair,proto3" json:"repair,omitempty"`
 	// The selected tasks that cannot be played, and so are in no shard.
-	LeftOut       []*LeftOutTask `protobuf:"bytes,40,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	LeftOut []*LeftOutTask `protobuf:"bytes,40,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	// The tasks that would be selected but for --exclude. They have no reason.
+	Excluded      []*LeftOutTask `protobuf:"bytes,41,rep,name=excluded,proto3" json:"excluded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -304,6 +306,13 @@ func (x *RunSpec) GetRepair() *Repair {
 func (x *RunSpec) GetLeftOut() []*LeftOutTask {
 	if x != nil {
 		return x.LeftOut
+	}
+	return nil
+}
+
+func (x *RunSpec) GetExcluded() []*LeftOutTask {
+	if x != nil {
+		return x.Excluded
 	}
 	return nil
 }
@@ -604,9 +613,12 @@ type Shard struct {
 	// The domain's retrievers that have no documents.
 	EmptyRetrievers []string `protobuf:"bytes,5,rep,name=empty_retrievers,json=emptyRetrievers,proto3" json:"empty_retrievers,omitempty"`
 	// The size of its databases and documents, which placement weighs.
-	Bytes         int64 `protobuf:"varint,6,opt,name=bytes,proto3" json:"bytes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Bytes int64 `protobuf:"varint,6,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// By capability, the digest that the domain has if only that one is selected.
+	// It names no stored chunk. Unlike digest, it is the same whatever else a run has.
+	CapabilityDigests map[int32]string `protobuf:"bytes,7,rep,name=capability_digests,json=capabilityDigests,proto3" json:"capability_digests,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Shard) Reset() {
@@ -679,6 +691,13 @@ func (x *Shard) GetBytes() int64 {
 		return x.Bytes
 	}
 	return 0
+}
+
+func (x *Shard) GetCapabilityDigests() map[int32]string {
+	if x != nil {
+		return x.CapabilityDigests
+	}
+	return nil
 }
 
 // TaskRef names a task within its domain.
@@ -1229,8 +1248,8 @@ func (x *PredictionsAgent) GetScripts() map[string]*File {
 // JudgeSpec says who judges a run.
 type JudgeSpec struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "rules", or what to call a model judge. Verdicts are kept under it, so judges
-	// that differ in any setting need different names.
+	// "rules (version N)", or what to call a model judge. Verdicts are kept under it,
+	// so judges that differ in any setting need different names. "rules" is version 1.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The suite's own prompts for a model judge, if it has them. They are Python
 	// format strings: the first takes {question}, {answer} and {prediction}, the
@@ -1534,7 +1553,7 @@ var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xfa\x03\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xad\x04\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1552,7 +1571,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"judge_only\x18\r \x01(\bR\tjudgeOnly\x12(\n" +
 	"\x06repair\x18\x0e \x01(\v2\x10.vakra.v1.RepairR\x06repair\x120\n" +
-	"\bleft_out\x18( \x03(\v2\x15.vakra.v1.LeftOutTaskR\aleftOut\"q\n" +
+	"\bleft_out\x18( \x03(\v2\x15.vakra.v1.LeftOutTaskR\aleftOut\x121\n" +
+	"\bexcluded\x18) \x03(\v2\x15.vakra.v1.LeftOutTaskR\bexcluded\"q\n" +
 	"\vLeftOutTask\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\x05R\n" +
@@ -1580,7 +1600,7 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\atimeout\x18\x01 \x01(\x01R\atimeout\x12\x14\n" +
 	"\x05error\x18\x02 \x01(\x01R\x05error\x12\x10\n" +
 	"\x03cut\x18\x03 \x01(\x01R\x03cut\x12\x12\n" +
-	"\x04seed\x18\x04 \x01(\x03R\x04seed\"\xc2\x01\n" +
+	"\x04seed\x18\x04 \x01(\x03R\x04seed\"\xdf\x02\n" +
 	"\x05Shard\x12\x16\n" +
 	"\x06domain\x18\x01 \x01(\tR\x06domain\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12'\n" +
@@ -1588,7 +1608,11 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\vmcp_servers\x18\x04 \x03(\tR\n" +
 	"mcpServers\x12)\n" +
 	"\x10empty_retrievers\x18\x05 \x03(\tR\x0femptyRetrievers\x12\x14\n" +
-	"\x05bytes\x18\x06 \x01(\x03R\x05bytes\"w\n" +
+	"\x05bytes\x18\x06 \x01(\x03R\x05bytes\x12U\n" +
+	"\x12capability_digests\x18\a \x03(\v2&.vakra.v1.Shard.CapabilityDigestsEntryR\x11capabilityDigests\x1aD\n" +
+	"\x16CapabilityDigestsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"w\n" +
 	"\aTaskRef\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\x05R\n" +
@@ -1686,7 +1710,7 @@ func file_vakra_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_vakra_v1_run_proto_goTypes = []any{
 	(Design)(0),                   // 0: vakra.v1.Design
 	(RunState)(0),                 // 1: vakra.v1.RunState
@@ -1707,44 +1731,47 @@ var file_vakra_v1_run_proto_goTypes = []any{
 	(*RunStatus)(nil),             // 16: vakra.v1.RunStatus
 	(*AgentProgress)(nil),         // 17: vakra.v1.AgentProgress
 	nil,                           // 18: vakra.v1.Repair.LeftOutEntry
-	nil,                           // 19: vakra.v1.PredictionsAgent.ScriptsEntry
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(*EpisodeKey)(nil),            // 21: vakra.v1.EpisodeKey
-	(*Sampling)(nil),              // 22: vakra.v1.Sampling
-	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
-	(*File)(nil),                  // 24: vakra.v1.File
+	nil,                           // 19: vakra.v1.Shard.CapabilityDigestsEntry
+	nil,                           // 20: vakra.v1.PredictionsAgent.ScriptsEntry
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*EpisodeKey)(nil),            // 22: vakra.v1.EpisodeKey
+	(*Sampling)(nil),              // 23: vakra.v1.Sampling
+	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
+	(*File)(nil),                  // 25: vakra.v1.File
 }
 var file_vakra_v1_run_proto_depIdxs = []int32{
 	7,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
 	9,  // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
 	15, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
-	20, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
+	21, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
 	4,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
 	3,  // 5: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
-	5,  // 6: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
-	18, // 7: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
-	21, // 8: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
-	8,  // 9: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
-	10, // 10: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
-	12, // 11: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
-	13, // 12: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
-	14, // 13: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
-	11, // 14: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
-	6,  // 15: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
-	22, // 16: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
-	23, // 17: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
-	0,  // 18: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
-	23, // 19: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
-	19, // 20: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
-	22, // 21: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
-	1,  // 22: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
-	17, // 23: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
-	24, // 24: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	3,  // 6: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
+	5,  // 7: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
+	18, // 8: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
+	22, // 9: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
+	8,  // 10: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
+	19, // 11: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
+	10, // 12: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
+	12, // 13: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
+	13, // 14: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
+	14, // 15: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
+	11, // 16: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
+	6,  // 17: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
+	23, // 18: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
+	24, // 19: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
+	0,  // 20: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
+	24, // 21: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
+	20, // 22: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
+	23, // 23: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
+	1,  // 24: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
+	17, // 25: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
+	25, // 26: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_run_proto_init() }
@@ -1768,7 +1795,7 @@ func file_vakra_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_run_proto_rawDesc), len(file_vakra_v1_run_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -15,7 +15,7 @@ function aboutView(run) {
         ["Suite", suite.name],
         ["Suite digest", code(suite.digest)],
         ["Domains", disclosure(plural(domains.length, "digest"), () => definitions(domains.map(([name, digest]) => [name, code(digest)])))],
-        ["Judge", judge.prompts ? `${judge.name}, with the ${judge.prompts} prompts` : judge.name],
+        ["Judge", judge.prompts ? `${judge.name}, with the ${judge.prompts} prompts` : judgeName(judge)],
         ["Retriever", manifest.retriever ?? "none"],
         ["Empty retrievers", byDomain(manifest.empty_retrievers)],
         ["MCP servers", byDomain(manifest.mcp_servers)],
@@ -34,6 +34,8 @@ function aboutView(run) {
           [key("1–9"), "Go to a tab"], [key("/"), "Search"], [key("Esc"), "Leave the search box"], [[key("j"), " ", key("k")], "The next or previous row, or episode"], [key("u"), "Up to the list"]])))),
   ];
 }
+
+const judgeName = ({ name, version }) => (version ? `${name} (version ${version})` : name);
 
 const key = (name) => el("kbd", {}, name);
 

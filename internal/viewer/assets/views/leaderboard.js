@@ -8,7 +8,7 @@ function leaderboardView(whole) {
   const { epochs } = manifest.settings;
   return [
     heading("Leaderboard", [`${plural(agents.length, "agent")} on ${plural(sum(capabilities, (c) => c.coverage.total) / epochs, "task")}`,
-      epochs > 1 && `, ${epochs} times each`, `, judged by ${manifest.judge.name}.`]),
+      epochs > 1 && `, ${epochs} times each`, `, judged by ${judgeName(manifest.judge)}.`]),
     card(null, null, scoresTable(run), el("p", { class: "caption" },
       "Score follows VAKRA’s rule and is the mean of the capabilities. Whiskers are its 95% interval, for more ",
       agents.some((a) => a.overall.scored_domains > 1) ? "domains like these" : "tasks like these",
