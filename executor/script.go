@@ -32,10 +32,15 @@ func (s *shelf) script(ctx context.Context, ep *episode) (*vakrav1.Script, error
 		if err != nil {
 			return nil, fmt.Errorf("read the predictions: %w", err)
 		}
-		if script := index[scriptKey{int32(ep.task.Capability), ep.task.ID}]; script != nil {
+		switch script := index[scriptKey{int32(ep.task.Capability), ep.task.ID}]; {
+		case script == nil:
+			return &vakrav1.Script{Error: "the submission has no prediction for this task"}, nil
+		case script.GetGoldCalls():
+			gold, err := ep.goldScript(ctx)
+			return &vakrav1.Script{Calls: gold.GetCalls(), Answer: script.GetAnswer(), Error: gold.GetError()}, err
+		default:
 			return script, nil
 		}
-		return &vakrav1.Script{Error: "the submission has no prediction for this task"}, nil
 	}
 	return nil, nil
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/internal/config"
 	"github.com/vakra-cluster/vakra/internal/sweep"
@@ -56,11 +57,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
 // sweepFlags adds the flags that run and score share.
 func sweepFlags(command *cobra.Command, o *config.Options) {
 	flags := command.Flags()
-	suiteFlags(flags, &o.Location)
-	flags.Lookup("suite").Usage += "; or cluster:NAME for one that was pushed"
-	narrowFlags(flags, &o.Capabilities, &o.Domains)
-	flags.StringSliceVar(&o.Tasks, "task", nil, "only the task with this `ID`; repeatable")
-	flags.IntVar(&o.Limit, "limit", 0, "only the first `N` tasks of each capability in each domain")
+	taskFlags(flags, o)
 	judgingFlags(command, o, "rules")
 	settingFlag(flags, o, "embedder", "rank passages by the vectors of this `PROVIDER/NAME` (default: BM25)")
 	settingFlag(flags, o, "concurrency", "episodes in flight per agent")
@@ -69,6 +66,15 @@ func sweepFlags(command *cobra.Command, o *config.Options) {
 	flags.BoolVar(&o.Detach, "detach", false, "with --cluster: submit the run, print its name and leave; see vakra runs")
 	flags.IntVar(&o.Embedded.Executors, "executors", o.Embedded.Executors, "executors in the embedded cluster")
 	mcpFlag(flags, &o.Embedded.MCP)
+}
+
+// taskFlags adds the flags that choose a suite's tasks.
+func taskFlags(flags *pflag.FlagSet, o *config.Options) {
+	suiteFlags(flags, &o.Location)
+	flags.Lookup("suite").Usage += "; or cluster:NAME for one that was pushed"
+	narrowFlags(flags, &o.Capabilities, &o.Domains)
+	flags.StringSliceVar(&o.Tasks, "task", nil, "only the task with this `ID`; repeatable")
+	flags.IntVar(&o.Limit, "limit", 0, "only the first `N` tasks of each capability in each domain")
 }
 
 // judgingFlags adds the flags of every command that submits a run.

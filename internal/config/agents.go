@@ -80,7 +80,7 @@ func (o *Options) entries() []entry {
 
 // fillAgents gives the spec its agents: with none asked for, the baselines.
 func (o *Options) fillAgents() error {
-	if o.Repair != "" { // they are not known yet
+	if o.Repair != "" || o.Answers != nil { // they are not known yet
 		return nil
 	}
 	entries := o.entries()

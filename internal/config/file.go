@@ -53,6 +53,7 @@ func (o *Options) parseFile(data []byte, flags, runFlags *pflag.FlagSet) error {
 	for _, f := range root.Fields {
 		switch key := keyOf(f); {
 		case f.Value.IsNull() && key != "temperature", ofRepaired && ofTheRun(key) && (key != "judge" || !o.typed[key]):
+		case key == "out" && o.Answers != nil: // that folder is the sweep's, which a check of its judge is not
 		case key == endpoints.Section:
 			o.places[key] = f.Pos // package endpoints reads it
 		case key == "judge":

@@ -15,15 +15,16 @@ const suspectsPrinted = 5
 // Remarks are the sentences that go under the leaderboard.
 func Remarks(s *results.Summary) []string {
 	remarks := []string{
-		describeJudge(s.Manifest.Judge),
-		describeSpend(s),
+		DescribeJudge(s.Manifest.Judge),
+		DescribeSpend(s),
 		describeSuspects(s, results.GoldFails, "Suspect gold: gold itself fails"),
 		describeSuspects(s, results.EveryAgentFails, "Suspect gold, or just hard: every agent under test fails"),
 	}
 	return slices.DeleteFunc(append(remarks, s.Notes...), func(remark string) bool { return remark == "" })
 }
 
-func describeJudge(judge results.JudgeManifest) string {
+// DescribeJudge is a sentence.
+func DescribeJudge(judge results.JudgeManifest) string {
 	switch judge.Prompts {
 	case "":
 		return fmt.Sprintf("Judge: %s (no model), version %d.", judge.Name, judge.Version)
@@ -33,8 +34,8 @@ func describeJudge(judge results.JudgeManifest) string {
 	return fmt.Sprintf("Judge: %s, with the built-in prompts.", judge.Name)
 }
 
-// describeSpend is empty for a run that has neither paid nor a budget.
-func describeSpend(s *results.Summary) string {
+// DescribeSpend is empty for a run that has neither paid nor a budget.
+func DescribeSpend(s *results.Summary) string {
 	if results.OrZero(s.Spent) == 0 && s.Budget == nil {
 		return ""
 	}

@@ -29,6 +29,8 @@ type Request struct {
 	GoldOptional bool
 	// Predictions is a submission's folder, which then stands in place of the agents.
 	Predictions string
+	// Answers, if set, stand in place of the agents, and make the run a check of its judge.
+	Answers Answers
 	// Failed, if set, makes the run a repair.
 	Failed *Failed
 	// Prices returns a model's price, or nil if it has none. It refuses a name that no gateway could find.
@@ -71,7 +73,12 @@ func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *c
 			r.Capabilities = predictions.capabilities()
 		}
 	}
-	domains, err := r.chooseWork(src, display.Warn)
+	var domains []*domain
+	if r.Answers != nil {
+		domains, err = p.addAnswers(r, src, display.Warn)
+	} else {
+		domains, err = r.chooseWork(src, display.Warn)
+	}
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/outdir"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -39,7 +40,10 @@ func (s *sweep) conclude(ctx context.Context, err error, out io.Writer) error {
 		}
 		return err
 	}
-	if err := runclient.WriteResults(out, s.summary, s.folder); err != nil {
+	if s.report == nil {
+		s.report = func(summary *results.Summary, f *outdir.Folder) error { return runclient.WriteResults(out, summary, f) }
+	}
+	if err := s.report(s.summary, s.folder); err != nil {
 		return err
 	}
 	again := "run the same command again"

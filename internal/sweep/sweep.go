@@ -46,7 +46,11 @@ type sweep struct {
 	display *console.Display
 	// messages is where the display writes.
 	messages io.Writer
-	summary  *results.Summary
+	// report prints the results in place of the leaderboard, if it is set.
+	report  func(*results.Summary, *outdir.Folder) error
+	summary *results.Summary
+	// scratch marks an output folder that is removed when the command ends.
+	scratch bool
 	// state is the run's when it was exported.
 	state vakrav1.RunState
 	// started is set once the cluster may have the run.
@@ -235,7 +239,7 @@ func (s *sweep) checkFolder(ctx context.Context, stored *vakrav1.RunSpec) error 
 
 // destination is where this command will write the results, if it will.
 func (s *sweep) destination() string {
-	if s.options.Detach {
+	if s.options.Detach || s.scratch {
 		return ""
 	}
 	return s.folder.Shown

@@ -463,7 +463,9 @@ type Script struct {
 	Calls  []*ToolCall            `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
 	Answer string                 `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
 	// If set, the script ends as an agent error with this reason, not an answer.
-	Error         string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	Error string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	// In a prediction: the executor puts gold's calls in place of calls.
+	GoldCalls     bool `protobuf:"varint,4,opt,name=gold_calls,json=goldCalls,proto3" json:"gold_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -517,6 +519,13 @@ func (x *Script) GetError() string {
 		return x.Error
 	}
 	return ""
+}
+
+func (x *Script) GetGoldCalls() bool {
+	if x != nil {
+		return x.GoldCalls
+	}
+	return false
 }
 
 // Scripts holds one domain's predictions.
@@ -1658,11 +1667,13 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\x0econtent_digest\x18\a \x01(\tR\rcontentDigest\x122\n" +
 	"\n" +
 	"tool_fault\x18\b \x01(\x0e2\x13.vakra.v1.ToolFaultR\ttoolFault\x12\x14\n" +
-	"\x05given\x18\t \x01(\bR\x05given\"`\n" +
+	"\x05given\x18\t \x01(\bR\x05given\"\x7f\n" +
 	"\x06Script\x12(\n" +
 	"\x05calls\x18\x01 \x03(\v2\x12.vakra.v1.ToolCallR\x05calls\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x14\n" +
-	"\x05error\x18\x03 \x01(\tR\x05error\"5\n" +
+	"\x05error\x18\x03 \x01(\tR\x05error\x12\x1d\n" +
+	"\n" +
+	"gold_calls\x18\x04 \x01(\bR\tgoldCalls\"5\n" +
 	"\aScripts\x12*\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x14.vakra.v1.TaskScriptR\x05tasks\"j\n" +
 	"\n" +
