@@ -170,7 +170,7 @@ func TestSuiteCheckNamesWhatIsWrong(t *testing.T) {
 	if err := os.Remove(u.path("mine", "lost", "database.sql")); err != nil {
 		t.Fatal(err)
 	}
-	mustContain(t, &u.run(exitHoles, "suite", "check", "--suite", "mine").stdout, "SOUND", "gold_disagrees (2)", "pets wrong")
+	mustContain(t, &u.run(exitHoles, "suite", "check", "--suite", "mine").stdout, "SOUND", "gold_disagrees (2)", "/pets/wrong")
 	got := map[string]string{}
 	for _, f := range checkFindings(u, "--suite", "mine") {
 		got[strings.TrimSpace(f.Domain+" "+f.Task)] = f.Kind

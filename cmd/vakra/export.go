@@ -59,7 +59,7 @@ episodes can no longer be measured on that suite.`,
 	flags.StringArrayVar(&c.Agents, "agent", nil, "only these agents, as a `LIST`")
 	flags.IntSliceVar(&c.Capabilities, "capability", nil, "only these capabilities, as a `LIST` such as 2,3")
 	flags.StringSliceVar(&c.Domains, "domain", nil, "only these domains, as a `LIST`")
-	flags.StringSliceVar(&c.Tasks, "task", nil, "only these tasks, as a `LIST` of ids")
+	flags.Var(taskNames{&c.Tasks}, "task", "only these tasks, as a `LIST` of ids or of CAPABILITY/DOMAIN/ID")
 	flags.IntSliceVar(&c.Epochs, "epoch", nil, "only these epochs, as a `LIST`, counting from 1")
 	flags.StringSliceVar(&c.Statuses, "status", nil, "only these statuses, as a `LIST` such as timeout,step_limit")
 	flags.StringSliceVar(&c.Failures, "failure", nil, "only these kinds of failure, as a `LIST` such as wrong_tool")

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -48,6 +49,22 @@ func (m mcpServers) Set(text string) error {
 	server, err := mcp.ParseServer(text)
 	*m.list = append(*m.list, server)
 	return err
+}
+
+// taskNames is a flag that takes a list as we print one. pflag's own reads CSV, in which an
+// id with a quote is an error.
+type taskNames struct{ list *[]string }
+
+func (taskNames) Type() string   { return "stringSlice" }
+func (taskNames) String() string { return "" }
+
+func (t taskNames) Set(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			*t.list = append(*t.list, name)
+		}
+	}
+	return nil
 }
 
 func patienceFlag(flags *pflag.FlagSet, patience *time.Duration) {

@@ -104,7 +104,8 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	}
 	fmt.Fprintln(root.ErrOrStderr(), "vakra:", secret.Hide(openfiles.Explain(shown).Error()))
 	switch {
-	case errors.Is(err, runclient.ErrHoles), errors.Is(err, runclient.ErrBudget), errors.Is(err, audit.ErrFindings), errors.Is(err, compare.ErrHoles):
+	case errors.Is(err, runclient.ErrHoles), errors.Is(err, runclient.ErrBudget), errors.Is(err, audit.ErrFindings),
+		errors.Is(err, compare.ErrHoles), errors.Is(err, compare.ErrPartial):
 		return exitHoles
 	case errors.Is(err, compare.ErrWorse):
 		return exitWorse

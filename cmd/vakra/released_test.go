@@ -87,7 +87,7 @@ func TestATrainSplitWithHugeAndBrokenGoldRuns(t *testing.T) {
 		t.Errorf("left out %+v and suspects %+v", summary.LeftOut, summary.SuspectGold)
 	}
 
-	mustContain(t, &u.run(3, "suite", "check", "--suite", "up").stdout, "too_large (1)", "zoo huge", "gold_fails (1)")
+	mustContain(t, &u.run(3, "suite", "check", "--suite", "up").stdout, "too_large (1)", "/zoo/huge", "gold_fails (1)")
 
 	cluster := startStanding(newUser(t), "executor").address
 	mustContain(t, &u.run(0, "suite", "push", "zoo", "--suite", "up", "--cluster", cluster).stderr, "1/zoo/huge")

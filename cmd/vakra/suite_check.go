@@ -17,7 +17,7 @@ func suiteCheckCommand() *cobra.Command {
 whether each task's gold replays and gives its own answer. It calls no model.
 
 The exit code is 3 if there are findings.`,
-		Example: `  vakra suite check --suite my-suite` + "\n" + `  vakra suite check --suite ~/vakra --split train --capability 1 --json`,
+		Example: `  vakra suite check --suite my-suite --write-exclude broken.txt` + "\n" + `  vakra suite check --suite ~/vakra --split train --capability 1 --json`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			for _, capability := range o.Capabilities {
@@ -25,7 +25,8 @@ The exit code is 3 if there are findings.`,
 					return err
 				}
 			}
-			return work(audit.Print(command.Context(), o, asJSON, command.OutOrStdout()))
+			o.CacheDir = cacheDir()
+			return work(audit.Print(command.Context(), o, asJSON, command.OutOrStdout(), command.ErrOrStderr()))
 		},
 	}
 	flags := command.Flags()
@@ -33,6 +34,7 @@ The exit code is 3 if there are findings.`,
 	suiteFlags(flags, &o.Location)
 	narrowFlags(flags, &o.Capabilities, &o.Domains)
 	mcpFlag(flags, &o.MCP)
+	flags.StringVar(&o.WriteExclude, "write-exclude", "", "write the tasks on which gold fails to this `FILE`, for --exclude")
 	flags.BoolVar(&asJSON, "json", false, "print every finding, as JSON")
 	return command
 }

@@ -36,6 +36,8 @@ type Options struct {
 	source.Location
 
 	Models, Agents []string
+	// Exclude has tasks, and files of them.
+	Exclude []string
 	// Repair is the output folder of a run whose failed episodes are to be played again.
 	Repair string
 	// ToolFaults is a rate, or rates by kind.
@@ -79,7 +81,7 @@ func (o *Options) Read(flags, runFlags *pflag.FlagSet) error {
 	}
 	o.Embedded.Endpoints, o.Embedded.Insecure = endpoints.Source{Path: o.Config, Shared: true}, o.Access.Insecure
 	for _, step := range []func() error{
-		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.checkRepair, o.fillRun, o.checkModels, o.fillAgents,
+		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.checkRepair, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
 	} {
 		if err := step(); err != nil {
 			return secret.Guess(err)

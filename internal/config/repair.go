@@ -26,7 +26,7 @@ import (
 // own, whose manifest says that better. Its suite is only a last resort.
 func ofTheRun(key string) bool {
 	return slices.Contains(defaultsKeys, key) || slices.Contains([]string{
-		"out", "name", "split", "capability", "domain", "task", "limit", "epochs", "concurrency", "embedder",
+		"out", "name", "split", "capability", "domain", "task", "exclude", "limit", "epochs", "concurrency", "embedder",
 		"judge", "judge_votes", "tool_faults", "model", "agent", "agents", "defaults",
 	}, key)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 )
@@ -67,7 +68,7 @@ func describeSuspects(s *results.Summary, reason, opening string) string {
 	var names []string
 	for _, task := range s.SuspectGold {
 		if task.Reason == reason {
-			names = append(names, fmt.Sprintf("%d/%s/%s", task.Capability, task.Domain, task.Task))
+			names = append(names, suite.TaskName(int(task.Capability), task.Domain, task.Task))
 		}
 	}
 	n := len(names)

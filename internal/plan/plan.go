@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"slices"
 
@@ -115,10 +116,15 @@ func isModel(agent *vakrav1.AgentSpec) bool { return agent.GetReact() != nil }
 // chooseWork reads the selected tasks or, in a repair, those that failed. It gives the
 // spec all that follows from them but its shards.
 func (r Request) chooseWork(src suite.Source, warn func(string)) (domains []*domain, err error) {
+	if r.excluded, err = r.resolveExclusions(src, warn); err != nil {
+		return nil, err
+	}
 	if r.Spec.Suite = src.Name(); r.Failed != nil {
 		domains, err = r.Failed.choose(r.Spec, src, r.Selection, warn)
 	} else {
-		domains, r.Spec.LeftOut, err = r.choose(src, warn)
+		var o omitted
+		domains, o, err = r.choose(src, warn)
+		r.Spec.LeftOut, r.Spec.Excluded = o.oversized, o.excluded
 	}
 	if err != nil {
 		return nil, err
@@ -162,6 +168,9 @@ func (p *Plan) addShard(ctx context.Context, src suite.Source, d *domain, displa
 	if shard.Digest, err = bundle.Pack(&p.Sources, d.name, &d.tools, d.tasks, files); err != nil {
 		return err
 	}
+	if shard.CapabilityDigests, err = d.capabilityDigests(files); err != nil {
+		return err
+	}
 	for _, task := range d.chosen {
 		shard.Tasks = append(shard.Tasks, &vakrav1.TaskRef{
 			Capability: int32(task.Capability), Id: task.ID, HasGold: task.Gold != nil,
@@ -170,6 +179,24 @@ func (p *Plan) addShard(ctx context.Context, src suite.Source, d *domain, displa
 	}
 	p.Spec.Shards = append(p.Spec.Shards, shard)
 	return nil
+}
+
+// capabilityDigests packs each capability as if no other were selected, and keeps only the digests.
+func (d *domain) capabilityDigests(all bundle.Files) (digests map[int32]string, err error) {
+	only := func(files map[string]*vakrav1.File, names []string) map[string]*vakrav1.File {
+		files = maps.Clone(files)
+		maps.DeleteFunc(files, func(name string, _ *vakrav1.File) bool { return !slices.Contains(names, name) })
+		return files
+	}
+	digests = map[int32]string{}
+	for capability, tools := range d.toolsIn {
+		tasks := slices.DeleteFunc(slices.Clone(d.tasks), func(task suite.Task) bool { return task.Capability != capability })
+		files := bundle.Files{Databases: only(all.Databases, tools.Databases()), Collections: only(all.Collections, tools.Collections())}
+		if digests[int32(capability)], err = bundle.Pack(&chunk.Sources{}, d.name, tools, tasks, files); err != nil {
+			return nil, err
+		}
+	}
+	return digests, nil
 }
 
 // addCollection gives a collection that the user does not have as an empty file.

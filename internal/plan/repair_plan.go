@@ -53,7 +53,7 @@ func (r *Failed) choose(spec *vakrav1.RunSpec, src suite.Source, s Selection, wa
 	}
 	for _, name := range slices.Sorted(maps.Keys(failed)) {
 		// A domain's digest covers the capabilities that were read, so all are read again.
-		read, _, err := Selection{Domains: []string{name}, Capabilities: r.capabilitiesIn(name)}.choose(src, warn)
+		read, _, err := Selection{Domains: []string{name}, Capabilities: r.summary.CapabilitiesIn(name)}.choose(src, warn)
 		if err != nil {
 			return nil, fmt.Errorf("%w; %s", err, r.sameSuite())
 		}
@@ -61,7 +61,11 @@ func (r *Failed) choose(spec *vakrav1.RunSpec, src suite.Source, s Selection, wa
 		d.chosen = nil
 		for _, task := range d.tasks {
 			key, before := results.Task{Capability: task.Capability, Domain: name, ID: task.ID}, len(repair.Episodes)
-			if s.Limit == 0 || taken[task.Capability] < s.Limit {
+			switch {
+			case s.Limit > 0 && taken[task.Capability] == s.Limit, len(failed[name][key]) == 0:
+			case s.excluded[key]:
+				spec.Excluded = append(spec.Excluded, leftOut(key, ""))
+			default:
 				addFailures(repair, failed[name][key], &task, &d.tools)
 			}
 			if delete(failed[name], key); len(repair.Episodes) > before {
@@ -98,10 +102,13 @@ func (r *Failed) selected(spec *vakrav1.RunSpec, src suite.Source, s Selection) 
 	for _, f := range r.failures {
 		task := taskOf(f.GetKey())
 		if !slices.Contains(s.capabilities(), task.Capability) || len(s.Domains) > 0 && !slices.Contains(domains, task.Domain) ||
-			len(s.Tasks) > 0 && !slices.Contains(s.Tasks, task.ID) || runspec.Agent(spec, f.GetKey().GetAgent()) == nil {
+			!s.names(task) || runspec.Agent(spec, f.GetKey().GetAgent()) == nil {
 			continue
 		}
-		if met[task.ID] = true; failed[task.Domain] == nil {
+		for _, name := range suite.TaskNames(task.Capability, task.Domain, task.ID) {
+			met[name] = true
+		}
+		if failed[task.Domain] == nil {
 			failed[task.Domain] = map[results.Task][]failure{}
 		}
 		failed[task.Domain][task] = append(failed[task.Domain][task], f)
@@ -112,17 +119,6 @@ func (r *Failed) selected(spec *vakrav1.RunSpec, src suite.Source, s Selection) 
 		}
 	}
 	return failed, nil
-}
-
-func (r *Failed) capabilitiesIn(domain string) (capabilities []int) {
-	for _, agent := range r.summary.Agents {
-		for _, c := range agent.Capabilities {
-			if slices.ContainsFunc(c.Domains, func(d results.DomainSummary) bool { return d.Domain == domain }) {
-				capabilities = append(capabilities, int(c.Capability))
-			}
-		}
-	}
-	return capabilities
 }
 
 // addFailures takes those of a task's failures that gold's steps could help.

@@ -14,7 +14,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
-	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/suite/tasklist"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -22,10 +22,15 @@ import (
 type Selection struct {
 	Capabilities []int
 	Domains      []string
-	Tasks        []string
+	// Tasks are ids, or any other of [suite.TaskNames].
+	Tasks []string
+	// Exclusions are taken out before Limit counts.
+	Exclusions []tasklist.Entry
 	// Limit keeps the first so many of each capability in each domain.
 	Limit int
 
+	// excluded is what Exclusions come to in the suite.
+	excluded map[results.Task]bool
 	// unplayable says why a task's prediction keeps it from being played.
 	unplayable map[results.Task]string
 }
@@ -44,51 +49,60 @@ func (s Selection) Check() error {
 type domain struct {
 	name      string
 	tools     suite.Toolset
+	toolsIn   map[int]*suite.Toolset // by capability
 	databases map[string]suite.Database
 	absent    []string     // other domains' databases that its tools read
 	tasks     []suite.Task // all of the capabilities that have a chosen one
 	chosen    []suite.Task
-	// ids are those of all tasks in the selected capabilities, runnable or not.
-	ids []string
+	// names are those of all tasks in the selected capabilities, runnable or not.
+	names []string
 	// leftOut says why chosen tasks cannot be run here.
 	leftOut []error
 	// oversized are the tasks that would be chosen but for their size.
 	oversized []*vakrav1.LeftOutTask
+	// excluded are those that would be chosen but for the exclusions.
+	excluded []*vakrav1.LeftOutTask
 }
+
+// omitted are a selection's tasks that are not played.
+type omitted struct{ oversized, excluded []*vakrav1.LeftOutTask }
 
 // choose reads the selected domains. What the user has not downloaded is left
 // out with a warning, unless it was asked for by task, or is all of a named domain.
 // So is a task that is too large, unless there is no other: those are also returned.
-func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*domain, oversized []*vakrav1.LeftOutTask, err error) {
+func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*domain, o omitted, err error) {
 	domains, err := s.readAll(src)
 	if err != nil {
-		return nil, nil, err
+		return nil, o, err
 	}
 	var incomplete []*domain
 	for _, d := range domains {
 		named := len(s.Tasks) > 0 || len(s.Domains) > 0 && (len(d.chosen) == 0 || len(s.Capabilities) > 0)
 		switch {
 		case len(d.leftOut) > 0 && named:
-			return nil, nil, d.leftOut[0]
+			return nil, o, d.leftOut[0]
 		case len(d.leftOut) > 0:
 			incomplete = append(incomplete, d)
-		case len(s.Domains) > 0 && len(d.ids) == 0:
-			return nil, nil, source.NoTasks(src, d.name, s.capabilities())
+		case len(s.Domains) > 0 && len(d.names) == 0:
+			return nil, o, source.NoTasks(src, d.name, s.capabilities())
 		}
-		if oversized = append(oversized, d.oversized...); len(d.chosen) > 0 {
+		o.oversized, o.excluded = append(o.oversized, d.oversized...), append(o.excluded, d.excluded...)
+		if len(d.chosen) > 0 {
 			runnable = append(runnable, d)
 		}
 	}
 	if err := s.checkTasks(domains); err != nil {
-		return nil, nil, err
+		return nil, o, err
 	}
 	switch {
 	case len(runnable) == 0 && len(incomplete) > 0:
-		return nil, nil, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
-	case len(runnable) == 0 && len(oversized) > 0:
-		return nil, nil, fmt.Errorf("no selected task can be played: %s; select others", results.DescribeLeftOut(oversized))
+		return nil, o, fmt.Errorf("no domain can be run: %w", incomplete[0].leftOut[0])
+	case len(runnable) == 0 && len(o.oversized) > 0:
+		return nil, o, fmt.Errorf("no selected task can be played: %s; select others", results.DescribeLeftOut(o.oversized))
+	case len(runnable) == 0 && len(o.excluded) > 0:
+		return nil, o, errors.New("--exclude leaves none of the selected tasks; select others, or exclude fewer")
 	case len(runnable) == 0:
-		return nil, nil, source.NoTasks(src, "", s.capabilities())
+		return nil, o, source.NoTasks(src, "", s.capabilities())
 	case len(incomplete) > 0:
 		var names []string
 		for _, d := range incomplete {
@@ -96,15 +110,15 @@ func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*doma
 		}
 		warn(fmt.Sprintf("leaving out tasks of %s: %v (vakra suite check lists every cause)", strings.Join(names, ", "), incomplete[0].leftOut[0]))
 	}
-	if len(oversized) > 0 {
-		warn("leaving out " + results.DescribeLeftOut(oversized))
+	if len(o.oversized) > 0 {
+		warn("leaving out " + results.DescribeLeftOut(o.oversized))
 	}
 	for _, d := range runnable {
 		if len(d.absent) > 0 {
 			warn(fmt.Sprintf("domain %s is also offered the tools of %s, whose databases are missing; those tools will fail when called", d.name, strings.Join(d.absent, ", ")))
 		}
 	}
-	return runnable, oversized, nil
+	return runnable, o, nil
 }
 
 func (s Selection) capabilities() []int {
@@ -124,7 +138,7 @@ func (s Selection) readAll(src suite.Source) ([]*domain, error) {
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		readers.Go(func() error {
-			d := &domain{name: name, databases: map[string]suite.Database{}}
+			d := &domain{name: name, databases: map[string]suite.Database{}, toolsIn: map[int]*suite.Toolset{}}
 			domains[i] = d
 			for _, capability := range s.capabilities() {
 				if err := s.read(src, d, capability); errors.Is(err, suite.ErrUnavailable) {
@@ -148,13 +162,15 @@ func (s Selection) read(src suite.Source, d *domain, capability int) error {
 	}
 	var chosen []suite.Task
 	for _, task := range tasks {
-		d.ids = append(d.ids, task.ID)
-		if len(s.Tasks) > 0 && !slices.Contains(s.Tasks, task.ID) || s.Limit > 0 && len(chosen) == s.Limit {
-			continue
-		}
-		if why := cmp.Or(task.LeftOut, s.unplayable[results.Task{Capability: capability, Domain: d.name, ID: task.ID}]); why != "" {
-			d.oversized = append(d.oversized, &vakrav1.LeftOutTask{Capability: int32(capability), Domain: d.name, Task: task.ID, Reason: why})
-		} else {
+		key := results.Task{Capability: capability, Domain: d.name, ID: task.ID}
+		d.names = append(d.names, suite.TaskNames(capability, d.name, task.ID)...)
+		switch why := cmp.Or(task.LeftOut, s.unplayable[key]); {
+		case !s.names(key) || s.Limit > 0 && len(chosen) == s.Limit:
+		case s.excluded[key]:
+			d.excluded = append(d.excluded, leftOut(key, ""))
+		case why != "":
+			d.oversized = append(d.oversized, leftOut(key, why))
+		default:
 			chosen = append(chosen, task)
 		}
 	}
@@ -170,6 +186,7 @@ func (s Selection) read(src suite.Source, d *domain, capability int) error {
 		return err
 	}
 	d.tools.Merge(toolset)
+	d.toolsIn[capability] = toolset
 	maps.Copy(d.databases, databases)
 	d.tasks, d.chosen = append(d.tasks, tasks...), append(d.chosen, chosen...)
 	if len(absent) > 0 {
@@ -178,14 +195,23 @@ func (s Selection) read(src suite.Source, d *domain, capability int) error {
 	return nil
 }
 
+// names reports whether Tasks lets a task in.
+func (s Selection) names(task results.Task) bool {
+	return len(s.Tasks) == 0 || suite.IsNamed(s.Tasks, task.Capability, task.Domain, task.ID)
+}
+
+func leftOut(task results.Task, why string) *vakrav1.LeftOutTask {
+	return &vakrav1.LeftOutTask{Capability: int32(task.Capability), Domain: task.Domain, Task: task.ID, Reason: why}
+}
+
 func (s Selection) checkTasks(domains []*domain) error {
-	var ids []string
+	var names []string
 	for _, d := range domains {
-		ids = append(ids, d.ids...)
+		names = append(names, d.names...)
 	}
-	for _, id := range s.Tasks {
-		if !slices.Contains(ids, id) {
-			return fmt.Errorf("no selected domain or capability has a task %q; %s", id, nearest.Hint(id, ids))
+	for _, typed := range s.Tasks {
+		if !slices.Contains(names, typed) {
+			return fmt.Errorf("no selected domain or capability has a task %q; %s", typed, suite.HintTask(typed, names))
 		}
 	}
 	return nil

@@ -35,6 +35,8 @@ type SuiteManifest struct {
 	Digest string `json:"digest"`
 	// Domains has each domain's content digest, by name.
 	Domains map[string]string `json:"domains"`
+	// Capabilities has the digest of each capability alone, by domain, if the run has them.
+	Capabilities map[string]map[int32]string `json:"capabilities,omitempty"`
 }
 
 // Settings are the choices that can change a run's episodes.
@@ -122,18 +124,21 @@ func NewManifest(spec *vakrav1.RunSpec, version string) Manifest {
 func epochsOf(spec *vakrav1.RunSpec) int { return max(1, int(spec.GetEpochs())) }
 
 func suiteManifest(spec *vakrav1.RunSpec) SuiteManifest {
-	domains := map[string]string{}
+	domains, parts := map[string]string{}, map[string]map[int32]string{}
 	var digests []string
 	for _, shard := range spec.GetShards() {
 		domains[shard.GetDomain()] = shard.GetDigest()
 		digests = append(digests, shard.GetDigest())
+		if len(shard.GetCapabilityDigests()) > 0 {
+			parts[shard.GetDomain()] = shard.GetCapabilityDigests()
+		}
 	}
 	slices.Sort(digests)
 	hash := sha256.New()
 	for _, digest := range digests {
 		hash.Write([]byte(digest + "\n"))
 	}
-	return SuiteManifest{Name: spec.GetSuite(), Digest: hex.EncodeToString(hash.Sum(nil)), Domains: domains}
+	return SuiteManifest{Name: spec.GetSuite(), Digest: hex.EncodeToString(hash.Sum(nil)), Domains: domains, Capabilities: parts}
 }
 
 func judgeManifest(judge *vakrav1.JudgeSpec) JudgeManifest {

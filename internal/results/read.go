@@ -8,6 +8,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+
+	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
 // ReadSummary reads the summary of the output folder dir.
@@ -38,6 +40,9 @@ type Task struct {
 	Domain     string `json:"domain"`
 	ID         string `json:"task"`
 }
+
+// Name is the task as --task takes it.
+func (t Task) Name() string { return suite.TaskName(t.Capability, t.Domain, t.ID) }
 
 // Episodes yields the lines of the output folder dir, one at a time. It ends after an error.
 func Episodes(dir string) iter.Seq2[*Episode, error] {

@@ -28,6 +28,8 @@ type Summary struct {
 	SuspectGold []SuspectTask `json:"suspect_gold"`
 	// LeftOut are the selected tasks that could not be played. They are in no figure.
 	LeftOut []LeftOutTask `json:"left_out,omitempty"`
+	// Excluded are the tasks that --exclude kept out of the run.
+	Excluded []Task `json:"excluded,omitempty"`
 	// UnfitRetriever is what the function of that name says, or nil.
 	UnfitRetriever *string `json:"unfit_retriever"`
 	// Spent is all that the run has paid for calls with a price, in US dollars. It
@@ -47,6 +49,19 @@ func (s *Summary) Complete() bool {
 		}
 	}
 	return true
+}
+
+// CapabilitiesIn lists, sorted, those in which the run has tasks of a domain.
+func (s *Summary) CapabilitiesIn(domain string) (capabilities []int) {
+	for _, agent := range s.Agents {
+		for _, c := range agent.Capabilities {
+			if slices.ContainsFunc(c.Domains, func(d DomainSummary) bool { return d.Domain == domain }) {
+				capabilities = append(capabilities, int(c.Capability))
+			}
+		}
+	}
+	slices.Sort(capabilities)
+	return slices.Compact(capabilities)
 }
 
 // BudgetSpent reports whether the run has a budget, and has reached it.

@@ -49,6 +49,9 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 			changes = append(changes, change)
 		}
 	}
+	if was, is := len(old.GetExcluded()), len(asked.GetExcluded()); len(changes) > 0 && was != is {
+		changes = append(changes, fmt.Sprintf("the number of excluded tasks was %d and is now %d", was, is))
+	}
 	if len(changes) > 0 {
 		return nil, fmt.Errorf("run %s exists with other settings:\n  %s\nRepeat its settings to resume it, or start a new run with another --out (and --name, if you gave one)",
 			old.GetName(), strings.Join(changes, "\n  "))
@@ -78,7 +81,7 @@ func shardChanges(old, asked []*vakrav1.Shard) []string {
 	}
 	var changes []string
 	if len(reselected) > 0 {
-		changes = append(changes, "other tasks are selected (--split, --capability, --task, --limit) in "+describe(reselected))
+		changes = append(changes, "other tasks are selected (--split, --capability, --task, --limit, --exclude) in "+describe(reselected))
 	}
 	if len(edited) > 0 {
 		changes = append(changes, "the suite's databases, tools or tasks have changed in "+describe(edited))

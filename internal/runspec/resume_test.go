@@ -25,7 +25,7 @@ func TestResumeRefusesByName(t *testing.T) {
 		"another embedder":     {func(s *spec) { s.Embedder = "openai/e" }, "embedder was unset and is now openai/e"},
 		"fewer epochs":         {func(s *spec) { s.Epochs = 1 }, "epochs was 2 and is now 1, but can only grow"},
 		"fewer domains":        {func(s *spec) { s.Shards = s.Shards[:1] }, "the domains were x,y and are now x"},
-		"other tasks":          {func(s *spec) { s.Shards[1].Tasks = s.Shards[1].Tasks[:1] }, "--limit) in y"},
+		"other tasks":          {func(s *spec) { s.Shards[1].Tasks = s.Shards[1].Tasks[:1] }, "--exclude) in y"},
 		"an edited domain":     {func(s *spec) { s.Shards[0].Digest = s.Shards[1].Digest }, "have changed in x"},
 		"another step limit":   {func(s *spec) { s.Agents[0].MaxSteps = 0 }, "agent model: max-steps was 30 and is now 0"},
 		"another model":        {func(s *spec) { react(s).Model = "openai/n" }, "model was openai/m and is now openai/n"},

@@ -1,6 +1,7 @@
 package owned
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -19,6 +20,9 @@ import (
 type File struct {
 	// Target is the absolute path that is written, with links followed.
 	Target string
+
+	// Flag is what a refusal asks the user to change. Empty means --output.
+	Flag string
 
 	shown, record string
 	aside         *os.File
@@ -78,7 +82,7 @@ func (f *File) Keep() error {
 		record = Record{}
 	}
 	if empty := fmt.Sprintf("%x", sha256.Sum256(nil)); old != "" && old != empty && old != fresh && !record.Has(f.Target, old) {
-		return Refusal([]string{f.shown}, "choose another --output")
+		return Refusal([]string{f.shown}, "choose another "+cmp.Or(f.Flag, "--output"))
 	}
 	record.Add(f.Target, old)
 	record.Add(f.Target, fresh)

@@ -41,6 +41,9 @@ func New(spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version string) *Run 
 	if nanos := spec.GetBudgetNanos(); nanos > 0 {
 		summary.Budget = new(usd.Dollars(nanos))
 	}
+	for _, task := range spec.GetExcluded() {
+		summary.Excluded = append(summary.Excluded, results.TaskOf(task))
+	}
 	p := newPlan(spec, summary.Manifest.Settings.Epochs)
 	r := &Run{
 		spec: spec, status: status, plan: p, folders: results.Folders(spec.GetAgents()),

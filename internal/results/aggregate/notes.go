@@ -45,6 +45,9 @@ func annotate(s *results.Summary, p *plan, seen warnings) {
 	if s.LeftOut = leftOutTasks(p.leftOut); len(s.LeftOut) > 0 {
 		note("Left out, and in no figure: %s.", results.DescribeLeftOut(p.leftOut))
 	}
+	if len(s.Excluded) > 0 {
+		note("Excluded, and in no figure: %s.", results.DescribeExcluded(s.Excluded))
+	}
 	if slices.ContainsFunc(s.Agents, func(a results.AgentSummary) bool { return !a.Overall.Complete && !a.OnlyFiltered() }) {
 		note("Holes never count as failures. Episodes with no result are left out of the submission.")
 	}
@@ -103,6 +106,9 @@ func leaderboardDifferences(s *results.Summary, capabilities []int32) []string {
 	}
 	if !slices.Equal(capabilities, []int32{1, 2, 3, 4}) {
 		differences = append(differences, "not all four capabilities ran")
+	}
+	if len(s.Excluded) > 0 {
+		differences = append(differences, "tasks were excluded")
 	}
 	return differences
 }

@@ -7,10 +7,8 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,16 +22,36 @@ type Options struct {
 	Base, New string
 	// BaseAgent and NewAgent may be empty where the folders leave no doubt.
 	BaseAgent, NewAgent string
-	// Strict compares strict in place of score.
-	Strict bool
+	// Score or Strict alone compares only that. Otherwise both are compared.
+	Score, Strict bool
+	// Gating says that [Result.Gate] will be asked.
+	Gating bool
+	// MixedJudges compares folders whatever judged them.
+	MixedJudges bool
 	// ByDomain has the verdict follow the test by domain, where there is one.
 	ByDomain bool
+}
+
+// The metrics, by their names in episodes.jsonl.
+const (
+	scoreMetric  = "score"
+	strictMetric = "strict"
+)
+
+func (o Options) metrics() []string {
+	switch {
+	case o.Score == o.Strict:
+		return []string{scoreMetric, strictMetric}
+	case o.Strict:
+		return []string{strictMetric}
+	}
+	return []string{scoreMetric}
 }
 
 // Result is what --json prints. Fields are only ever added.
 type Result struct {
 	Format int `json:"format"`
-	// Metric is "score" or "strict".
+	// Metric is the first that was compared, whose figures a [Pair] has as its own.
 	Metric   string   `json:"metric"`
 	Pairs    []Pair   `json:"pairs"`
 	Warnings []string `json:"warnings"`
@@ -48,12 +66,6 @@ const (
 	Worse    Verdict = "worse"
 	Unclear  Verdict = "unclear"
 	Untested Verdict = "untested"
-)
-
-// Errors of [Result.Gate].
-var (
-	ErrWorse = errors.New("worse than the base")
-	ErrHoles = errors.New("holes could hide a drop")
 )
 
 // Run compares the folders.
@@ -78,88 +90,72 @@ func Run(ctx context.Context, o Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkJudges(base, next, o); err != nil {
+		return nil, err
+	}
+	metrics := o.metrics()
 	for _, m := range matches {
-		base.want(m.base)
-		next.want(m.next)
+		base.want(m.base, len(metrics))
+		next.want(m.next, len(metrics))
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, f := range folders {
-		group.Go(func() error { return f.read(ctx, o.Strict) })
+		group.Go(func() error { return f.read(ctx, metrics) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 
-	r := &Result{Format: 1, Metric: "score", Warnings: []string{}}
-	if o.Strict {
-		r.Metric = "strict"
-	}
+	r := &Result{Format: 1, Metric: metrics[0], Warnings: []string{}}
 	r.warnOfRuns(base, next, unmatched)
 	for _, m := range matches {
-		pair := newPair(base, next, m)
+		pair := newPair(base, next, m, metrics)
 		r.warnOfPair(pair)
 		r.Pairs = append(r.Pairs, pair)
+	}
+	for metric := range metrics {
+		r.decide(metric, o.ByDomain)
+	}
+	for i := range r.Pairs {
+		r.Pairs[i].conclude()
 	}
 	if !slices.ContainsFunc(r.Pairs, func(p Pair) bool { return p.Overall != nil }) {
 		p := r.Pairs[0]
 		return nil, fmt.Errorf("no task was scored on both sides: %s has scores for %d, and %s for %d; compare runs of the same tasks, with gold",
 			p.Base, p.Base.Unpaired, p.New, p.New.Unpaired)
 	}
-	r.decide(o.ByDomain)
 	return r, nil
 }
 
-// decide adjusts for the number of pairs, or a gate on many agents would fail by chance.
-func (r *Result) decide(byDomain bool) {
-	var tested []*Pair
+// decide adjusts for the number of metrics and of pairs, or a gate with more of either
+// would fail more often by chance.
+func (r *Result) decide(metric int, byDomain bool) {
+	var tested []*Finding
 	var ps []float64
-	for i := range r.Pairs {
-		pair := &r.Pairs[i]
-		if pair.Overall == nil {
+	for _, pair := range r.Pairs {
+		f := &pair.Metrics[metric].Finding
+		if f.Overall == nil {
 			continue
 		}
-		test, by := pair.Overall.Change.ByTask, "task"
-		if across := pair.Overall.Change.ByDomain; byDomain && across != nil {
+		test, by := f.Overall.Change.ByTask, "task"
+		if across := f.Overall.Change.ByDomain; byDomain && across != nil {
 			test, by = *across, "domain"
 		} else if byDomain {
 			r.warn("No capability has two domains for %s, so the verdict is by task.", pair.New)
 		}
-		pair.By = &by
-		tested, ps = append(tested, pair), append(ps, test.P)
+		f.By, f.RuledOut = &by, new(max(0, -test.Low))
+		tested, ps = append(tested, f), append(ps, stats.OfTwo(test.P, pair.likeness))
 	}
 	for i, p := range stats.Holm(ps) {
-		pair := tested[i]
-		pair.P = &p
+		f := tested[i]
+		f.P = &p
 		switch {
 		case p >= stats.Alpha:
-			pair.Verdict = Unclear
-		case pair.Overall.Change.Value < 0:
-			pair.Verdict = Worse
+			f.Verdict = Unclear
+		case f.Overall.Change.Value < 0:
+			f.Verdict = Worse
 		default:
-			pair.Verdict = Better
+			f.Verdict = Better
 		}
 	}
-}
-
-// Gate returns [ErrWorse] if a new side is worse. Otherwise it returns [ErrHoles]
-// if a side is incomplete, since a run that broke down must not pass for a good one.
-func (r *Result) Gate() error {
-	var worse, incomplete []string
-	for _, pair := range r.Pairs {
-		if pair.Verdict == Worse {
-			worse = append(worse, pair.New.Agent)
-		}
-		for _, side := range []Side{pair.Base, pair.New} {
-			if side.Holes > 0 && !slices.Contains(incomplete, side.String()) {
-				incomplete = append(incomplete, side.String())
-			}
-		}
-	}
-	switch {
-	case len(worse) > 0:
-		return fmt.Errorf("%w: %s", ErrWorse, strings.Join(worse, ", "))
-	case len(incomplete) > 0:
-		return fmt.Errorf("%w: finish the run of %s", ErrHoles, strings.Join(incomplete, ", "))
-	}
-	return nil
 }

@@ -20,7 +20,7 @@ type folder struct {
 	// tasks are those with a score, in the order of the file.
 	tasks   []task
 	index   map[results.Task]int // into tasks
-	tallies map[string][]tally   // by agent, then as in tasks, though it may end sooner
+	tallies map[string][][]tally // by agent and metric, then as in tasks, though it may end sooner
 }
 
 type task struct {
@@ -50,16 +50,18 @@ func openFolder(dir, path string) (*folder, error) {
 	case len(summary.Agents) == 0:
 		return nil, fmt.Errorf("the summary.json of %s has no agents; export the run again", dir)
 	}
-	return &folder{dir: dir, path: path, summary: summary, index: map[results.Task]int{}, tallies: map[string][]tally{}}, nil
+	return &folder{dir: dir, path: path, summary: summary, index: map[results.Task]int{}, tallies: map[string][][]tally{}}, nil
 }
 
 func errRepair(dir string) error {
 	return fmt.Errorf("%s holds repaired episodes, which were given gold's steps and so have no score to compare; give the folder of the run that was repaired", dir)
 }
 
-func (f *folder) want(agent *results.AgentSummary) { f.tallies[agent.Agent] = nil }
+func (f *folder) want(agent *results.AgentSummary, metrics int) {
+	f.tallies[agent.Agent] = make([][]tally, metrics)
+}
 
-func (f *folder) read(ctx context.Context, strict bool) error {
+func (f *folder) read(ctx context.Context, metrics []string) error {
 	file := filepath.Join(f.path, results.EpisodesFile)
 	line, scored := 0, map[string]int{}
 	for e, err := range results.Episodes(f.path) {
@@ -76,14 +78,16 @@ func (f *folder) read(ctx context.Context, strict bool) error {
 		if _, wanted := f.tallies[e.Agent]; !wanted || e.Score == nil {
 			continue
 		}
-		point := e.Score
-		if strict {
-			point = e.Strict
+		for metric, name := range metrics {
+			point := e.Score
+			if name == strictMetric {
+				point = e.Strict
+			}
+			if point == nil || *point != 0 && *point != 1 || e.Weight < 1 {
+				return fmt.Errorf("%s, line %d: score and strict must be 0 or 1, and weight positive; export the run again", file, line)
+			}
+			f.count(e, metric, *point)
 		}
-		if point == nil || *point != 0 && *point != 1 || e.Weight < 1 {
-			return fmt.Errorf("%s, line %d: score and strict must be 0 or 1, and weight positive; export the run again", file, line)
-		}
-		f.count(e, *point)
 		scored[e.Agent]++
 	}
 	// A file cut at the end of a line would otherwise pass for a smaller run.
@@ -96,17 +100,17 @@ func (f *folder) read(ctx context.Context, strict bool) error {
 	return nil
 }
 
-func (f *folder) count(e *results.Episode, point int) {
+func (f *folder) count(e *results.Episode, metric, point int) {
 	key := results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}
 	i, ok := f.index[key]
 	if !ok {
 		i = len(f.tasks)
 		f.index[key], f.tasks = i, append(f.tasks, task{key, e.Weight})
 	}
-	tallies := f.tallies[e.Agent]
+	tallies := f.tallies[e.Agent][metric]
 	if len(tallies) <= i {
 		tallies = append(tallies, make([]tally, i+1-len(tallies))...)
-		f.tallies[e.Agent] = tallies
+		f.tallies[e.Agent][metric] = tallies
 	}
 	t := &tallies[i]
 	if point == 0 && t.passed == t.scored && e.Failure != nil {
@@ -117,12 +121,12 @@ func (f *folder) count(e *results.Episode, point int) {
 }
 
 // outcome is zero for a task that the agent has no score for.
-func (f *folder) outcome(agent string, key results.Task) Outcome {
+func (f *folder) outcome(agent string, metric int, key results.Task) Outcome {
 	i, ok := f.index[key]
-	if !ok || i >= len(f.tallies[agent]) {
+	if !ok || i >= len(f.tallies[agent][metric]) {
 		return Outcome{}
 	}
-	t := f.tallies[agent][i]
+	t := f.tallies[agent][metric][i]
 	o := Outcome{Passed: int(t.passed), Scored: int(t.scored)}
 	if t.failure != (unique.Handle[string]{}) {
 		o.Failure = new(t.failure.Value())
@@ -131,7 +135,7 @@ func (f *folder) outcome(agent string, key results.Task) Outcome {
 }
 
 func (f *folder) scoredTasks(agent string) (n int) {
-	for _, t := range f.tallies[agent] {
+	for _, t := range f.tallies[agent][0] {
 		if t.scored > 0 {
 			n++
 		}

@@ -12,13 +12,30 @@ import (
 
 // Pair is one agent held against another.
 type Pair struct {
-	Base    Side    `json:"base"`
-	New     Side    `json:"new"`
+	Base Side `json:"base"`
+	New  Side `json:"new"`
+	// Finding has the first metric's figures and flips. Its verdict, P and RuledOut are for all metrics.
+	Finding
+	Metrics []Metric `json:"metrics"`
+
+	likeness float64 // of the metrics' tests
+}
+
+// Metric is what was found of "score" or of "strict".
+type Metric struct {
+	Name string `json:"metric"`
+	Finding
+}
+
+// Finding is a test and what it rests on. Its pointers are nil if the verdict is [Untested].
+type Finding struct {
 	Verdict Verdict `json:"verdict"`
-	// P is what the verdict rests on, adjusted for the number of pairs, and By is
-	// its test, "task" or "domain". They and Overall are nil if the verdict is [Untested].
-	P            *float64     `json:"p"`
-	By           *string      `json:"by"`
+	// P is the verdict's, adjusted for the number of metrics and pairs, and By is
+	// its test, "task" or "domain".
+	P  *float64 `json:"p"`
+	By *string  `json:"by"`
+	// RuledOut is the drop, from 0 to 1, at which that test's interval ends. Any larger is ruled out.
+	RuledOut     *float64     `json:"ruled_out_drop"`
 	Overall      *Figures     `json:"overall"`
 	Capabilities []Capability `json:"capabilities"`
 	// These are the tasks whose share of passes fell and rose, by most first.
@@ -82,35 +99,80 @@ type paired struct {
 	weight int
 }
 
-func newPair(base, next *folder, m match) Pair {
-	pair := Pair{Verdict: Untested, Capabilities: []Capability{}, Worse: []Flip{}, Better: []Flip{}}
-	var all []paired
-	byCapability := map[int][]paired{}
-	for _, t := range base.tasks {
-		flip := Flip{t.Task, base.outcome(m.base.Agent, t.Task), next.outcome(m.next.Agent, t.Task)}
-		if flip.Base.Scored == 0 || flip.New.Scored == 0 {
-			continue
+func newPair(base, next *folder, m match, metrics []string) Pair {
+	pair := Pair{likeness: 1}
+	var changes [][]stats.Task
+	for metric, name := range metrics {
+		var all []paired
+		for _, t := range base.tasks {
+			flip := Flip{t.Task, base.outcome(m.base.Agent, metric, t.Task), next.outcome(m.next.Agent, metric, t.Task)}
+			if flip.Base.Scored > 0 && flip.New.Scored > 0 {
+				// The suites may differ in what a task's gold uses.
+				all = append(all, paired{flip, max(t.weight, next.tasks[next.index[t.Task]].weight)})
+			}
 		}
-		// The suites may differ in what a task's gold uses.
-		p := paired{flip, max(t.weight, next.tasks[next.index[t.Task]].weight)}
-		all, byCapability[t.Capability] = append(all, p), append(byCapability[t.Capability], p)
-		if change := flip.change(); change < 0 {
-			pair.Worse = append(pair.Worse, flip)
+		pair.Metrics, changes = append(pair.Metrics, Metric{name, newFinding(all)}), append(changes, sampleOf(all, Flip.change))
+	}
+	shared := len(changes[0])
+	if len(changes) > 1 && shared > 0 {
+		pair.likeness = stats.Likeness(changes[0], changes[1])
+	}
+	pair.Base, pair.New = newSide(base, m.base, shared), newSide(next, m.next, shared)
+	return pair
+}
+
+// newFinding leaves the verdict to [Result.decide].
+func newFinding(all []paired) Finding {
+	f := Finding{Verdict: Untested, Capabilities: []Capability{}, Worse: []Flip{}, Better: []Flip{}}
+	byCapability := map[int][]paired{}
+	for _, t := range all {
+		byCapability[t.Capability] = append(byCapability[t.Capability], t)
+		if change := t.change(); change < 0 {
+			f.Worse = append(f.Worse, t.Flip)
 		} else if change > 0 {
-			pair.Better = append(pair.Better, flip)
+			f.Better = append(f.Better, t.Flip)
 		}
 	}
-	pair.Base, pair.New = newSide(base, m.base, len(all)), newSide(next, m.next, len(all))
 	if len(all) > 0 {
-		pair.Overall = new(newFigures(all))
+		f.Overall = new(newFigures(all))
 	}
 	for _, capability := range slices.Sorted(maps.Keys(byCapability)) {
-		pair.Capabilities = append(pair.Capabilities, Capability{capability, newFigures(byCapability[capability])})
+		f.Capabilities = append(f.Capabilities, Capability{capability, newFigures(byCapability[capability])})
 	}
-	for _, flips := range [][]Flip{pair.Worse, pair.Better} {
+	for _, flips := range [][]Flip{f.Worse, f.Better} {
 		slices.SortStableFunc(flips, func(a, b Flip) int { return cmp.Compare(math.Abs(b.change()), math.Abs(a.change())) })
 	}
-	return pair
+	return f
+}
+
+// conclude gives the pair one verdict. A drop in one metric outranks a gain in the other.
+func (p *Pair) conclude() {
+	if p.Finding = p.Metrics[0].Finding; p.Verdict == Untested {
+		return
+	}
+	order := []Verdict{Worse, Better, Unclear}
+	deciding := slices.MinFunc(p.Metrics, func(a, b Metric) int {
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Verdict), slices.Index(order, b.Verdict)), cmp.Compare(*a.P, *b.P))
+	})
+	widest := slices.MaxFunc(p.Metrics, func(a, b Metric) int { return cmp.Compare(*a.RuledOut, *b.RuledOut) })
+	p.Verdict, p.P, p.RuledOut = deciding.Verdict, deciding.P, widest.RuledOut
+}
+
+func (p *Pair) metricsWith(verdict Verdict) (names []string) {
+	for _, m := range p.Metrics {
+		if m.Verdict == verdict {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+// shared counts the tasks that both sides scored, and all that the base did.
+func (p *Pair) shared() (both, ofBase int) {
+	if p.Overall != nil {
+		both = p.Overall.Tasks
+	}
+	return both, both + p.Base.Unpaired
 }
 
 func newSide(f *folder, agent *results.AgentSummary, paired int) Side {
@@ -121,21 +183,23 @@ func newSide(f *folder, agent *results.AgentSummary, paired int) Side {
 	}
 }
 
-func newFigures(tasks []paired) Figures {
-	sample, domains := make([]stats.Task, len(tasks)), map[string]bool{}
-	of := func(value func(Flip) float64) []stats.Task {
-		for i, t := range tasks {
-			sample[i] = stats.Task{Capability: int32(t.Capability), Domain: t.Domain, Weight: float64(t.weight), Value: value(t.Flip)}
-		}
-		return sample
+func sampleOf(tasks []paired, value func(Flip) float64) []stats.Task {
+	sample := make([]stats.Task, len(tasks))
+	for i, t := range tasks {
+		sample[i] = stats.Task{Capability: int32(t.Capability), Domain: t.Domain, Weight: float64(t.weight), Value: value(t.Flip)}
 	}
+	return sample
+}
+
+func newFigures(tasks []paired) Figures {
+	domains := map[string]bool{}
 	for _, t := range tasks {
 		domains[t.Domain] = true
 	}
 	return Figures{
 		Tasks: len(tasks), Domains: len(domains),
-		Base:   stats.Mean(of(func(f Flip) float64 { return f.Base.share() })),
-		New:    stats.Mean(of(func(f Flip) float64 { return f.New.share() })),
-		Change: stats.Paired(of(Flip.change)),
+		Base:   stats.Mean(sampleOf(tasks, func(f Flip) float64 { return f.Base.share() })),
+		New:    stats.Mean(sampleOf(tasks, func(f Flip) float64 { return f.New.share() })),
+		Change: stats.Paired(sampleOf(tasks, Flip.change)),
 	}
 }

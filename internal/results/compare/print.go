@@ -38,23 +38,29 @@ func (r *Result) WriteText(w io.Writer) error {
 			blocks = append(blocks, "Untested: no task was scored on both sides.\n")
 			continue
 		}
-		rows := [][]string{{strings.ToUpper(r.Metric), "TASKS", "BASE", "NEW", "CHANGE", "95% CI", "P"}, figuresRow("overall", *pair.Overall)}
-		if len(pair.Capabilities) > 1 {
-			for _, c := range pair.Capabilities {
-				rows = append(rows, figuresRow(fmt.Sprintf("capability %d", c.Capability), c.Figures))
+		shown := map[string]bool{"": true} // lists of flips, which the metrics often share
+		for _, m := range pair.Metrics {
+			blocks = append(blocks, describeFigures(m))
+			for _, flips := range []string{describeFlips("WORSE", m.Worse), describeFlips("BETTER", m.Better)} {
+				if !shown[flips] {
+					blocks, shown[flips] = append(blocks, flips), true
+				}
 			}
 		}
-		blocks = append(blocks, console.Table(rows))
-		if len(pair.Worse) > 0 {
-			blocks = append(blocks, describeFlips("WORSE", pair.Worse))
-		}
-		if len(pair.Better) > 0 {
-			blocks = append(blocks, describeFlips("BETTER", pair.Better))
-		}
-		blocks = append(blocks, describeVerdict(pair, len(r.Pairs) > 1))
+		blocks = append(blocks, describeVerdicts(pair, len(r.Pairs) > 1)+describeRuledOut(pair))
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
+}
+
+func describeFigures(m Metric) string {
+	rows := [][]string{{strings.ToUpper(m.Name), "TASKS", "BASE", "NEW", "CHANGE", "95% CI", "P"}, figuresRow("overall", *m.Overall)}
+	if len(m.Capabilities) > 1 {
+		for _, c := range m.Capabilities {
+			rows = append(rows, figuresRow(fmt.Sprintf("capability %d", c.Capability), c.Figures))
+		}
+	}
+	return console.Table(rows)
 }
 
 func figuresRow(name string, f Figures) []string {
@@ -63,6 +69,9 @@ func figuresRow(name string, f Figures) []string {
 }
 
 func describeFlips(direction string, flips []Flip) string {
+	if len(flips) == 0 {
+		return ""
+	}
 	rows := [][]string{{direction + " ON " + strings.ToUpper(count(len(flips), "task")), "BASE", "NEW", "FAILURE"}}
 	for _, f := range flips[:min(len(flips), flipsPrinted)] {
 		loser, failure := f.New, "-"
@@ -72,7 +81,7 @@ func describeFlips(direction string, flips []Flip) string {
 		if loser.Failure != nil {
 			failure = *loser.Failure
 		}
-		rows = append(rows, []string{fmt.Sprintf("%d/%s/%s", f.Capability, f.Domain, f.ID), f.Base.passes(), f.New.passes(), failure})
+		rows = append(rows, []string{f.Name(), f.Base.passes(), f.New.passes(), failure})
 	}
 	text := console.Table(rows)
 	if len(flips) > flipsPrinted {
@@ -83,18 +92,46 @@ func describeFlips(direction string, flips []Flip) string {
 
 func (o Outcome) passes() string { return fmt.Sprintf("%d/%d", o.Passed, o.Scored) }
 
-func describeVerdict(pair Pair, adjusted bool) string {
-	change := pair.Overall.Change
-	words := map[Verdict]string{Better: "Better", Worse: "Worse", Unclear: "No clear difference"}[pair.Verdict]
-	basis := fmt.Sprintf("p %s by %s", console.PValue(*pair.P), *pair.By)
-	if adjusted {
-		basis += ", adjusted for the number of pairs"
+func describeVerdicts(pair Pair, manyPairs bool) (text string) {
+	var counted []string
+	if pair.likeness < 1 {
+		counted = append(counted, "the two metrics")
 	}
-	text := console.Paragraph("", fmt.Sprintf("%s: %s points (%s).", words, signed(change.Value), basis))
-	if across := change.ByDomain; across != nil {
-		text += console.Paragraph("", fmt.Sprintf("Over all domains like these %d: %s points (p %s by domain).", pair.Overall.Domains, interval(*across), console.PValue(across.P)))
+	if manyPairs {
+		counted = append(counted, "the number of pairs")
+	}
+	words := map[Verdict]string{Better: "Better", Worse: "Worse", Unclear: "No clear difference"}
+	for _, m := range pair.Metrics {
+		basis := fmt.Sprintf("p %s by %s", console.PValue(*m.P), *m.By)
+		if len(counted) > 0 {
+			basis += ", adjusted for " + strings.Join(counted, " and ")
+		}
+		text += console.Paragraph("", fmt.Sprintf("%s: %s points of %s (%s).", words[m.Verdict], signed(m.Overall.Change.Value), m.Name, basis))
+	}
+	for _, m := range pair.Metrics {
+		if across := m.Overall.Change.ByDomain; across != nil {
+			text += console.Paragraph("", fmt.Sprintf("Over all domains like these %d: %s points of %s (p %s by domain).", m.Overall.Domains, interval(*across), m.Name, console.PValue(across.P)))
+		}
 	}
 	return text
+}
+
+// describeRuledOut holds for both metrics together, since each interval errs on that side once in 40.
+func describeRuledOut(pair Pair) string {
+	var drops []string
+	for _, m := range pair.Metrics {
+		switch points := 100 * *m.RuledOut; {
+		case points == 0:
+			drops = append(drops, "any drop in "+m.Name)
+		default:
+			drops = append(drops, fmt.Sprintf("a drop over %.1f points in %s", points, m.Name))
+		}
+	}
+	part := ""
+	if shared, all := pair.shared(); shared < all {
+		part = fmt.Sprintf(", on only %d of the base's %d tasks", shared, all)
+	}
+	return console.Paragraph("", fmt.Sprintf("Ruled out with 95%% confidence%s: %s.", part, strings.Join(drops, ", and ")))
 }
 
 func signed(change float64) string { return fmt.Sprintf("%+.1f", 100*change) }

@@ -1,13 +1,12 @@
 package compare
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
@@ -34,25 +33,58 @@ func (r *Result) warnOfRuns(base, next *folder, unmatched []string) {
 	if a.Retriever != nil && b.Retriever != nil {
 		differ("retrievers", *a.Retriever, *b.Retriever)
 	}
-	var changed, served []string
+	r.warnOfContent(base, next)
+	for _, f := range [][2]*folder{{base, next}, {next, base}} {
+		if names := excludedOnlyBy(f[0], f[1]); len(names) > 0 {
+			r.warn("%s excludes %s that %s has: %s.", f[0].dir, count(len(names), "task"), f[1].dir, plain.Some(names, namesShown))
+		}
+	}
+	if len(unmatched) > 0 {
+		r.warn("Not compared, for want of an agent of the same name: %s.", plain.Some(unmatched, namesShown))
+	}
+}
+
+// warnOfContent looks only at the capabilities that both runs have in a domain.
+func (r *Result) warnOfContent(base, next *folder) {
+	a, b := base.summary.Manifest, next.summary.Manifest
+	var changed, unknown, served []string
 	for _, domain := range slices.Sorted(maps.Keys(a.Suite.Domains)) {
-		digest, shared := b.Suite.Domains[domain]
-		if shared && digest != a.Suite.Domains[domain] {
+		first, second := base.summary.CapabilitiesIn(domain), next.summary.CapabilitiesIn(domain)
+		shared := slices.DeleteFunc(slices.Clone(first), func(c int) bool { return !slices.Contains(second, c) })
+		parts, others := a.Suite.Capabilities[domain], b.Suite.Capabilities[domain]
+		switch {
+		case len(shared) == 0, a.Suite.Domains[domain] == b.Suite.Domains[domain]:
+		case slices.Equal(first, second):
+			changed = append(changed, domain)
+		case parts == nil || others == nil:
+			unknown = append(unknown, domain)
+		case slices.ContainsFunc(shared, func(c int) bool { return parts[int32(c)] != others[int32(c)] }):
 			changed = append(changed, domain)
 		}
-		if shared && !slices.Equal(a.MCPServers[domain], b.MCPServers[domain]) {
+		usesServers := slices.ContainsFunc(shared, func(c int) bool { return c != suite.TableTools })
+		if usesServers && !slices.Equal(a.MCPServers[domain], b.MCPServers[domain]) {
 			served = append(served, domain)
 		}
 	}
 	if len(changed) > 0 {
 		r.warn("The suites' content differs in %s, so a task of the same name may have other data, tools or gold.", plain.Some(changed, namesShown))
 	}
+	if len(unknown) > 0 {
+		r.warn("A change to %s would go unseen, since a run has no digests by capability. Repeating its vakra run adds them.", plain.Some(unknown, namesShown))
+	}
 	if len(served) > 0 {
 		r.warn("The MCP servers differ in %s.", plain.Some(served, namesShown))
 	}
-	if len(unmatched) > 0 {
-		r.warn("Not compared, for want of an agent of the same name: %s.", plain.Some(unmatched, namesShown))
+}
+
+// excludedOnlyBy names the tasks that f excludes, and other has scores for.
+func excludedOnlyBy(f, other *folder) (names []string) {
+	for _, task := range f.summary.Excluded {
+		if _, scored := other.index[task]; scored {
+			names = append(names, task.Name())
+		}
 	}
+	return names
 }
 
 func (r *Result) warnOfPair(pair Pair) {
@@ -79,25 +111,4 @@ func (r *Result) warnOfPair(pair Pair) {
 			r.warn("%s was played in an experiment: %s.", side, *side.Experiment)
 		}
 	}
-}
-
-func describeJudge(judge results.JudgeManifest) string {
-	var details []string
-	if judge.Model != "" && judge.Model != judge.Name {
-		details = append(details, "model "+judge.Model)
-	}
-	if judge.Prompts != "" {
-		details = append(details, judge.Prompts+" prompts")
-	}
-	if judge.Votes > 1 {
-		details = append(details, count(int(judge.Votes), "vote"))
-	}
-	if judge.Sampling != nil {
-		sampling, _ := json.Marshal(judge.Sampling) // it was read from JSON
-		details = append(details, string(sampling))
-	}
-	if len(details) == 0 {
-		return judge.Name
-	}
-	return fmt.Sprintf("%s (%s)", judge.Name, strings.Join(details, ", "))
 }

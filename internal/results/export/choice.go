@@ -8,6 +8,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
+	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
 const (
@@ -45,7 +46,8 @@ func (c *Choice) has(e *results.Episode) bool {
 		return false
 	}
 	return among(c.Agents, e.Agent) && among(c.Capabilities, int(e.Capability)) && among(c.Domains, e.Domain) &&
-		among(c.Tasks, e.Task) && among(c.Epochs, int(e.Epoch)) && among(c.Statuses, e.Status) && among(c.Failures, results.OrZero(e.Failure))
+		(len(c.Tasks) == 0 || suite.IsNamed(c.Tasks, int(e.Capability), e.Domain, e.Task)) &&
+		among(c.Epochs, int(e.Epoch)) && among(c.Statuses, e.Status) && among(c.Failures, results.OrZero(e.Failure))
 }
 
 func among[T comparable](wanted []T, value T) bool {

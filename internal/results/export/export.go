@@ -21,7 +21,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/download"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
-	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
 // encoder writes one format. Nothing may reach its writer before the first add.
@@ -132,7 +132,7 @@ func (n counts) reasons() string {
 // feed gives the chosen episodes to an encoder.
 func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 	n.leftOut = map[string]int{}
-	tasks := map[string]bool{} // only the episodes can tell whether the chosen ones exist
+	tasks := map[results.Task]bool{} // only the episodes can tell whether the chosen ones exist
 	for e, err := range results.Episodes(o.Dir) {
 		if err != nil {
 			return n, damaged(err)
@@ -141,7 +141,7 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 			return n, err
 		}
 		n.read++
-		tasks[e.Task] = true
+		tasks[results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}] = true
 		if !o.Choice.has(e) {
 			continue
 		}
@@ -154,9 +154,13 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 			n.written++
 		}
 	}
+	var names []string
+	for _, task := range slices.SortedFunc(maps.Keys(tasks), func(a, b results.Task) int { return strings.Compare(a.ID, b.ID) }) {
+		names = append(names, suite.TaskNames(task.Capability, task.Domain, task.ID)...)
+	}
 	for _, task := range o.Choice.Tasks {
-		if !tasks[task] {
-			return n, fmt.Errorf("no episode is of task %q; %s", task, nearest.Hint(task, slices.Sorted(maps.Keys(tasks))))
+		if !slices.Contains(names, task) {
+			return n, fmt.Errorf("no episode is of task %q; %s", task, suite.HintTask(task, names))
 		}
 	}
 	return n, nil

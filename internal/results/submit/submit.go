@@ -17,6 +17,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite/upstream"
 	"github.com/vakra-cluster/vakra/internal/text/nearest"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // ErrWhichAgent marks a call that does not name one of the run's agents, and must.
@@ -82,6 +83,9 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	for _, gap := range upstream.SubmissionGaps(split, files) {
 		fmt.Fprintln(stderr, "Warning:", gap)
 	}
+	if len(summary.Excluded) > 0 {
+		fmt.Fprintln(stderr, plain.Line("Warning: the submission has no answer for what the run excluded, which the leaderboard scores as 0: "+results.DescribeExcluded(summary.Excluded)))
+	}
 	var tasks, unanswered int
 	for _, file := range files {
 		tasks, unanswered = tasks+len(file.Tasks), unanswered+file.Unanswered
@@ -98,7 +102,7 @@ func listFiltered(tasks []results.Task) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "A content filter stopped %d of those. They have no score in the run, but the leaderboard scores their empty answers, so name them in the form:\n", len(tasks))
 	for _, task := range tasks {
-		fmt.Fprintf(&text, "  %d/%s/%s\n", task.Capability, task.Domain, task.ID)
+		fmt.Fprintf(&text, "  %s\n", task.Name())
 	}
 	return text.String()
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Capabilities []int
 	Domains      []string
 	MCP          []mcp.Server
+	// WriteExclude is a file for the tasks on which gold fails. CacheDir keeps the proof that it is ours.
+	WriteExclude, CacheDir string
 }
 
 // Kind is a sort of finding.
@@ -83,6 +85,8 @@ type Report struct {
 	Suite    string    `json:"suite"`
 	Groups   []Group   `json:"groups"`
 	Findings []Finding `json:"findings"`
+
+	unplayed int // tasks whose gold could not be replayed, for want of tools or data
 }
 
 // Run audits every chosen capability of every chosen domain that has tasks.
@@ -151,6 +155,9 @@ func gather(name string, parts []*part) *Report {
 				r.Findings, seen[shared] = append(r.Findings, finding), true
 				p.Findings++
 			}
+		}
+		if !p.replayed {
+			r.unplayed += p.WithGold
 		}
 		if p.Tasks > 0 {
 			r.Groups = append(r.Groups, p.Group)

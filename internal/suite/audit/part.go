@@ -21,6 +21,7 @@ type part struct {
 	src      suite.Source
 	host     toolbox.Host
 	findings []Finding
+	replayed bool
 }
 
 func (p *part) find(f Finding) {
@@ -69,6 +70,7 @@ func (p *part) audit(ctx context.Context) error {
 	if served, err := p.checkTools(ctx, box); err != nil || !served || !runnable {
 		return err
 	}
+	p.replayed = true
 	for i := range tasks {
 		if err := p.checkTask(ctx, box, &tasks[i]); err != nil {
 			return fmt.Errorf("task %s: %w", tasks[i].ID, err)

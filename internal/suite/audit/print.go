@@ -2,13 +2,16 @@ package audit
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // shownPerKind keeps one fault that a thousand tasks share from hiding the rest.
@@ -31,8 +34,15 @@ var consequences = map[Kind]string{
 	AnswerNotShown:   "an agent that follows gold does not see all of gold's answer",
 }
 
-// Print audits a suite and writes the report, as a table or as JSON.
-func Print(ctx context.Context, o Options, asJSON bool, w io.Writer) error {
+// Print audits a suite and writes the report, as a table or as JSON, and any file to exclude.
+func Print(ctx context.Context, o Options, asJSON bool, w, messages io.Writer) (err error) {
+	var list *owned.File
+	if o.WriteExclude != "" { // first, since an audit can take an hour
+		if list, err = owned.Create(o.WriteExclude, o.CacheDir); err != nil {
+			return fmt.Errorf("--write-exclude: %w", err)
+		}
+		defer list.Discard()
+	}
 	report, err := Run(ctx, o)
 	if err != nil {
 		return err
@@ -41,10 +51,24 @@ func Print(ctx context.Context, o Options, asJSON bool, w io.Writer) error {
 	if asJSON {
 		write = report.writeJSON
 	}
-	if err := write(w); err != nil || len(report.Findings) == 0 {
+	if err := write(w); err != nil {
 		return err
 	}
-	return ErrFindings
+	if list != nil {
+		text, tasks := report.exclusions()
+		list.Flag = "--write-exclude"
+		if _, err = io.WriteString(list, text); err == nil {
+			err = list.Keep()
+		}
+		if err != nil {
+			return fmt.Errorf("write %s: %w", o.WriteExclude, err)
+		}
+		fmt.Fprintf(messages, "Wrote %s, with %s on which gold fails. Give it to vakra run as --exclude.\n", o.WriteExclude, plain.Count(tasks, "task"))
+	}
+	if len(report.Findings) > 0 {
+		return ErrFindings
+	}
+	return nil
 }
 
 func (r *Report) writeJSON(w io.Writer) error {
@@ -69,7 +93,10 @@ func (r *Report) writeTable(w io.Writer) error {
 		var lines []string
 		for _, f := range r.Findings {
 			if f.Kind == kind {
-				place := strings.TrimSpace(f.Domain + " " + cmp.Or(f.Task, f.Tool))
+				place := strings.TrimSpace(f.Domain + " " + f.Tool)
+				if f.Task != "" {
+					place = suite.TaskName(f.Capability, f.Domain, f.Task)
+				}
 				lines = append(lines, fmt.Sprintf("  %s: %s\n", place, strings.Join(strings.Fields(f.Detail), " ")))
 			}
 		}

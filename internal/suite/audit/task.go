@@ -96,6 +96,8 @@ func judgeGold(ctx context.Context, task *suite.Task, result *vakrav1.Result) (F
 		return Finding{Kind: AnswerNotShown, Detail: fmt.Sprintf("the answer is a table of %d rows, and the tools show %d", rows, peekRows)}, nil
 	case !verdict.GetScore():
 		return Finding{Kind: GoldDisagrees, Detail: "gold's answer is not in its responses. " + verdict.GetGrounded().GetExplanation()}, nil
+	case !verdict.GetStrict():
+		return Finding{Kind: GoldDisagrees, Detail: "gold's own answer is not strict. " + verdict.GetComplete().GetExplanation()}, nil
 	case !hasValues(answer) && hasValues(last) && (!isTable || rows > 0 && hasValues(firstValues(table))):
 		return Finding{Kind: GoldDisagrees, Detail: "gold's answer is empty, and its last response is not"}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
@@ -21,7 +22,7 @@ type Options struct {
 	source.Location
 	// Capability is that of the task if 0, or else endpoint selection.
 	Capability int
-	// Domain can be left out if the suite has only one.
+	// Domain can be left out if the suite has only one, or Task says which.
 	Domain string
 	// Task narrows the tools to those of one task.
 	Task string
@@ -46,20 +47,24 @@ func (o Options) choose() (*choice, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &choice{src: src, domain: o.Domain, scope: tools.Scope{Capability: o.Capability}, servers: o.MCP, stderr: cmp.Or[io.Writer](o.Stderr, os.Stderr)}
-	if domains := src.Domains(); c.domain == "" && len(domains) == 1 {
-		c.domain = domains[0]
-	} else if c.domain == "" {
-		return nil, fmt.Errorf("--domain is needed; %s", nearest.Hint("", domains))
+	c := &choice{src: src, scope: tools.Scope{Capability: o.Capability}, servers: o.MCP, stderr: cmp.Or[io.Writer](o.Stderr, os.Stderr)}
+	domains := src.Domains()
+	if o.Domain != "" {
+		if c.domain, err = source.FindDomain(src, o.Domain); err != nil {
+			return nil, err
+		}
+		domains = []string{c.domain}
 	}
-	if c.domain, err = source.FindDomain(src, c.domain); err != nil {
-		return nil, err
-	}
-	if o.Task != "" {
-		if c.scope.Task, err = o.findTask(src, c.domain); err != nil {
+	switch {
+	case o.Task != "":
+		if c.domain, c.scope.Task, err = o.findTask(src, domains); err != nil {
 			return nil, err
 		}
 		c.scope.Capability = c.scope.Task.Capability
+	case len(domains) == 1:
+		c.domain = domains[0]
+	default:
+		return nil, fmt.Errorf("--domain is needed; %s", nearest.Hint("", domains))
 	}
 	if c.scope.Capability == 0 {
 		c.scope.Capability = suite.Endpoints
@@ -68,23 +73,43 @@ func (o Options) choose() (*choice, error) {
 	return c, err
 }
 
-func (o Options) findTask(src suite.Source, domain string) (*suite.Task, error) {
+// findTask takes the first capability that has the task. Which domain is meant it does not guess.
+func (o Options) findTask(src suite.Source, domains []string) (domain string, task *suite.Task, _ error) {
 	capabilities := suite.Capabilities
 	if o.Capability != 0 {
 		capabilities = []int{o.Capability}
 	}
-	var ids []string
-	for _, capability := range capabilities {
-		tasks, err := src.Tasks(domain, capability)
-		if err != nil {
-			return nil, err
-		}
-		for i := range tasks {
-			if tasks[i].ID == o.Task {
-				return &tasks[i], nil
+	if _, named, _, ok := suite.CutTaskName(o.Task); ok && slices.Contains(domains, named) {
+		domains = []string{named}
+	}
+	var names []string
+	for _, name := range domains {
+		for _, capability := range capabilities {
+			tasks, err := src.Tasks(name, capability)
+			if err != nil {
+				return "", nil, err
 			}
-			ids = append(ids, tasks[i].ID)
+			for i := range tasks {
+				own := suite.TaskNames(capability, name, tasks[i].ID)
+				switch names = append(names, own...); {
+				case !slices.Contains(own, o.Task):
+				case task == nil:
+					domain, task = name, &tasks[i]
+				default:
+					return "", nil, fmt.Errorf("both %s and %s have a task %q; say which with --domain", domain, name, o.Task)
+				}
+			}
+			if domain == name {
+				break
+			}
 		}
 	}
-	return nil, fmt.Errorf("%s has no task %q in the chosen capability; %s", domain, o.Task, nearest.Hint(o.Task, ids))
+	if task == nil {
+		where := "the suite"
+		if len(domains) == 1 {
+			where = domains[0]
+		}
+		return "", nil, fmt.Errorf("%s has no task %q in the chosen capability; %s", where, o.Task, suite.HintTask(o.Task, names))
+	}
+	return domain, task, nil
 }

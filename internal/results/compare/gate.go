@@ -1,0 +1,48 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Errors of [Result.Gate].
+var (
+	ErrWorse   = errors.New("worse than the base")
+	ErrHoles   = errors.New("holes could hide a drop")
+	ErrPartial = errors.New("missing tasks could hide a drop")
+)
+
+// DefaultMinShared, in percent, leaves room for some excluded tasks, and none for the
+// loss of one of VAKRA's capabilities, the smallest of which has an eighth of its tasks.
+const DefaultMinShared = 90
+
+// Gate returns [ErrWorse] if a new side is worse. Otherwise it returns [ErrHoles] if a side
+// is incomplete, since a run that broke down must not pass for a good one, and [ErrPartial]
+// if a new side has scores for less than minShared percent of its base's tasks.
+func (r *Result) Gate(minShared int) error {
+	var worse, incomplete []string
+	var partial error
+	for _, pair := range r.Pairs {
+		if metrics := pair.metricsWith(Worse); len(metrics) > 0 {
+			worse = append(worse, fmt.Sprintf("%s (%s)", pair.New.Agent, strings.Join(metrics, " and ")))
+		}
+		for _, side := range []Side{pair.Base, pair.New} {
+			if side.Holes > 0 && !slices.Contains(incomplete, side.String()) {
+				incomplete = append(incomplete, side.String())
+			}
+		}
+		if shared, all := pair.shared(); partial == nil && 100*shared < minShared*all {
+			partial = fmt.Errorf("%w: %s has scores for %d of the base's %s, and the gate needs %d%%; run it on the base's tasks, or to gate on this part give --min-shared %d",
+				ErrPartial, pair.New, shared, count(all, "task"), minShared, 100*shared/all)
+		}
+	}
+	switch {
+	case len(worse) > 0:
+		return fmt.Errorf("%w: %s", ErrWorse, strings.Join(worse, ", "))
+	case len(incomplete) > 0:
+		return fmt.Errorf("%w: finish the run of %s", ErrHoles, strings.Join(incomplete, ", "))
+	}
+	return partial
+}

@@ -1,0 +1,67 @@
+package compare
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/score"
+)
+
+// ErrJudges refuses folders whose difference could be their judges' alone.
+var ErrJudges = errors.New("the judges differ")
+
+// checkJudges refuses two versions of the rules, which nobody chose. Two judges that users
+// chose may be what they want to see, so those are refused only under the gate.
+func checkJudges(base, next *folder, o Options) error {
+	a, b := base.summary.Manifest.Judge, next.summary.Manifest.Judge
+	bothRules := a.Version > 0 && b.Version > 0
+	// A name holds all of a model's settings, but not its prompts.
+	if same := a.Label() == b.Label() && a.Prompts == b.Prompts; same || o.MixedJudges || !bothRules && !o.Gating {
+		return nil
+	}
+	return fmt.Errorf("%w: %s in %s, and %s in %s, so a change could be the judges' alone\n%s\nTo compare them as they are, give --mixed-judges",
+		ErrJudges, describeJudge(a), base.dir, describeJudge(b), next.dir, howToJudgeAlike(base, next))
+}
+
+func howToJudgeAlike(base, next *folder) string {
+	a, b := base.summary.Manifest.Judge, next.summary.Manifest.Judge
+	switch {
+	case a.Name == b.Name && a.Version == 0:
+		return "To have them judged alike, run both on a suite with the same prompts"
+	case a.Version == 0 && b.Version == 0:
+		return "To have them judged alike, give both the same --judge: vakra runs rejudge FOLDER --judge JUDGE"
+	case max(a.Version, b.Version) > score.RulesVersion:
+		return "To have them judged alike, upgrade vakra and then give each to vakra runs rejudge"
+	}
+	var commands []string
+	for _, f := range []*folder{base, next} {
+		if f.summary.Manifest.Judge.Version != score.RulesVersion {
+			commands = append(commands, "vakra runs rejudge "+f.dir+" --judge rules")
+		}
+	}
+	return "To have them judged alike, with no episode played and no model called: " + strings.Join(commands, " && ")
+}
+
+func describeJudge(judge results.JudgeManifest) string {
+	var details []string
+	if judge.Model != "" && judge.Model != judge.Name {
+		details = append(details, "model "+judge.Model)
+	}
+	if judge.Prompts != "" {
+		details = append(details, judge.Prompts+" prompts")
+	}
+	if judge.Votes > 1 {
+		details = append(details, count(int(judge.Votes), "vote"))
+	}
+	if judge.Sampling != nil {
+		sampling, _ := json.Marshal(judge.Sampling) // it was read from JSON
+		details = append(details, string(sampling))
+	}
+	if len(details) == 0 {
+		return judge.Label()
+	}
+	return fmt.Sprintf("%s (%s)", judge.Name, strings.Join(details, ", "))
+}
