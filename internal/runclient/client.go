@@ -104,7 +104,12 @@ func (c *Client) Submit(ctx context.Context, spec *vakrav1.RunSpec, samples []*v
 	for _, warning := range reply.GetWarnings() {
 		c.Display.Warn(warning)
 	}
-	// A gateway whose rules have no version takes their name for a model's, and quotes it.
+	return explainRules(err)
+}
+
+// explainRules rewords the refusal of a gateway whose rules have no version. It takes
+// their name for a model's, and quotes it.
+func explainRules(err error) error {
 	if status.Code(err) == codes.FailedPrecondition && strings.Contains(err.Error(), strconv.Quote(score.CurrentRules())) {
 		return status.Errorf(codes.FailedPrecondition, "this vakra has version %d of the rules judge, and the cluster's gateway has version 1; upgrade the cluster's roles", score.RulesVersion)
 	}

@@ -21,7 +21,7 @@ func (r Runs) Pause(ctx context.Context, typed string) error {
 func (r Runs) Resume(ctx context.Context, typed string) error {
 	return r.control(ctx, typed, func(ctx context.Context, v *visit) error {
 		_, err := call(ctx, v.Client, "resume the run", v.runs.ResumeRun, &vakrav1.ResumeRunRequest{Run: v.Name})
-		return err
+		return explainRules(err)
 	})
 }
 
@@ -40,7 +40,7 @@ func (r Runs) Retry(ctx context.Context, typed string) error {
 		for _, warning := range reply.GetWarnings() {
 			v.Display.Warn(warning)
 		}
-		return err
+		return explainRules(err)
 	})
 }
 

@@ -51,7 +51,7 @@ func (r *Result) warnOfContent(base, next *folder) {
 	for _, domain := range slices.Sorted(maps.Keys(a.Suite.Domains)) {
 		first, second := base.summary.CapabilitiesIn(domain), next.summary.CapabilitiesIn(domain)
 		shared := slices.DeleteFunc(slices.Clone(first), func(c int) bool { return !slices.Contains(second, c) })
-		parts, others := a.Suite.Capabilities[domain], b.Suite.Capabilities[domain]
+		parts, others := capabilityDigests(a.Suite, domain, first), capabilityDigests(b.Suite, domain, second)
 		switch {
 		case len(shared) == 0, a.Suite.Domains[domain] == b.Suite.Domains[domain]:
 		case slices.Equal(first, second):
@@ -75,6 +75,14 @@ func (r *Result) warnOfContent(base, next *folder) {
 	if len(served) > 0 {
 		r.warn("The MCP servers differ in %s.", plain.Some(served, namesShown))
 	}
+}
+
+// capabilityDigests is nil if they are not known. A domain's only capability has the domain's.
+func capabilityDigests(m results.SuiteManifest, domain string, capabilities []int) map[int32]string {
+	if len(capabilities) == 1 {
+		return map[int32]string{int32(capabilities[0]): m.Domains[domain]}
+	}
+	return m.Capabilities[domain]
 }
 
 // excludedOnlyBy names the tasks that f excludes, and other has scores for.

@@ -50,7 +50,7 @@ func parse(path, text string) (entries []Entry, _ error) {
 	at, offset := yamlfile.Pos{File: path}, 0
 	for line := range strings.Lines(text) {
 		at.Line++
-		if e, ok := Line(line); ok && !separatorLine.MatchString(line) {
+		if e, ok := Line(line); ok && !frame.MatchString(line) {
 			if len(entries) == 0 && slices.ContainsFunc(e.Readings, func(cells []string) bool { return column(cells, idColumns...) >= 0 }) {
 				return parseTable(at, line, text[offset:])
 			}
@@ -65,8 +65,8 @@ func parse(path, text string) (entries []Entry, _ error) {
 var (
 	comment = regexp.MustCompile(`(^|\s)#.*`)
 	bullet  = regexp.MustCompile(`^[-*]\s+|^---$`)
-	// separatorLine is what Excel may put above a table.
-	separatorLine = regexp.MustCompile(`^sep=.\s*$`)
+	// frame is what Excel may put above a table, and Markdown around code.
+	frame = regexp.MustCompile("^(sep=.|```\\w*)\\s*$")
 )
 
 // Line reads one line. It reports false if that names nothing.
@@ -107,7 +107,7 @@ func column(header []string, names ...string) int {
 // the table has them, and other columns are passed over.
 func parseTable(start yamlfile.Pos, headerLine, text string) (entries []Entry, _ error) {
 	rows := csv.NewReader(strings.NewReader(text))
-	rows.FieldsPerRecord, rows.Comment = -1, '#'
+	rows.FieldsPerRecord = -1
 	if i := strings.IndexAny(headerLine, ",;\t"); i >= 0 {
 		rows.Comma = rune(headerLine[i])
 	}
@@ -128,13 +128,17 @@ func parseTable(start yamlfile.Pos, headerLine, text string) (entries []Entry, _
 			}
 			return strings.TrimSpace(row[i])
 		}
+		// Only "# " begins a remark here, since a spreadsheet's broken cell is #N/A.
+		if cell(id) == "" || strings.HasPrefix(cell(0)+" ", "# ") {
+			continue
+		}
 		e, ok := Line(cell(id))
 		if !ok {
-			continue
+			e.Readings = [][]string{{cell(id)}}
 		}
 		if cell(domain) != "" { // the cell may still hold the whole name
 			e.Readings = [][]string{{cell(id)}}
-			if name := strings.TrimPrefix(cell(capability)+"/"+cell(domain)+"/", "/"); !strings.HasPrefix(cell(id), name) {
+			if name := strings.TrimPrefix(strings.TrimSuffix(cell(capability), ".0")+"/"+cell(domain)+"/", "/"); !strings.HasPrefix(cell(id), name) {
 				e.Readings[0][0] = name + cell(id)
 			}
 		}
