@@ -40,6 +40,13 @@ func TestAnOperatorFollowsARunInABrowser(t *testing.T) {
 	b.Await(`document.querySelector(".list a.row")`)
 	b.Click(".list a.row")
 	b.AwaitText("Achieved by call 1")
+	b.Click("#label-wrong")
+	b.Open(browser.Eval[string](b, "location.href"))
+	b.Want(`.choice[aria-pressed="true"]`, "The answer is wrong")
+	_, labels := b.Download("#labels-download")
+	writeFile(t, u.path("labels.jsonl"), labels)
+	checked := u.with("VAKRA_TLS_CA=secrets/ca.crt", "VAKRA_TOKEN="+string(operatorToken)).run(0, "judge", "check", "--cluster", c.address, "--labels", "labels.jsonl")
+	mustContain(t, &checked.stdout, "Wrong, but accepted: gold, 2/ferry_line/", "1 answer in labels.jsonl")
 	b.Click(".step .head a")
 	b.AwaitText("What agents are told")
 }

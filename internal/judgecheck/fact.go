@@ -12,6 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/plan"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
@@ -69,6 +70,10 @@ func newFact(task plan.Task, random *rand.Rand) *fact {
 			return nil
 		}
 	}
+	// Other rows would do as well where any are asked for, and table tools may give columns as rows.
+	if len(f.rows) > 1 && (sample.MatchString(task.Query) || task.Capability == suite.TableTools && len(f.rows[0]) > 1) {
+		return nil
+	}
 	if n, ok := numberOf(cells[0]); ok && len(cells) == 1 {
 		f.number = &n
 	}
@@ -81,6 +86,7 @@ func newFact(task plan.Task, random *rand.Rand) *fact {
 
 var (
 	stated = regexp.MustCompile(`[\pL\pN]`)
+	sample = regexp.MustCompile(`(?i)\b(any|at least)\b`)
 	digits = regexp.MustCompile(`[0-9]+`)
 
 	opposites = map[string]string{"yes": "no", "no": "yes", "true": "false", "false": "true", "y": "no", "n": "yes"}

@@ -71,6 +71,8 @@ func TestInABrowser(t *testing.T) {
 
 	t.Run("experiments stay out of the ranking", func(t *testing.T) { experiments(t, tab.For(t)) })
 
+	t.Run("a reader's labels outlast a reload, and download", func(t *testing.T) { labelling(t, tab.For(t)) })
+
 	t.Run("report.html says what it left out", func(t *testing.T) {
 		dir, b := t.TempDir(), tab.For(t)
 		madeUpRun{agents: []string{"careful"}, domains: 1, tasks: 760, epochs: 1}.write(t, dir)

@@ -154,12 +154,14 @@ type excerpt struct {
 	CallsLeftOut     int `json:"calls_left_out,omitempty"`
 	GoldCallsLeftOut int `json:"gold_calls_left_out,omitempty"`
 	MessagesLeftOut  int `json:"messages_left_out,omitempty"`
+	// AnswerCut keeps a reader from labelling a part of the answer as the whole.
+	AnswerCut bool `json:"answer_cut,omitempty"`
 	// Row is the episode's in the [Index].
 	Row int `json:"row"`
 }
 
 func excerptOf(e Episode, row int) excerpt {
-	x := excerpt{Episode: e, Row: row, MessagesLeftOut: len(e.Messages)}
+	x := excerpt{Episode: e, Row: row, MessagesLeftOut: len(e.Messages), AnswerCut: len(e.Answer) > maxText}
 	x.Messages, x.Faults = nil, cutAll(e.Faults)
 	for _, text := range []*string{&x.Query, &x.Answer, &x.Error, &x.GoldAnswer, &x.JudgeError, &x.Evidence, &x.Policy, &x.PolicyViolation} {
 		*text = cut(*text, maxText)

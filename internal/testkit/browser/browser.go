@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
@@ -146,6 +148,28 @@ func (b *Tab) Go(fragment string) {
 func (b *Tab) Click(selector string) {
 	b.t.Helper()
 	run(b, "click "+selector, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Download clicks an element, and returns the file that the browser then saves.
+func (b *Tab) Download(selector string) (name, content string) {
+	b.t.Helper()
+	dir := b.t.TempDir()
+	run(b, "allow downloads", chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir})
+		return err
+	}))
+	b.Click(selector)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		// The file has another name until it is whole, and an empty one may hold its place.
+		files, _ := os.ReadDir(dir)
+		if len(files) == 1 && !strings.HasSuffix(files[0].Name(), ".crdownload") && !strings.HasPrefix(files[0].Name(), ".") {
+			if data, _ := os.ReadFile(filepath.Join(dir, files[0].Name())); len(data) > 0 {
+				return files[0].Name(), string(data)
+			}
+		}
+	}
+	b.t.Fatalf("a click on %s saved no file", selector)
+	return "", ""
 }
 
 // Press presses keys, which are characters or those of chromedp's package kb.

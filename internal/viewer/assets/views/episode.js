@@ -14,7 +14,7 @@ async function episodeView(run, params) {
     el("header", { class: "question" },
       el("p", { class: "facts" }, outcomeBadge(known.outcome), agentName(run, known.agent), taskFacts(task), run.summary.manifest.settings.epochs > 1 && muted(`Epoch ${known.epoch}`)),
       el("h1", { tabindex: "-1" }, e?.query || known.query || `Task ${known.task}`)),
-    e ? [episodeNotices(e), !UNPLAYED.includes(e.outcome) && [dialogCard(e), stepsCard(e), judgeCard(e)]] : leftOutNotice(index, row),
+    e ? [episodeNotices(e), !UNPLAYED.includes(e.outcome) && [dialogCard(e), stepsCard(e), labelCard(run, e), judgeCard(e)]] : leftOutNotice(index, row),
     e && messagesCard(e),
     el("div", { class: "columns" },
       e && card("Details", null, episodeDetails(e)),

@@ -26,7 +26,7 @@ async function episodesView(run, params) {
     return values.length > 0 && picker(words(name), name, [["", "All"], ...values.map((v) => [v, valueName(name, v)])], isPicked(index, params, name) ? params.get(name) : "");
   };
   return [
-    heading("Episodes", total),
+    heading("Episodes", total, labelsBar(run, show)),
     el("div", { class: "controls filters" },
       el("label", { class: "picker search" }, el("span", {}, "Search"), el("input", {
         id: "search", type: "search", value: params.get("search") ?? "", placeholder: "Questions, answers, evidence, tools", "aria-keyshortcuts": "/", input: search,
