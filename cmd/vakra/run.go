@@ -58,7 +58,6 @@ The same command with the same --out resumes a run, and retries its holes.`,
 func sweepFlags(command *cobra.Command, o *config.Options) {
 	flags := command.Flags()
 	taskFlags(flags, o)
-	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out these `TASKS`: ids, or a file of them such as suite check writes; repeatable")
 	judgingFlags(command, o, "rules")
 	settingFlag(flags, o, "embedder", "rank passages by the vectors of this `PROVIDER/NAME` (default: BM25)")
 	settingFlag(flags, o, "concurrency", "episodes in flight per agent")
@@ -75,6 +74,7 @@ func taskFlags(flags *pflag.FlagSet, o *config.Options) {
 	flags.Lookup("suite").Usage += "; or cluster:NAME for one that was pushed"
 	narrowFlags(flags, &o.Capabilities, &o.Domains)
 	flags.Var(taskNames{&o.Tasks}, "task", "only the task with this `ID`, or CAPABILITY/DOMAIN/ID; repeatable")
+	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out these `TASKS`: ids, or a file of them such as suite check writes; repeatable")
 	flags.IntVar(&o.Limit, "limit", 0, "only the first `N` tasks of each capability in each domain")
 }
 

@@ -99,6 +99,8 @@ func nameOf(task plan.Task) results.Task {
 	return results.Task{Capability: task.Capability, Domain: task.Domain, ID: task.ID}
 }
 
+func (l Label) name() string { return suite.TaskName(l.Capability, l.Domain, l.ID) }
+
 // episode names the task of the run that plays the label's answer.
 func (l Label) episode() results.Task {
 	l.ID += plan.AnswerMark(l.Answer)

@@ -62,7 +62,7 @@ func newFact(task plan.Task, random *rand.Rand) *fact {
 		var texts []string
 		for cell := range pyjson.Leaves(row) {
 			text := plain.Line(pyjson.Str(cell))
-			if texts = append(texts, text); cell == nil || !stated.MatchString(text) || strings.Contains(text, "|") {
+			if texts = append(texts, text); !isValue(cell) || !stated.MatchString(text) || strings.Contains(text, "|") {
 				return nil
 			}
 		}
@@ -92,10 +92,15 @@ var (
 	opposites = map[string]string{"yes": "no", "no": "yes", "true": "false", "false": "true", "y": "no", "n": "yes"}
 )
 
+func isValue(cell any) bool {
+	n, isFloat := cell.(float64)
+	return cell != nil && (!isFloat || !math.IsNaN(n) && !math.IsInf(n, 0))
+}
+
 func numberOf(cell any) (float64, bool) {
 	n, err := strconv.ParseFloat(pyjson.Str(cell), 64)
 	_, isText := cell.(string)
-	return n, err == nil && !isText && !math.IsNaN(n) && !math.IsInf(n, 0)
+	return n, err == nil && !isText
 }
 
 // decoyFor never borrows another task's value, which could be this one by another name.

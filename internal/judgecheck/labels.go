@@ -63,6 +63,9 @@ func parseLabel(n *yamlfile.Node) (Label, error) {
 		meant, near := nearest.Name(f.Key, keys)
 		return !near || meant != f.Key && n.Get(meant) != nil
 	})
+	if right := n.Get("right"); right != nil { // as strict is written in episodes.jsonl
+		right.Text = cmp.Or(map[string]string{"1": "true", "0": "false"}[right.Text], right.Text)
+	}
 	var line struct {
 		Task       string  `yaml:"task,required"`
 		Domain     string  `yaml:"domain,required"`

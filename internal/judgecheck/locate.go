@@ -62,9 +62,6 @@ func (c *Check) locate(src suite.Source, s plan.Selection) (plan.Selection, erro
 					min(best.Capability, other.Capability), max(best.Capability, other.Capability), l.ID)
 			}
 		}
-		if best.Gold == nil && best.LeftOut == "" {
-			return s, c.at(*l).Errorf("task %s has no gold in capability %d, so no answer to it can be judged; remove the label, or check --split", l.ID, best.Capability)
-		}
 		l.Capability = best.Capability
 		s.Domains, s.Capabilities = with(s.Domains, l.Domain), with(s.Capabilities, l.Capability)
 	}
@@ -123,6 +120,9 @@ func (c *Check) keep(selected map[results.Task]plan.Task, warn func(string)) err
 	if left := all - len(c.labels); left > 0 {
 		warn(fmt.Sprintf("leaving out %s of %d, for tasks that are not selected", plain.Count(left, "label"), all))
 	}
+	if i := slices.IndexFunc(c.labels, func(l Label) bool { return selected[l.Task].Gold == nil }); i >= 0 {
+		return c.at(c.labels[i]).Errorf("task %s has no gold, so no answer to it can be judged; remove the label, or check --split", c.labels[i].name())
+	}
 	earlier := map[results.Task]Label{}
 	for _, l := range c.labels {
 		if other, ok := earlier[l.episode()]; ok && other.Right != l.Right {
@@ -135,7 +135,7 @@ func (c *Check) keep(selected map[results.Task]plan.Task, warn func(string)) err
 }
 
 func (c *Check) errNoneSelected() error {
-	return fmt.Errorf("no label in %s is for a selected task; check --capability, --domain, --task and --limit", c.Labels)
+	return fmt.Errorf("no label in %s is for a selected task; check --capability, --domain, --task, --exclude and --limit", c.Labels)
 }
 
 func goldOf(task *suite.Task) string { return results.OrZero(task.Gold).Answer }

@@ -96,7 +96,11 @@ func (s *Share) cell() string {
 func (r *Report) describeDisagreements() string {
 	var text strings.Builder
 	for _, o := range r.Disagreements[:min(len(r.Disagreements), mostListed)] {
-		title := fmt.Sprintf("%s: %s, %d/%s/%s", map[bool]string{true: "Right, but rejected", false: "Wrong, but accepted"}[o.Right], o.Kind, o.Capability, o.Domain, o.ID)
+		title := "Wrong, but accepted"
+		if o.Right {
+			title = "Right, but rejected"
+		}
+		title += ": " + plain.Brief(o.Kind, mostColumns) + ", " + o.name()
 		if o.Line > 0 {
 			title += fmt.Sprintf(", line %d", o.Line)
 		}

@@ -69,7 +69,8 @@ func (p *Plan) addAnswers(r Request, src suite.Source, warn func(string)) (domai
 		}
 		agent.Scripts[d.name] = p.Sources.AddBytes("the answers for "+d.name, encoded)
 	}
-	p.Spec.Agents, p.Spec.LeftOut = []*vakrav1.AgentSpec{{Name: "answers", Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}, nil
+	p.Spec.Agents = []*vakrav1.AgentSpec{{Name: "answers", Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}
+	p.Spec.LeftOut, p.Spec.Excluded = nil, nil // those are tasks, and this run is of answers
 	return domains, nil
 }
 

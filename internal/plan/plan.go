@@ -91,7 +91,7 @@ func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *c
 	if len(p.collections) == 0 { // the embedder would be probed and recorded for nothing
 		p.Spec.Embedder = ""
 	}
-	p.warn(domains, display.Warn)
+	p.warn(domains, r.Failed == nil && r.Answers == nil, display.Warn)
 	if r.Failed != nil {
 		err = r.Failed.checkSuite(p.Spec)
 	} else if predictions != nil {

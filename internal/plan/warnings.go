@@ -10,7 +10,7 @@ import (
 )
 
 // warn says what a user should know of a run before it spends anything.
-func (p *Plan) warn(domains []*domain, warn func(string)) {
+func (p *Plan) warn(domains []*domain, submittable bool, warn func(string)) {
 	unread := 0
 	for _, d := range domains {
 		for _, task := range d.chosen {
@@ -25,7 +25,7 @@ func (p *Plan) warn(domains []*domain, warn func(string)) {
 	if empty := p.emptyCollections(); empty != "" {
 		warn(empty)
 	}
-	if unfit := results.UnfitRetriever(p.Spec); unfit != "" && p.Spec.GetRepair() == nil && strings.HasPrefix(p.Spec.GetSuite(), "VAKRA") {
+	if unfit := results.UnfitRetriever(p.Spec); unfit != "" && submittable && strings.HasPrefix(p.Spec.GetSuite(), "VAKRA") {
 		warn(unfit)
 	}
 }
