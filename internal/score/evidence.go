@@ -16,6 +16,7 @@ const (
 	Window = 20
 	// maxGoldResponse bounds what every result repeats of gold.
 	maxGoldResponse = 4 << 10
+	maxToolNotes    = 2 << 10
 )
 
 // Evidence compares an episode's calls with gold's, which have been replayed.
@@ -64,6 +65,27 @@ func EvidenceFor(task *suite.Task, result *vakrav1.Result, gold, replayed []*vak
 		evidence.ExactMatch = !slices.ContainsFunc(stored, func(digest string) bool { return !got[digest] })
 	}
 	return evidence
+}
+
+// ToolNotes returns the descriptions of gold's tools and their arguments that
+// explain a code in gold's answer, for [vakrav1.Evidence.ToolNotes].
+func ToolNotes(evidence *vakrav1.Evidence, tools []*vakrav1.Tool) string {
+	var texts []string
+	for _, tool := range tools {
+		if !slices.ContainsFunc(evidence.GetGoldSteps(), func(step *vakrav1.GoldStep) bool { return step.GetCall().GetName() == tool.GetName() }) {
+			continue
+		}
+		texts = append(texts, tool.GetDescription())
+		arguments, _ := pyjson.ParseObject(tool.GetInputSchema()).Value("properties").(*pyjson.Object)
+		for _, argument := range arguments.All() {
+			schema, _ := argument.(*pyjson.Object)
+			text, _ := schema.Value("description").(string)
+			texts = append(texts, text)
+		}
+	}
+	gold := ParseGold(evidence.GetGoldAnswer()).value
+	texts = slices.DeleteFunc(texts, func(text string) bool { return !rules.Explains(text, gold) })
+	return strings.Clone(plain.Head(strings.Join(texts, "\n"), maxToolNotes))
 }
 
 // achiever returns the index of the first call with the same result as gold's,

@@ -18,15 +18,11 @@ type rulesJudge struct{}
 func (rulesJudge) Name() string { return RulesName }
 
 func (rulesJudge) Correct(_ context.Context, c Case) (*vakrav1.Finding, error) {
-	column := c.Gold.firstColumn()
-	if !holdsValue(column) || c.Gold.oneColumn() {
-		column = nil
-	}
-	return rules.Right(c.forRules(), column), nil
+	return rules.Correct(c.forRules()), nil
 }
 
 func (rulesJudge) Complete(_ context.Context, c Case) (*vakrav1.Finding, error) {
-	return rules.Right(c.forRules(), nil), nil
+	return rules.Right(c.forRules()), nil
 }
 
 func (rulesJudge) Grounded(_ context.Context, c Case) (*vakrav1.Finding, error) {
@@ -34,24 +30,23 @@ func (rulesJudge) Grounded(_ context.Context, c Case) (*vakrav1.Finding, error) 
 }
 
 func (c Case) forRules() rules.Case {
-	return rules.Case{Question: c.Question, Answer: c.Answer, Calls: c.Calls, Gold: c.Gold.value, GoldSource: c.Gold.source, GoldDeclines: c.Gold.Unanswerable()}
+	return rules.Case{
+		Question: c.Question, Answer: c.Answer, Calls: c.Calls, ToolNotes: c.ToolNotes,
+		Gold: c.Gold.value, GoldSource: c.Gold.source, GoldDeclines: c.Gold.Unanswerable(), Verbatim: c.Answer == GoldText(c.Gold.source),
+	}
 }
 
 // Invented says, by the rules judge, what an answer states that neither the
 // question nor any response holds, even one before the last [Window]. It returns
 // "" if there is nothing. The result's verdict may have the finding already.
 func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
-	c, finding := caseOf(result).forRules(), verdict.GetGrounded()
-	counted := len(c.Calls)
+	if verdict.GetGrounded().GetPass() && IsRules(verdict.GetJudge()) {
+		return ""
+	}
+	c := caseOf(result).forRules()
 	c.Calls = result.GetCalls()
 	if opening := result.GetOpening(); opening != nil {
 		c.Calls = append([]*vakrav1.Call{opening}, c.Calls...)
 	}
-	if finding == nil || !IsRules(verdict.GetJudge()) || counted < len(c.Calls) {
-		finding = rules.Grounded(c)
-	}
-	if c.Unread() == "" && !finding.GetPass() {
-		return finding.GetExplanation()
-	}
-	return ""
+	return rules.Invented(c)
 }

@@ -39,6 +39,8 @@ type Case struct {
 	// Calls are the last [Window] at most.
 	Calls []*vakrav1.Call
 	Gold  Gold
+	// ToolNotes is what the descriptions of gold's tools say of its codes. It may be empty.
+	ToolNotes string
 }
 
 // caseOf reads an episode that ended without an answer as no calls and a blank
@@ -46,9 +48,10 @@ type Case struct {
 func caseOf(result *vakrav1.Result) Case {
 	ending := result.GetEnding()
 	c := Case{
-		Question: result.GetQuery(),
-		Calls:    countedCalls(result, result.GetEvidence().GetReplayedCalls()),
-		Gold:     ParseGold(result.GetEvidence().GetGoldAnswer()),
+		Question:  result.GetQuery(),
+		Calls:     countedCalls(result, result.GetEvidence().GetReplayedCalls()),
+		Gold:      ParseGold(result.GetEvidence().GetGoldAnswer()),
+		ToolNotes: result.GetEvidence().GetToolNotes(),
 	}
 	if ending.GetStatus() == vakrav1.Status_STATUS_ANSWERED {
 		c.Answer = ending.GetAnswer()
@@ -137,7 +140,7 @@ func (j longMatch) Grounded(ctx context.Context, c Case) (*vakrav1.Finding, erro
 func (j longMatch) Complete(ctx context.Context, c Case) (*vakrav1.Finding, error) {
 	finding, err := j.Judge.Complete(ctx, c)
 	if errors.Is(err, ErrTooLong) {
-		finding = rules.Right(c.forRules(), nil)
+		finding = rules.Right(c.forRules())
 		return &vakrav1.Finding{Pass: finding.GetPass(), Explanation: "By the rules, since gold is too long for the judge: " + finding.GetExplanation()}, nil
 	}
 	return finding, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -12,13 +13,14 @@ import (
 // maxHistory bounds what every result repeats of its dialog.
 const maxHistory = 16 << 10
 
-// Annotate adds to an episode's evidence what a diagnosis needs of its task and
+// Annotate adds to an episode's evidence what the judge and a diagnosis need of its task and
 // tools, which only the executor has.
 func Annotate(evidence *vakrav1.Evidence, task *suite.Task, tools []*vakrav1.Tool) {
 	if task.Universe != nil {
 		evidence.Selection = new(task.Universe.Selection)
 	}
 	evidence.PolicyRule = new(string(task.Rule))
+	evidence.ToolNotes = score.ToolNotes(evidence, tools)
 
 	var dialog strings.Builder
 	for _, turn := range task.History {

@@ -17,8 +17,8 @@ var months = func() map[string]int {
 	return byName
 }()
 
-// foldDates rewrites "2014-07-12", "July 12th, 2014" and "12 July 2014" as the same
-// three tokens, of which only the year is a number. A time of midnight is
+// foldDates rewrites "2014-07-12", "July 12th, 2014", "12 July 2014" and "7/12/2014" as
+// the same three tokens, of which only the year is a number. A time of midnight is
 // dropped, since databases store plain dates with one. It reuses the slice.
 func foldDates(tokens []token) []token {
 	out := tokens[:0]
@@ -34,7 +34,7 @@ func foldDates(tokens []token) []token {
 			i++
 		}
 		mm, dd := fmt.Sprintf("%02d", month), fmt.Sprintf("%02d", day)
-		out = append(out, year, token{key: mm, gap: "-", text: mm, role: filler}, token{key: dd, gap: "-", text: dd, role: filler})
+		out = append(out, year, token{key: mm, gap: "-", text: mm, role: datePart}, token{key: dd, gap: "-", text: dd, role: datePart})
 	}
 	return out
 }
@@ -49,6 +49,15 @@ func readDate(tokens []token) (year token, month, day, n int) {
 			return tokens[0], month, day, 3
 		}
 	}
+	if isYear(tokens[2]) && tokens[1].gap == "/" && tokens[2].gap == "/" {
+		if month, day = upTo(31, tokens[0]), upTo(31, tokens[1]); month > 12 {
+			month, day = day, month
+		}
+		if 0 < month && month <= 12 && day > 0 {
+			return tokens[2], month, day, 3
+		}
+	}
+	month, day = 0, 0
 	for n, t := range tokens[:min(len(tokens), 5)] {
 		switch {
 		case n > 0 && t.gap != " " && t.gap != ". " && t.gap != "" && (t.gap != ", " || month == 0 || day == 0):

@@ -3,200 +3,133 @@ package rules
 import (
 	"fmt"
 	"math"
-	"strconv"
-	"strings"
+	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/text/plain"
-	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// maxRange is the longest range in a question whose every number counts as given.
-const maxRange = 1000
+// maxOperands is how many of an answer's numbers a further one may be worked out from.
+const maxOperands = 8
 
-// Grounded finds whether the numbers and gold values that an answer states have a source.
+// Grounded finds whether an answer's claim and numbers have a source. A refusal has one
+// only if the responses lack the answer.
 func Grounded(c Case) *vakrav1.Finding {
 	if why := c.Unread(); why != "" {
 		return fail(why)
 	}
-	s := study(allSources, c, func() (*sources, int) {
-		s := sourcesOf(c)
-		return s, len(s.byKey) + len(s.numbers.exact)
-	})
-	l := s.lexicon
-	answer := l.read(c.Answer)
-	for _, v := range l.gold {
-		if v.number == nil && answer.names[v] && !s.holds[v] {
-			return ungrounded(v.String())
+	s := sourcesOf(c)
+	claim := s.claimOf(c.Answer, s.asked(), false)
+	if why := s.invention(claim); why != "" {
+		return fail(why)
+	}
+	if s.holdsGold && !c.GoldDeclines && !c.Verbatim {
+		silent := !slices.ContainsFunc(claim.leads, func(l lead) bool { return !l.echo })
+		switch empty := len(claim.wanted) == 0 || claim.wanted[0].key == "number 0"; {
+		case silent && Declines(c.Answer) && !(empty && findsNothing(c.Answer)), claim.refuses():
+			return fail("The answer declines, although the responses hold what was asked.")
+		case silent && !empty && s.yes == nil && !s.question.negative && claim.saysNone(c.Answer):
+			return fail("The answer says that there are none, although the responses hold some.")
 		}
 	}
-	for _, t := range answer.tokens {
-		if t.number == nil || t.role == filler {
+	return pass("What the answer claims, and its numbers, are in the responses or the question.")
+}
+
+// Invented says what an answer states that has no source, or returns "".
+func Invented(c Case) string {
+	if c.Unread() != "" {
+		return ""
+	}
+	s := sourcesOf(c)
+	return s.invention(s.claimOf(c.Answer, s.asked(), false))
+}
+
+func (s *sources) invention(c *claim) string {
+	m, found := s.inventedValue(c)
+	if !found {
+		m, found = s.inventedNumber(c)
+	}
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("The answer states %s, which is in neither the responses nor the question.", c.show(m))
+}
+
+// inventedValue finds gold that no source holds, or a stranger that is claimed in gold's place.
+func (s *sources) inventedValue(c *claim) (mention, bool) {
+	for _, m := range c.mentions {
+		if m.isGold() && m.value.number == nil && m.stance < denied && !s.holds[m.value] && (m.kind != aYesOrNo || c.tokens[m.from].mentioned) {
+			return m, true
+		}
+	}
+	claimed := c.extras()
+	for _, l := range c.leads {
+		// A word that only has the capital of its sentence may be no name.
+		if clause := c.clauseOf(l.mention); l.prominence >= notAnAside && (c.previous(l.from) != "" || !clause.wordy || clause.fit > 0) {
+			claimed = append(claimed, l.mention)
+		}
+	}
+	for _, m := range claimed {
+		if m.value == nil && m.kind.family() == aName && slices.ContainsFunc(c.tokens[m.from:m.to], func(t token) bool { return !s.words[stem(t.key)] }) {
+			return m, true
+		}
+	}
+	return mention{}, false
+}
+
+// inventedNumber finds a number that no source holds and that does not follow from those which
+// the answer has from one. What the answer denies or takes back needs no source.
+func (s *sources) inventedNumber(c *claim) (mention, bool) {
+	var operands []float64
+	var unsourced []mention
+	total := 0.0
+	for _, m := range c.mentions {
+		t := c.tokens[m.from]
+		isNumber := t.number != nil && (m.value == nil || m.value.number != nil)
+		if !isNumber || m.stance == denied || m.stance == retracted || t.role == loose && (digits(t.text) > 0 || !m.isGold()) {
 			continue
 		}
-		readings := t.number.readings()
-		if t.role == loose && (digits(t.text) > 0 || l.goldNumbers.find(readings) == nil) {
-			continue
-		}
-		if s.numbers.find(readings) == nil {
-			if t.number.negative {
-				return ungrounded("-" + t.text)
-			}
-			return ungrounded(plain.Excerpt(t.text, 80))
-		}
-	}
-	return pass("The numbers and gold values in the answer are in the responses or the question.")
-}
-
-func ungrounded(shown string) *vakrav1.Finding {
-	return fail(fmt.Sprintf("The answer states %s, which is in neither the responses nor the question.", shown))
-}
-
-// sources is what the question and the responses hold.
-type sources struct {
-	*lexicon
-	// holds has those of gold's phrases and symbols that occur.
-	holds   map[*value]bool
-	numbers numberSet
-	// added has the texts so far, while the sources are gathered. Keys and cells repeat.
-	added map[string]bool
-}
-
-func sourcesOf(c Case) *sources {
-	gold := c.Gold
-	if c.GoldDeclines {
-		gold = nil // a refusal needs no source
-	}
-	s := &sources{lexicon: newLexicon(gold, nil), holds: map[*value]bool{}, added: map[string]bool{}}
-	s.addRanges(s.addText(c.Question))
-	for response := range responses(c.Calls) {
-		s.addResponse(response)
-	}
-	s.numbers.sort()
-	s.added = nil
-	return s
-}
-
-func (s *sources) addResponse(v any) {
-	switch v := v.(type) {
-	case []any:
-		// Counting rows, or different rows, invents nothing.
-		distinct := map[any]bool{}
-		for _, item := range v {
-			s.addResponse(item)
-			distinct[rowKey(item)] = true
-		}
-		s.addInteger(len(v))
-		s.addInteger(len(distinct))
-	case *pyjson.Object:
-		for key, item := range v.All() {
-			s.addOnce(key)
-			s.addResponse(item)
-		}
-	case nil:
-		s.addInteger(0)
-	default:
-		s.addOnce(pyjson.Str(v))
-	}
-}
-
-// rowKey tells rows apart. It stops at the first level below a row, or deep
-// nesting would be written out once for each level.
-func rowKey(row any) any {
-	var cells []any
-	switch row := row.(type) {
-	case []any:
-		cells = row
-	case *pyjson.Object:
-		for _, cell := range row.All() {
-			cells = append(cells, cell)
-		}
-	default:
-		return row
-	}
-	var key strings.Builder
-	for _, cell := range cells {
-		switch cell.(type) {
-		case []any, *pyjson.Object:
+		source := s.numbers.find(t.number.readings())
+		switch {
+		case source == nil:
+			unsourced = append(unsourced, mention{from: m.from, to: m.to, kind: m.kind, stance: m.stance})
+		case !m.given:
+			total += source.number.value
+			fallthrough
 		default:
-			key.WriteString(pyjson.Str(cell) + "\x00")
-		}
-	}
-	return key.String()
-}
-
-func (s *sources) addOnce(text string) {
-	if !s.added[text] {
-		s.added[text] = true
-		s.addText(text)
-	}
-}
-
-func (s *sources) addText(text string) []token {
-	text = normalize(text)
-	tokens := tokenize(text)
-	s.phrases.collect(tokens, s.holds)
-	if v := s.byKey["symbol "+symbolKey(text)]; v != nil {
-		s.holds[v] = true
-	} else if strings.ContainsFunc(text, func(r rune) bool { return !isAlnum(r) }) {
-		for symbol := range symbols(text) {
-			s.holds[s.byKey["symbol "+symbol]] = true
-		}
-	}
-	for _, t := range tokens {
-		if t.number != nil {
-			for _, r := range t.number.readings() {
-				s.addNumber(r)
-			}
-			continue
-		}
-		// The parts of a date, a time or a padded code may be given as numbers.
-		for part := range strings.SplitSeq(t.key, ":") {
-			if part != "" && digits(part) == len(part) {
-				if n, err := strconv.Atoi(part); err == nil {
-					s.addInteger(n)
-				}
+			if len(operands) < maxOperands && !slices.Contains(operands, source.number.value) {
+				operands = append(operands, source.number.value)
 			}
 		}
 	}
-	return tokens
-}
-
-// addRanges lets an answer go through "ids 1 to 10" one by one.
-func (s *sources) addRanges(question []token) {
-	budget := maxRange
-	for i := 0; i+2 < len(question); i++ {
-		from, word, to := question[i].number, question[i+1].key, question[i+2].number
-		between := word == "and" && i > 0 && question[i-1].key == "between"
-		if from == nil || to == nil || word != "to" && word != "through" && !between {
-			continue
+	var derived numberSet
+	add := func(x float64) {
+		if !math.IsNaN(x) {
+			derived.add(&value{number: &reading{key: "derived", value: math.Abs(x)}}, true)
 		}
-		if span := to.value - from.value; span > 0 && span <= float64(budget) {
-			budget -= int(span)
-			for n := range int(span) {
-				s.addInteger(int(math.Ceil(from.value)) + n)
+	}
+	add(total)
+	for i, a := range operands {
+		if a > 0 && a < 100 && c.question.percentage {
+			add(100 - a)
+		}
+		for _, b := range operands[:i] {
+			for _, x := range []float64{a + b, a - b, a / b, b / a} {
+				add(x)
 			}
 		}
 	}
-}
-
-func (s *sources) addInteger(n int) {
-	s.addNumber(reading{key: strconv.Itoa(n), value: float64(n)})
-}
-
-// addNumber adds a number and its size, since a difference of -39 is "39 fewer".
-func (s *sources) addNumber(r reading) {
-	if r.key == "" {
-		r.key = strconv.FormatFloat(r.value, 'f', -1, 64)
-	}
-	if s.numbers.exact[r.key] == nil {
-		v := s.goldNumbers.exact[r.key] // most are gold's
-		if v == nil {
-			v = &value{number: new(r)}
+	derived.sort()
+	for _, m := range unsourced {
+		n := *c.tokens[m.from].number
+		n.negative = false
+		readings := n.readings()
+		if n.fraction == "" && !n.percent { // a count is not a rounded quotient
+			readings[0].slack = 0
 		}
-		s.numbers.add(v, true)
+		isScale := m.stance == aside && n.value >= 10 && n.value == math.Pow10(len(n.whole)-1) // "× 100"
+		if len(operands) == 0 || !isScale && (derived.find(readings) == nil || len(operands) == 1 && n.value == math.Abs(total)) {
+			return m, true
+		}
 	}
-	if r.value < 0 {
-		s.addNumber(reading{key: r.key[1:], value: -r.value})
-	}
+	return mention{}, false
 }

@@ -1,32 +1,47 @@
 package rules
 
-import "github.com/vakra-cluster/vakra/internal/text/pyjson"
+import (
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
+)
 
 // maxNameTokens is the longest text in a response that counts as a value. A
 // longer one is prose, and an answer may quote it for the value inside.
 const maxNameTokens = 12
 
-// lexicon is the values that an answer may name: gold's, and the others that the
-// responses hold.
+// lexicon is all that an answer is read against: the question, gold, and the other
+// values that the responses hold. Nothing changes it once it is made.
 type lexicon struct {
+	question *question
+	table    table
+
 	byKey map[string]*value
-	// gold is in gold's order, without duplicates.
-	gold []*value
-	// columns are the responses' values, without duplicates in a column.
-	columns [][]*value
+	// gold is in gold's order, without duplicates, and goldWords has its words.
+	gold      []*value
+	goldWords map[string]bool
+	// headings has the stems of the responses' keys.
+	headings map[string]bool
+	// given has the values that the question names.
+	given map[*value]bool
+	// yes and no are gold's codes for them, where the question asks for one.
+	yes, no    *value
+	hasSymbols bool
 
 	phrases                   *phrases
 	goldNumbers, otherNumbers numberSet
 }
 
-// newLexicon indexes gold and the given columns of the responses.
-func newLexicon(gold any, columns [][]any) *lexicon {
-	cells := 0
-	for range pyjson.Leaves(gold) {
-		cells++
+func lexiconOf(c Case) *lexicon {
+	return study(lexicons, c, func() (*lexicon, int) {
+		l := newLexicon(c)
+		return l, len(l.byKey)
+	})
+}
+
+func newLexicon(c Case) *lexicon {
+	l := &lexicon{
+		question: readQuestion(c.Question), phrases: newPhrases(),
+		byKey: map[string]*value{}, goldWords: map[string]bool{}, headings: map[string]bool{}, given: map[*value]bool{},
 	}
-	l := &lexicon{byKey: make(map[string]*value, cells), phrases: newPhrases()}
-	goldWords := map[string]bool{}
 	// Cells repeat, and those of the responses are mostly gold's.
 	byText := map[string]*value{}
 	read := func(cell any) *value {
@@ -41,60 +56,93 @@ func newLexicon(gold any, columns [][]any) *lexicon {
 		}
 		return v
 	}
-	for leaf := range pyjson.Leaves(gold) {
-		if v := read(leaf); v != nil && l.byKey[v.key] == nil {
-			v.gold = true
-			l.add(v, &l.goldNumbers)
-			l.gold = append(l.gold, v)
-			for word := range v.words() {
-				goldWords[word] = true
-			}
-		}
+	if !c.GoldDeclines {
+		l.table = newTable(c.Gold, func(cell any) *value { return l.addGold(read(cell)) })
 	}
-	// "John Smith" is no other value than gold's "John" and "Smith".
-	madeOfGold := func(v *value) bool {
-		for word := range v.words() {
-			if !goldWords[word] && l.goldNumbers.exact[word] == nil {
-				return false
-			}
-		}
-		return v.length > 1
-	}
-
-	for _, cells := range columns {
-		var column []*value
-		seen := map[*value]bool{}
-		for _, cell := range cells {
-			v := read(cell)
-			switch {
-			case v == nil:
-				continue
-			case l.byKey[v.key] != nil:
-				v = l.byKey[v.key]
-			case v.length > maxNameTokens || madeOfGold(v):
-				continue
-			default:
-				l.add(v, &l.otherNumbers)
-			}
-			if !seen[v] {
-				seen[v] = true
-				column = append(column, v)
-			}
-		}
-		l.columns = append(l.columns, column)
-	}
+	l.addResponses(c, read)
+	l.addCodes(c)
 	l.phrases.link()
 	l.goldNumbers.sort()
 	l.otherNumbers.sort()
+	for _, m := range l.find(c.Question, false).mentions {
+		// The "5" of "5 stars" does not give 4.9.
+		if m.value != nil && !m.rounded {
+			l.given[m.value] = true
+		}
+	}
 	return l
 }
 
-func (l *lexicon) add(v *value, numbers *numberSet) {
+func (l *lexicon) addGold(v *value) *value {
+	if v == nil {
+		return nil
+	}
+	if l.byKey[v.key] == nil {
+		v.gold = true
+		l.gold = append(l.gold, v)
+		for word := range v.words() {
+			l.goldWords[word] = true
+		}
+	}
+	return l.add(v)
+}
+
+func (l *lexicon) addResponses(c Case, read func(any) *value) {
+	columns, holdsGold := map[string][]*value{}, map[string]bool{}
+	for response := range responses(c.Calls) {
+		for name, cell := range cells(response) {
+			v := read(cell)
+			if v == nil || l.byKey[v.key] == nil && (v.length > maxNameTokens || l.madeOfGold(v)) {
+				continue
+			}
+			v = l.add(v)
+			v.heading, columns[name] = name, append(columns[name], v)
+			holdsGold[name] = holdsGold[name] || v.gold
+		}
+	}
+	for name, column := range columns {
+		for _, word := range headingWords(name) {
+			l.headings[stem(word)] = true
+		}
+		for _, v := range column {
+			v.rival = v.rival || holdsGold[name] && !v.gold
+		}
+	}
+	for _, call := range c.Calls {
+		arguments, _ := pyjson.Parse(call.GetArguments()) // what is not JSON passes nothing on
+		for cell := range pyjson.Leaves(arguments) {
+			if v := read(cell); v != nil && l.byKey[v.key] != nil {
+				l.byKey[v.key].passedOn = true
+			}
+		}
+	}
+}
+
+// madeOfGold says that "John Smith" is no other value than gold's "John" and "Smith".
+func (l *lexicon) madeOfGold(v *value) bool {
+	for word := range v.words() {
+		if !l.goldWords[word] && l.goldNumbers.exact[word] == nil {
+			return false
+		}
+	}
+	return v.length > 1
+}
+
+// add returns the lexicon's value with v's key, which is v if it had none.
+func (l *lexicon) add(v *value) *value {
+	if known := l.byKey[v.key]; known != nil {
+		return known
+	}
 	l.byKey[v.key] = v
 	switch {
+	case v.number != nil && v.gold:
+		l.goldNumbers.add(v, v.fraction)
 	case v.number != nil:
-		numbers.add(v, v.fraction)
+		l.otherNumbers.add(v, v.fraction)
 	case v.length > 0:
 		l.phrases.add(v)
+	default:
+		l.hasSymbols = true
 	}
+	return v
 }

@@ -15,39 +15,39 @@ var (
 	// jsonEscapes are what an answer shows when it copies from a response's text.
 	jsonEscapes  = regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+`)
 	superscripts = regexp.MustCompile(`10[⁻⁰¹²³⁴-⁹]+`)
+	// groupSpace is a space that keeps a number's groups together, Unicode's or LaTeX's.
+	groupSpace = regexp.MustCompile(`(?:[\x{a0}\x{2007}-\x{200a}\x{202f}]|\\[,;: ]|\{\\?,\}|,\\!)(\d{3})\b`)
+	latex      = strings.NewReplacer(`\boxed`, " boxed ", `\fbox`, " boxed ", `\textbf`, "", `\text`, "", `\mathrm`, "", `\mathbf`, "",
+		`\approx`, "=", `\cdot`, "×", `\dfrac`, " frac", `\frac`, " frac", `\,`, " ", `\;`, " ", `\(`, " ", `\)`, " ", `{.}`, ".", `\`, "")
 )
 
 // normalize gives each character one spelling: no accents, escapes, typographic
 // quotes and dashes, or wide and joined forms. It keeps case, which tells the
 // grade "A" from the article.
 func normalize(s string) string {
-	if strings.Contains(s, `\`) {
-		s = jsonEscapes.ReplaceAllStringFunc(s, func(escapes string) string {
-			decoded, _ := pyjson.Parse(`"` + escapes + `"`) // the pattern admits only valid JSON
-			return pyjson.Str(decoded)
-		})
-		s = strings.ReplaceAll(s, `\`, "") // Markdown's and LaTeX's escapes
-	}
-	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf || r == '\\' || r == '{' }) {
 		return s
 	}
+	s = jsonEscapes.ReplaceAllStringFunc(s, func(escapes string) string {
+		decoded, _ := pyjson.Parse(`"` + escapes + `"`) // the pattern admits only valid JSON
+		return pyjson.Str(decoded)
+	})
+	s = latex.Replace(groupDigits(s))
 	s = superscripts.ReplaceAllStringFunc(s, func(power string) string { return "10^" + power[len("10"):] })
-	s = thinThousands(s)
 	return strings.Map(plainRune, norm.NFKD.String(strings.Map(plainRune, s)))
 }
 
-// thinThousands turns the narrow spaces that group digits into commas.
-func thinThousands(s string) string {
-	if !strings.ContainsAny(s, "\u2009\u202f") {
-		return s
-	}
-	runes := []rune(s)
-	for i := 1; i+1 < len(runes); i++ {
-		if (runes[i] == '\u2009' || runes[i] == '\u202f') && unicode.IsDigit(runes[i-1]) && unicode.IsDigit(runes[i+1]) {
-			runes[i] = ','
+// groupDigits turns the spaces that group digits into commas.
+func groupDigits(s string) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range groupSpace.FindAllStringSubmatchIndex(s, -1) {
+		if unicode.IsDigit(lastRune(s[:m[0]])) {
+			out.WriteString(s[done:m[0]] + ",")
+			done = m[2]
 		}
 	}
-	return string(runes)
+	return out.String() + s[done:]
 }
 
 func plainRune(r rune) rune {

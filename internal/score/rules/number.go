@@ -14,6 +14,7 @@ type number struct {
 	scale           int16 // the power of ten of a following "million"
 	negative        bool
 	percent         bool
+	unit            uint8   // an index of conversions
 	value           float64 // without scale
 }
 
@@ -40,6 +41,20 @@ var (
 	smallNumbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
 	tens         = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
 	scales       = map[string]int16{"hundred": 2, "thousand": 3, "k": 3, "million": 6, "m": 6, "billion": 9, "bn": 9, "trillion": 12}
+	// conversions are the factors from a unit to those that a database may store it in.
+	conversions = [][]float64{nil, {100, 0.001}, {0.01}, {1000}, {1000, 2.20462}, {0.453592}, {60}, {12}, {-1}}
+	unitsByWord = func() map[string]uint8 {
+		byWord := map[string]uint8{}
+		for i, words := range []string{
+			"m meter meters metre metres", "cm centimeters centimetres", "km kilometers kilometres tonne tonnes tons", "kg kilograms",
+			"lb lbs pounds", "hour hours minutes", "year years", "w west s south",
+		} {
+			for word := range strings.FieldsSeq(words) {
+				byWord[word] = uint8(i + 1)
+			}
+		}
+		return byWord
+	}()
 	// pronounLeads make "one" a pronoun.
 	pronounLeads = wordSet("the this that which no each any every")
 )
@@ -77,10 +92,11 @@ func (n *number) scaled(power int) reading {
 	return r
 }
 
-// readings lists what the number may mean: "1.5 million" is 1,500,000, or 1.5 in
-// a column of millions, and "36%" is 36 or the ratio 0.36.
+// readings lists what the number may mean: "1.5 million" is 1,500,000, or 1.5 in a
+// column of millions, "36%" is 36 or the ratio 0.36, and "1.88 m" is also 188.
 func (n *number) readings() []reading {
-	all := []reading{n.scaled(0)}
+	plain := n.scaled(0)
+	all := []reading{plain}
 	if n.scale != 0 {
 		all = append(all, n.scaled(int(n.scale)))
 	}
@@ -89,11 +105,15 @@ func (n *number) readings() []reading {
 		ratio.key = "" // 100% is not a count of 1
 		all = append(all, ratio)
 	}
+	for _, factor := range conversions[n.unit] {
+		value := plain.value * factor
+		all = append(all, reading{strconv.FormatFloat(value, 'f', -1, 32), value, plain.slack * math.Abs(factor)})
+	}
 	return all
 }
 
 // readNumberWords reads "seven" and "twenty-one" as numbers, and applies the
-// words around a number: "minus", "million", "percent".
+// words around a number: "minus", "million", "percent", "metres".
 func readNumberWords(tokens []token) {
 	touches := func(i int) bool {
 		return 0 < i && i < len(tokens) && len(tokens[i].gap) <= 3 && strings.Trim(tokens[i].gap, " *-") == ""
@@ -124,7 +144,10 @@ func readNumberWords(tokens []token) {
 		}
 		if touches(i + 1) {
 			t.number.scale = scales[tokens[i+1].key]
-			t.number.percent = t.number.percent || tokens[i+1].key == "percent"
+			t.number.percent = t.number.percent || tokens[i+1].key == "percent" || tokens[i+1].key == "per" && touches(i+2) && tokens[i+2].key == "cent"
+		}
+		if touches(i+1) || i+1 < len(tokens) && strings.TrimSpace(tokens[i+1].gap) == "°" {
+			t.number.unit = unitsByWord[tokens[i+1].key]
 		}
 	}
 }

@@ -1,7 +1,5 @@
 package rules
 
-import "iter"
-
 // phrases finds many sequences of tokens in one pass over a text: an
 // Aho-Corasick automaton, since gold can have 100,000 values. Call add for each,
 // then link once.
@@ -76,27 +74,12 @@ func (p *phrases) longestAt(at int32) int32 {
 	return p.nodes[at].shorter
 }
 
-// longest yields each token that ends a phrase, with the longest that it ends.
-// With withinItems, no phrase reaches over a comma or a line's end.
-func (p *phrases) longest(tokens []token, withinItems bool) iter.Seq2[int, *node] {
-	return func(yield func(int, *node) bool) {
-		var at int32
-		for i, t := range tokens {
-			if withinItems && separates(t.gap) {
-				at = 0
-			}
-			at = p.step(at, t.key)
-			if found := p.longestAt(at); found != 0 && !yield(i, &p.nodes[found]) {
-				return
-			}
-		}
-	}
-}
-
 // collect adds to found every phrase that occurs in tokens, inside another or not.
 func (p *phrases) collect(tokens []token, found map[*value]bool) {
-	for _, n := range p.longest(tokens, false) {
-		p.note(n, found)
+	var at int32
+	for _, t := range tokens {
+		at = p.step(at, t.key)
+		p.note(&p.nodes[p.longestAt(at)], found)
 	}
 }
 

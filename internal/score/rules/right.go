@@ -1,23 +1,41 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// comparison is an answer and its question, read against gold and the responses.
-type comparison struct {
-	*lexicon
-	answer, question passage
+// Right finds whether an answer claims the columns of gold that the question asks for.
+// It may round a fraction.
+func Right(c Case) *vakrav1.Finding {
+	return compare(c, func(l *lexicon) string {
+		claim := l.claimOf(c.Answer, l.asked(), false)
+		if why := claim.differs(c.Answer); why != "" || len(claim.wanted) == 0 {
+			return why
+		}
+		return cmp.Or(claim.mispaired(), claim.swapped())
+	})
 }
 
-// Right finds whether an answer gives all of gold, or only the cells in part unless
-// that is nil. The rest of gold is never held against it.
-func Right(c Case, part []any) *vakrav1.Finding {
+// Correct finds whether an answer claims gold's first column, with every number exact, as
+// VAKRA's judge is told to. The rest of gold is never held against it.
+func Correct(c Case) *vakrav1.Finding {
+	return compare(c, func(l *lexicon) string {
+		first := l.table.columns[:min(1, len(l.table.columns))]
+		why := l.claimOf(c.Answer, first, true).differs(c.Answer)
+		if why != "" && len(l.goldNumbers.rounded) > 0 && l.claimOf(c.Answer, first, false).differs(c.Answer) == "" {
+			return why + " Without an exact match of the calls, a rounded number does not count."
+		}
+		return why
+	})
+}
+
+// compare settles the cases that need no reading, and leaves the rest to differs.
+func compare(c Case, differs func(*lexicon) string) *vakrav1.Finding {
 	switch why := c.Unread(); {
 	case why != "":
 		return fail(why)
@@ -25,133 +43,100 @@ func Right(c Case, part []any) *vakrav1.Finding {
 		return pass("Gold declines, and so does the answer.")
 	case c.GoldDeclines:
 		return fail("Gold declines, and the answer does not.")
+	case c.Verbatim:
+		return pass("The answer is gold's own.")
 	}
+	if why := differs(lexiconOf(c)); why != "" {
+		return fail(why)
+	}
+	return pass("The answer claims what gold holds.")
+}
 
-	l := study(lexicons, c, func() (*lexicon, int) {
-		var columns [][]any
-		for response := range responses(c.Calls) {
-			columns = append(columns, columnsOf(response)...)
+// differs says how the claim differs from the wanted values, or returns "".
+func (c *claim) differs(answer string) string {
+	isZero := len(c.wanted) == 1 && c.wanted[0].key == "number 0"
+	switch _, givesZero := c.gives[c.byKey["number 0"]]; {
+	case len(c.wanted) == 0 && !c.saysNone(answer):
+		return "Gold is empty, and the answer does not say that there are none."
+	case len(c.wanted) == 0, isZero && !givesZero && c.saysNone(answer) && len(c.leads) == 0:
+		return c.tooMuch()
+	}
+	if why := c.lacks(); why != "" {
+		return why
+	}
+	for _, l := range c.leads {
+		if !l.isGold() {
+			return fmt.Sprintf("The answer claims %s, and has gold only in passing.", c.show(l.mention))
 		}
-		l := newLexicon(c.Gold, columns)
-		return l, len(l.byKey)
+	}
+	if c.refuses() {
+		return "The answer declines."
+	}
+	if !slices.ContainsFunc(c.leads, func(l lead) bool { return !l.echo }) && (Declines(answer) || c.kinds[aNumber] && !c.question.negative && c.saysNone(answer)) {
+		return fmt.Sprintf("The answer has %s only in repeating the question.", list(c.wanted))
+	}
+	return cmp.Or(c.tooMuch(), c.misordered())
+}
+
+// lacks names the wanted values that the claim does not give.
+func (c *claim) lacks() string {
+	missing := slices.DeleteFunc(slices.Clone(c.wanted), func(v *value) bool {
+		_, given := c.gives[v]
+		return given
 	})
-	r := comparison{l, l.read(c.Answer), l.read(c.Question)}
-
-	wanted := r.gold
-	if part != nil {
-		wanted = r.lookUp(part)
-	}
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(v *value) bool { return r.answer.names[v] })
-	none := func() bool { return saysNone(c.Answer) && r.newNumber() == "" }
-
-	explanation := "The answer holds every gold value."
-	switch {
-	case len(wanted) == 0 && !none():
-		return fail("Gold is empty, and the answer does not say that there are none.")
-	case len(wanted) == 0:
-		explanation = "Gold is empty, and the answer says so."
-	case len(wanted) == 1 && len(missing) == 1 && missing[0].key == "number 0" && none():
-		explanation = "Gold is 0, and the answer says that there are none."
-	case len(missing) == 1:
-		return fail(fmt.Sprintf("The answer lacks %s.", missing[0]))
-	case len(missing) > 1:
-		return fail(fmt.Sprintf("The answer lacks %d of gold's %d values: %s.", len(missing), len(wanted), list(missing)))
-	default:
-		if instead := r.onlyEchoes(wanted, c.Answer); instead != "" {
-			return fail(fmt.Sprintf("The answer has %s only in repeating the question, and %s.", list(wanted), instead))
-		}
-	}
-	if hedge := r.hedge(); hedge != "" {
-		return fail(hedge)
-	}
-	return pass(explanation)
-}
-
-// lookUp returns gold's values for some of its cells.
-func (l *lexicon) lookUp(cells any) []*value {
-	var values []*value
-	seen := map[string]bool{}
-	for leaf := range pyjson.Leaves(cells) {
-		if v := newValue(leaf); v != nil && !seen[v.key] {
-			seen[v.key] = true
-			values = append(values, l.byKey[v.key])
-		}
-	}
-	return values
-}
-
-// newNumber returns a figure other than 0 that the answer states and that comes
-// from neither the question nor a value in the responses.
-func (r comparison) newNumber() string {
-	known := map[string]bool{"0": true}
-	for _, t := range r.question.tokens {
-		known[t.key] = true
-	}
-	for _, m := range r.answer.mentions {
-		if m.value.number == nil || len(r.gold) == 0 || m.value.gold {
-			for _, t := range r.answer.tokens[m.from:m.to] {
-				known[t.key] = true
-			}
-		}
-	}
-	for _, t := range r.answer.tokens {
-		if t.number != nil && t.role == stated && !known[t.key] {
-			return t.text
-		}
-	}
-	return ""
-}
-
-// onlyEchoes catches an answer that holds gold by the accident of repeating the
-// question: "Genre 3 has 7 games", where gold is 3. It says what the answer
-// does instead, or nothing if the answer can stand.
-func (r comparison) onlyEchoes(wanted []*value, answer string) string {
-	if slices.ContainsFunc(wanted, func(v *value) bool { return !r.question.names[v] }) {
+	if len(missing) == 0 {
 		return ""
 	}
-	type setting struct {
-		before string
-		value  *value
+	if len(missing) > 1 {
+		return fmt.Sprintf("The answer lacks %d of gold's %d values: %s.", len(missing), len(c.wanted), list(missing))
 	}
-	settingOf := func(p passage, m mention) setting {
-		if m.from == 0 || separates(p.tokens[m.from].gap) {
-			return setting{"", m.value}
-		}
-		return setting{p.tokens[m.from-1].key, m.value}
-	}
-	asked := map[setting]bool{}
-	for _, m := range r.question.mentions {
-		asked[settingOf(r.question, m)] = true
-	}
-	for _, m := range r.answer.mentions {
-		if s := settingOf(r.answer, m); m.value.gold && (s.before == "" || !asked[s]) {
-			return ""
+	for _, m := range slices.Backward(c.mentions) {
+		if m.value == missing[0] {
+			how := map[stance]string{secondary: "has %s only in passing", denied: "denies %s", doubted: "does not commit to %s", retracted: "takes back %s"}[m.stance]
+			return "The answer " + fmt.Sprintf(cmp.Or(how, "lacks %s"), m.value) + "."
 		}
 	}
+	return fmt.Sprintf("The answer lacks %s.", missing[0])
+}
 
-	if wanted[0].number != nil {
-		if n := r.newNumber(); n != "" {
-			return "states " + n
-		}
-		if saysNone(answer) && !saysNone(joinKeys(r.question.tokens)) {
-			return "says that there are none"
-		}
+// tooMuch names what the claim has besides gold.
+func (c *claim) tooMuch() string {
+	if extras := c.extras(); len(extras) > 0 {
+		return fmt.Sprintf("The answer lists %s along with gold.", c.showAll(extras))
 	}
-	if Declines(answer) {
-		return "declines"
+	if crowd := c.crowd(); len(crowd) > 0 {
+		return fmt.Sprintf("The answer singles nothing out, and also names %s.", c.showAll(crowd))
 	}
 	return ""
 }
 
-// list shows the first few values.
+// saysNone reports whether the answer says that there are none, and claims no count of its own.
+func (c *claim) saysNone(answer string) bool {
+	counts := slices.ContainsFunc(c.mentions, func(m mention) bool {
+		t := c.tokens[m.from]
+		return m.kind == aNumber && m.stance == claimed && !m.given && t.role == stated && t.number.value != 0 && (m.value == nil || len(c.gold) > 0 && m.value.rival)
+	})
+	return !counts && findsNothing(answer) && (len(c.tokens) == 0 || slices.ContainsFunc(c.tokens, func(t token) bool { return t.stance != doubted }))
+}
+
+const shownValues = 3
+
 func list(values []*value) string {
-	const shown = 3
+	return listOf(len(values), func(i int) string { return values[i].String() })
+}
+
+func (p *passage) showAll(mentions []mention) string {
+	return listOf(len(mentions), func(i int) string { return p.show(mentions[i]) })
+}
+
+// listOf shows the first few of n values.
+func listOf(n int, show func(int) string) string {
 	var texts []string
-	for _, v := range values[:min(shown, len(values))] {
-		texts = append(texts, v.String())
+	for i := range min(shownValues, n) {
+		texts = append(texts, show(i))
 	}
-	if len(values) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(values)-shown)
+	if n > shownValues {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), n-shownValues)
 	}
 	return strings.Join(texts, ", ")
 }

@@ -1,8 +1,17 @@
-// Package rules judges an answer with no model. It looks for values and does not
-// understand sentences; docs/reference/scoring.md has its rules and limits. It does
-// no I/O, and takes time about linear in the size of a case.
+// Package rules judges an answer with no model. It finds what the answer claims, and
+// compares that with gold as a table. docs/reference/scoring.md has its rules and limits.
+// It does no I/O, and takes time about linear in the size of a case.
 //
-// Which question is put to it, and what follows from a finding, is package score's.
+// An answer goes through these steps, each with its own files:
+//
+//  1. Words: normalize, token, figure, number, date and symbol.
+//  2. The values that it names: lexicon, codes and mention; stranger for those that no response holds.
+//  3. How it says them: outline for its clauses and lines, stance for what is denied or an aside.
+//  4. Its claim: claim, and list for what stands on a level with gold.
+//  5. The findings: right, with table and rows; and grounded.
+//
+// It knows English cue words and no grammar. Which question is put to it, and what
+// follows from a finding, is package score's.
 package rules
 
 import (
@@ -26,10 +35,14 @@ const Blank = "The answer is blank."
 type Case struct {
 	Question, Answer string
 	Calls            []*vakrav1.Call
+	// ToolNotes is what the descriptions of gold's tools say.
+	ToolNotes string
 	// Gold is gold's answer as pyjson reads it, and GoldSource its text.
 	Gold         any
 	GoldSource   string
 	GoldDeclines bool
+	// Verbatim says that the answer is gold's own, to the letter.
+	Verbatim bool
 }
 
 // Unread says why an answer fails without being read, or returns "".

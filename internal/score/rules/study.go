@@ -21,7 +21,7 @@ var (
 	allSources = memo.New[studyKey, *sources](96 << 20)
 )
 
-type studyKey struct{ gold, question, calls string }
+type studyKey struct{ gold, question, notes, calls string }
 
 // study returns what work makes of a case's gold, question and responses.
 func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T {
@@ -35,10 +35,10 @@ func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T
 	}
 	var calls strings.Builder
 	for _, call := range c.Calls {
-		fmt.Fprintf(&calls, "%d %t %d:", call.GetOutcome(), call.GetRetriever(), len(call.GetResponse()))
+		fmt.Fprintf(&calls, "%d %t %q %d:", call.GetOutcome(), call.GetRetriever(), call.GetArguments(), len(call.GetResponse()))
 		calls.WriteString(call.GetResponse())
 	}
-	return known.Value(studyKey{c.GoldSource, c.Question, calls.String()}, func() (T, int) {
+	return known.Value(studyKey{c.GoldSource, c.Question, c.ToolNotes, calls.String()}, func() (T, int) {
 		made, values := work()
 		return made, size + values*valueBytes
 	})

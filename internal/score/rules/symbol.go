@@ -1,14 +1,15 @@
 package rules
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 )
 
 const (
 	quotes  = "\"'`"
-	openers = quotes + "*([{:|"
-	closers = quotes + "*)]}:|.!?"
+	openers = quotes + "*([{:|$"
+	closers = quotes + "*)]}:|.!?$"
 )
 
 // symbolLeads are words after which a bare "-" is a value and not a dash.
@@ -28,35 +29,27 @@ func symbolKey(text string) string {
 	}, text)
 }
 
-// symbols returns the keys of the symbols that a normalized text gives as
-// values: quoted, or standing free. Bullets, headings, hyphens, signs and the
-// dashes and operators between words are punctuation.
-func symbols(text string) map[string]bool {
-	found := map[string]bool{}
-	quotedSymbols(text, found)
-	for line := range strings.Lines(text) {
-		fields := strings.Fields(line)
-		for i, field := range fields {
-			if !isPunctuation(fields, i) {
-				freeSymbols(field, found)
+// symbols yields the places of the symbols that a normalized text gives as values:
+// quoted, or standing free. Bullets, headings, hyphens, signs and the dashes and
+// operators between words are punctuation. They come in order.
+func symbols(text string) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		at := 0
+		for line := range strings.Lines(text) {
+			fields := strings.Fields(line)
+			for i, field := range fields {
+				at += strings.Index(text[at:], field)
+				if !isPunctuation(fields, i) {
+					start := at
+					for part := range strings.SplitSeq(strings.ReplaceAll(field, ";", ","), ",") {
+						if from, to := symbolIn(part); from < to && !yield(start+from, start+to) {
+							return
+						}
+						start += len(part) + 1
+					}
+				}
+				at += len(field)
 			}
-		}
-	}
-	delete(found, "")
-	return found
-}
-
-func quotedSymbols(text string, found map[string]bool) {
-	open := -1
-	for i, r := range text {
-		switch {
-		case isAlnum(r):
-			open = -1
-		case strings.ContainsRune(quotes, r):
-			if open >= 0 && text[open] == text[i] && !isAlnum(lastRune(text[:open])) && !isAlnum(firstRune(text[i+1:])) {
-				found[symbolKey(text[open:i])] = true
-			}
-			open = i
 		}
 	}
 }
@@ -75,13 +68,19 @@ func isPunctuation(fields []string, i int) bool {
 		next != "and" && next != "or" && next != "|" && next[0] != '('
 }
 
-// freeSymbols reads a field such as `(+),` or `label:-`.
-func freeSymbols(field string, found map[string]bool) {
-	for part := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == ',' || r == ';' }) {
-		tail := part[len(strings.TrimRightFunc(part, func(r rune) bool { return !isAlnum(r) })):]
-		opened := strings.TrimLeft(tail, openers)
-		if len(tail) == len(part) || len(opened) < len(tail) {
-			found[symbolKey(strings.TrimRight(opened, closers))] = true
+// symbolIn finds the symbol in a field such as `(+)`, `"*".` or `label:-`.
+func symbolIn(field string) (from, to int) {
+	tail := field[len(strings.TrimRightFunc(field, func(r rune) bool { return !isAlnum(r) })):]
+	if open := strings.IndexAny(tail, quotes); open >= 0 {
+		if n := strings.IndexByte(tail[open+1:], tail[open]); n > 0 {
+			from = len(field) - len(tail) + open + 1
+			return from, from + n
 		}
 	}
+	opened := strings.TrimLeft(tail, openers)
+	if len(tail) < len(field) && len(opened) == len(tail) {
+		return 0, 0
+	}
+	from = len(field) - len(opened)
+	return from, from + len(strings.TrimRight(opened, closers))
 }

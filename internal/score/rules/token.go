@@ -19,6 +19,11 @@ type token struct {
 	// number is set for figures, and for words that name one.
 	number *number
 	role   role
+	// In an answer: whether it is part of a mention, and how and where it is said.
+	mentioned bool
+	stance    stance
+	weight    weight
+	clause    int32
 }
 
 // role is what a token does in its sentence.
@@ -32,11 +37,15 @@ const (
 	// loose may be a value, but claims nothing that needs a source: a number word, or
 	// a table's row number.
 	loose
+	// datePart is a date's month or day.
+	datePart
+	// symbol is a value without letters or digits.
+	symbol
 )
 
 var (
 	// functionWords are also codes, grades and symbols of elements.
-	functionWords = wordSet("a i am an as at be by do he if in is it me no of on or so to up us we all and any are for not the was none other")
+	functionWords = wordSet("a i am an as at be by do he if in is it me no of on or so to up us we all and any are can for not the was none other")
 	// synonyms let "yes" answer a column of "true".
 	synonyms = map[string]string{"true": "yes", "false": "no"}
 	fold     = cases.Fold()
@@ -91,8 +100,8 @@ func countRuns(text string) (n int) {
 	return n
 }
 
-// scanWord reads letters and digits with the underscores and apostrophes among
-// them, and the sign that ends "C++" or "A-".
+// scanWord reads letters and digits with the apostrophes among them, and the sign that
+// ends "C++" or "A-". An underscore parts "air_force", but not "TR001_1".
 func scanWord(s string) token {
 	if r, size := utf8.DecodeRuneInString(s); unspaced(r) {
 		return token{key: s[:size], text: s[:size]}
@@ -101,7 +110,7 @@ func scanWord(s string) token {
 	for i, r := range s {
 		if isAlnum(r) && !unspaced(r) {
 			n = i + utf8.RuneLen(r)
-		} else if r != '_' && (r != '\'' || i > n) {
+		} else if r == '_' && unicode.IsLetter(lastRune(s[:i])) && unicode.IsLetter(firstRune(s[i+1:])) || r != '_' && (r != '\'' || i > n) {
 			break
 		}
 	}

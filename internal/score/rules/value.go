@@ -12,6 +12,9 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// maxHeading is how many bytes of a key name a column.
+const maxHeading = 100
+
 // value is a cell of gold or of a response. It is a symbol, a number or a phrase.
 type value struct {
 	// key is the same for cells that an answer cannot tell apart.
@@ -24,8 +27,57 @@ type value struct {
 	// hasItems marks a phrase with a comma or a line's end of its own.
 	hasItems bool
 	gold     bool
+	// rival marks a value that could be taken for gold: one from a response's column
+	// that holds gold, or another code of gold's family.
+	rival bool
+	// passedOn marks an argument of a call: a step on the way to the answer.
+	passedOn bool
+	kind     kind
+	// places has a bit for each of gold's first columns that holds the value.
+	places uint32
+	// heading is the name of the last column of the responses that holds it.
+	heading string
+	// means is the stored code that this phrase spells out.
+	means *value
 	// length is a phrase's, in tokens. Its key is their keys, each after a space.
 	length int32
+}
+
+// kind sorts values by what they look like. Only one of gold's kind can be taken for gold.
+type kind uint8
+
+const (
+	aName kind = iota
+	// aWord is a name that the answer writes without capitals.
+	aWord
+	anID
+	aDate
+	aSymbol
+	aYesOrNo
+	aNumber
+	aYear
+	aPercentage
+	kinds
+)
+
+// family joins the kinds that compete to answer the same part of a question.
+func (k kind) family() kind {
+	if k < aYesOrNo {
+		return aName
+	}
+	return min(k, aNumber)
+}
+
+// kindOf sorts a phrase by its tokens.
+func kindOf(tokens []token) kind {
+	const leastID = 5 // "PS2" and "X360" are names
+	switch key := tokens[0].key; {
+	case len(tokens) > 2 && tokens[1].role == datePart, strings.Contains(key, ":"):
+		return aDate
+	case len(tokens) == 1 && len(key) >= leastID && strings.ContainsAny(key, "0123456789"):
+		return anID
+	}
+	return aName
 }
 
 // newValue returns nil for a cell that is absent.
@@ -35,14 +87,14 @@ func newValue(leaf any) *value {
 	}
 	v := &value{text: pyjson.Str(leaf)}
 	text := normalize(v.text)
-	if symbol := symbolKey(text); symbol != "" {
-		v.key = "symbol " + symbol
+	if signs := symbolKey(text); signs != "" {
+		v.key, v.kind = "symbol "+signs, aSymbol
 		return v
 	}
 	tokens := tokenize(text)
 	if t := tokens[0]; len(tokens) == 1 && t.number != nil && t.role == stated {
 		r := t.number.scaled(0)
-		v.key, v.number = "number "+r.key, &r
+		v.key, v.number, v.kind = "number "+r.key, &r, aNumber
 		v.fraction = t.number.fraction != "" || t.number.power != 0
 		return v
 	}
@@ -50,7 +102,7 @@ func newValue(leaf any) *value {
 	for _, t := range tokens {
 		key.WriteString(" " + t.key)
 	}
-	v.key, v.length = key.String(), int32(len(tokens))
+	v.key, v.length, v.kind = key.String(), int32(len(tokens)), kindOf(tokens)
 	v.hasItems = slices.ContainsFunc(tokens[1:], func(t token) bool { return separates(t.gap) })
 	return v
 }
@@ -93,48 +145,36 @@ func responses(calls []*vakrav1.Call) iter.Seq[any] {
 	}
 }
 
-// column is the cells that have the same place in the rows of a response.
-type column struct {
-	cells []any
-	below map[string]*column
-}
-
-// columnsOf returns the cells of a decoded response by column.
-func columnsOf(response any) [][]any {
-	var all []*column
-	child := func(c *column, name string) *column {
-		if c.below[name] == nil {
-			c.below[name] = &column{below: map[string]*column{}}
-			all = append(all, c.below[name])
-		}
-		return c.below[name]
-	}
-	var walk func(v any, c *column, isRow bool)
-	walk = func(v any, c *column, isRow bool) {
-		switch v := v.(type) {
-		case []any:
-			for i, item := range v {
-				if isRow {
-					walk(item, child(c, strconv.Itoa(i)), false)
-				} else {
-					walk(item, c, true)
+// cells yields each cell of a decoded response with the name of its column: the
+// key above it, and its place if the row is a list.
+func cells(response any) iter.Seq2[string, any] {
+	return func(yield func(string, any) bool) {
+		var walk func(v any, name string, isRow bool) bool
+		walk = func(v any, name string, isRow bool) bool {
+			switch v := v.(type) {
+			case []any:
+				for i, item := range v {
+					below := name
+					if _, nested := item.([]any); isRow && !nested {
+						below += " " + strconv.Itoa(i)
+					}
+					if !walk(item, below, true) {
+						return false
+					}
 				}
+			case *pyjson.Object:
+				for key, item := range v.All() {
+					if !walk(item, plain.Head(key, maxHeading), false) {
+						return false
+					}
+				}
+			default:
+				return yield(name, v)
 			}
-		case *pyjson.Object:
-			for key, item := range v.All() {
-				walk(item, child(c, key), false)
-			}
-		default:
-			c.cells = append(c.cells, v)
+			return true
 		}
+		walk(response, "", false)
 	}
-	walk(response, child(&column{below: map[string]*column{}}, ""), false)
-
-	columns := make([][]any, len(all))
-	for i, c := range all {
-		columns[i] = c.cells
-	}
-	return columns
 }
 
 // Absent reports whether a cell gives an answer nothing to state.

@@ -833,6 +833,9 @@ type Evidence struct {
 	// others before them. They count in place of the episode's own. It is empty
 	// where that can change no response.
 	ReplayedCalls []*Call `protobuf:"bytes,41,rep,name=replayed_calls,json=replayedCalls,proto3" json:"replayed_calls,omitempty"`
+	// What the descriptions of gold's tools say of the codes in gold's answer, such
+	// as "'F' for female". At most 2 KiB.
+	ToolNotes     string `protobuf:"bytes,42,opt,name=tool_notes,json=toolNotes,proto3" json:"tool_notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -921,6 +924,13 @@ func (x *Evidence) GetReplayedCalls() []*Call {
 		return x.ReplayedCalls
 	}
 	return nil
+}
+
+func (x *Evidence) GetToolNotes() string {
+	if x != nil {
+		return x.ToolNotes
+	}
+	return ""
 }
 
 // EvaluatorRules are what VAKRA's evaluator gained after commit a44036a.
@@ -1701,7 +1711,7 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"\vachieved_by\x18\x02 \x01(\x05H\x00R\n" +
 	"achievedBy\x88\x01\x01\x12-\n" +
 	"\x12optional_arguments\x18\x03 \x03(\tR\x11optionalArgumentsB\x0e\n" +
-	"\f_achieved_by\"\xe7\x02\n" +
+	"\f_achieved_by\"\x86\x03\n" +
 	"\bEvidence\x12\x1f\n" +
 	"\vgold_answer\x18\x01 \x01(\tR\n" +
 	"goldAnswer\x121\n" +
@@ -1714,7 +1724,9 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"policyRule\x88\x01\x01\x12\x18\n" +
 	"\ahistory\x18\x06 \x01(\tR\ahistory\x12.\n" +
 	"\x05rules\x18( \x01(\v2\x18.vakra.v1.EvaluatorRulesR\x05rules\x125\n" +
-	"\x0ereplayed_calls\x18) \x03(\v2\x0e.vakra.v1.CallR\rreplayedCallsB\f\n" +
+	"\x0ereplayed_calls\x18) \x03(\v2\x0e.vakra.v1.CallR\rreplayedCalls\x12\x1d\n" +
+	"\n" +
+	"tool_notes\x18* \x01(\tR\ttoolNotesB\f\n" +
 	"\n" +
 	"_selectionB\x0e\n" +
 	"\f_policy_rule\"{\n" +
