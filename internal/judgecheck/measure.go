@@ -10,6 +10,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/stats"
+	"github.com/vakra-cluster/vakra/internal/score"
 )
 
 // Report is what a check found, in the shape of --json.
@@ -27,6 +28,9 @@ type Report struct {
 	Kinds         []Kind    `json:"kinds"`
 	Disagreements []Outcome `json:"disagreements"`
 	Holes         []Outcome `json:"holes"`
+	// SetAside are right answers that no judge should find grounded, since gold's own
+	// calls do not show gold. They are in no figure.
+	SetAside []Outcome `json:"set_aside"`
 }
 
 // Figures are of the answers that were judged. A share of no answers is nil.
@@ -67,6 +71,8 @@ type Outcome struct {
 	Why   string          `json:"why"`
 	Query string          `json:"query"`
 	Gold  json.RawMessage `json:"gold"`
+
+	goldHidden bool
 }
 
 // match pairs each label with its episode.
@@ -85,12 +91,21 @@ func match(labels []Label, episodes iter.Seq2[*results.Episode, error]) ([]Outco
 			return nil, errors.New("an executor did not make gold's calls, so it is older than this vakra; upgrade the cluster's roles, and check again into a new --out")
 		}
 		for _, o := range waiting[results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}] {
+			o.goldHidden = o.Right && e.Strict != nil && !score.ShowsGold(e.Query, string(gold.Answer), responsesOf(e))
 			if o.Query, o.Gold, o.Why = e.Query, gold.Answer, cmp.Or(why(e), o.Why); e.Strict != nil {
 				o.Accepted = new(*e.Strict == 1)
 			}
 		}
 	}
 	return outcomes, nil
+}
+
+func responsesOf(e *results.Episode) []string {
+	responses := []string{results.OrZero(e.Opening).Response}
+	for _, call := range e.Calls {
+		responses = append(responses, call.Response)
+	}
+	return responses
 }
 
 // why takes the finding that failed, which is the judge's last. If none did, it takes the
@@ -107,7 +122,9 @@ func why(e *results.Episode) string {
 }
 
 func measure(outcomes []Outcome) *Report {
-	r := &Report{Figures: figuresOf(outcomes), Disagreements: []Outcome{}, Holes: []Outcome{}}
+	setAside := slices.DeleteFunc(append([]Outcome{}, outcomes...), func(o Outcome) bool { return !o.goldHidden })
+	outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.goldHidden })
+	r := &Report{Figures: figuresOf(outcomes), Disagreements: []Outcome{}, Holes: []Outcome{}, SetAside: setAside}
 	byKind := map[string][]Outcome{}
 	for _, o := range outcomes {
 		if byKind[o.Kind] = append(byKind[o.Kind], o); o.Accepted == nil {

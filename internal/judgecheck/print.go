@@ -35,7 +35,7 @@ func (r *Report) writeText(out io.Writer, summary *results.Summary) error {
 		text += r.describeKinds() + "\n" + r.describeFigures() + "\n"
 	}
 	text += r.describeHoles()
-	for _, remark := range []string{console.DescribeJudge(r.Judge), r.describeLabels(), console.DescribeSpend(summary)} {
+	for _, remark := range []string{console.DescribeJudge(r.Judge), r.describeLabels(), r.describeSetAside(), console.DescribeSpend(summary)} {
 		if remark != "" {
 			text += console.Paragraph("", remark)
 		}
@@ -44,12 +44,21 @@ func (r *Report) writeText(out io.Writer, summary *results.Summary) error {
 	return err
 }
 
+func (r *Report) describeSetAside() string {
+	if len(r.SetAside) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Set aside: %s to tasks whose gold calls do not show gold's answer, such as %s. vakra suite check lists such tasks.",
+		plain.Count(len(r.SetAside), "right answer"), r.SetAside[0].name())
+}
+
 func (r *Report) describeLabels() string {
+	answers := plain.Count(r.Answers+len(r.SetAside), "answer")
 	if r.Generated {
 		return fmt.Sprintf("Labels: %s generated from the gold of %s, with seed %d. Real answers are more varied, so try those too, with --labels.",
-			plain.Count(r.Answers, "answer"), r.Suite, *r.Seed)
+			answers, r.Suite, *r.Seed)
 	}
-	return fmt.Sprintf("Labels: %s in %s, to tasks of %s.", plain.Count(r.Answers, "answer"), *r.Labels, r.Suite)
+	return fmt.Sprintf("Labels: %s in %s, to tasks of %s.", answers, *r.Labels, r.Suite)
 }
 
 func (r *Report) describeFigures() string {

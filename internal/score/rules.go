@@ -50,3 +50,12 @@ func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
 	}
 	return rules.Invented(c)
 }
+
+// ShowsGold reports whether the question and some responses hold all that gold's own answer states.
+func ShowsGold(question, goldAnswer string, responses []string) bool {
+	c := Case{Question: question, Answer: GoldText(goldAnswer), Gold: ParseGold(goldAnswer)}
+	for _, response := range responses {
+		c.Calls = append(c.Calls, &vakrav1.Call{Response: response})
+	}
+	return rules.Invented(c.forRules()) == ""
+}

@@ -88,3 +88,21 @@ func BenchmarkRules(b *testing.B) {
 		})
 	}
 }
+
+// The time for each byte should be about the same at both sizes.
+func BenchmarkRulesOnRepetitiveAnswers(b *testing.B) {
+	const gold = `[["Ann", 1, "+"], ["Bo", 2, "-"]]`
+	for _, piece := range []string{"Ann, ", "not Bo but ", "(1 ", "- Cy: 2\n", "| Ann | 2 ", "wait, is 1 than ", `{"a_b": 1, `, "Cy Di ", "10 0.5 "} {
+		for _, size := range []int{50_000, 500_000} {
+			result := answered(gold, "Ann 1 + Bo 2 - "+strings.Repeat(piece, size/len(piece)), true, gold, "[0.5, 10]")
+			b.Run(fmt.Sprintf("%q %d", piece, size), func(b *testing.B) {
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					c := caseOf(result)
+					_, _ = Rules().Grounded(b.Context(), c)
+					_, _ = Rules().Complete(b.Context(), c)
+				}
+			})
+		}
+	}
+}

@@ -29,6 +29,7 @@ func with(r *vakrav1.Result, changes ...func(*vakrav1.Result)) *vakrav1.Result {
 	return r
 }
 
+func asksTwo(r *vakrav1.Result)     { r.Query = "Who is it, and how many has she?" }
 func crashed(r *vakrav1.Result)     { r.Ending.Status = vakrav1.Status_STATUS_AGENT_ERROR }
 func capability4(r *vakrav1.Result) { r.Key.Capability = 4 }
 func violating(r *vakrav1.Result)   { r.PolicyViolation = "used a retriever" }
@@ -81,8 +82,11 @@ func TestWaterfall(t *testing.T) {
 	}{
 		"right in full":                   {answered(row, "Ann has 5", true, row), true, true},
 		"another path counts":             {answered(row, "Ann has 5", false, row), true, true},
-		"first column is enough to score": {answered(row, "Ann", false, row), true, false},
-		"exact match excuses a miss":      {answered(row, "Bob", true, row), true, false},
+		"first column is enough to score": {with(answered(row, "Ann", false, row), asksTwo), true, false},
+		"and all if no more is asked":     {answered(row, "Ann", false, row), true, true},
+		"exact match excuses a miss":      {answered(row, "Bob", true, row, `"Bob"`), true, false},
+		"but no invention":                {answered(row, "Bob", true, row), false, false},
+		"nor a needless refusal":          {answered(row, "I can not answer.", true, row), false, false},
 		"wrong without a match":           {answered(row, "Bob", false, row), false, false},
 		"right from memory":               {answered(row, "Ann has 5", false), false, false},
 		"policy comes first":              {with(answered(row, "Ann has 5", true, row), violating), false, false},

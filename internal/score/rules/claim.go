@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 	"sort"
+	"strings"
 )
 
 // A mention's prominence says how likely it is to be the answer. Stress counts most, then
@@ -83,7 +84,7 @@ func (c *claim) findKinds(numeric bool) {
 // isRival reports whether a mention could be taken for a wanted value and is none of gold's.
 // What the question names is none, unless it offers a choice that includes gold.
 func (c *claim) isRival(m mention) bool {
-	choice := len(c.wanted) == 1 && c.given[c.wanted[0]] && c.question.options[c.tokens[m.from].key]
+	choice := len(c.wanted) == 1 && c.given[c.wanted[0]] > 0 && c.question.options[c.tokens[m.from].key]
 	switch {
 	case m.isGold(), m.given && !choice && m.kind != aYesOrNo:
 		return false
@@ -98,20 +99,25 @@ func (c *claim) competes(m mention, family kind) bool {
 	return m.kind.family() == family && m.stance <= aside && (c.isWanted[m.value] || c.isRival(m) && (m.value == nil || !m.value.passedOn || m.given || m.kind == aYesOrNo))
 }
 
-// retract takes back what comes before the last correction that puts something in its place.
+// retract takes back what comes before the last withdrawal, or before the last correction
+// that puts something in its place.
 func (c *claim) retract(family kind) {
+	end := c.withdrawn
 	for _, m := range slices.Backward(c.mentions) {
-		if !c.competes(m, family) || m.stance != claimed {
+		// "It's 9" corrects a count, even where the question has a 9 too.
+		replaces := c.competes(m, family) || m.kind == family && family == aNumber && (copulas[c.previous(m.from)] || c.previous(m.from) == "it")
+		if !replaces || m.stance != claimed {
 			continue
 		}
 		if n := sort.SearchInts(c.corrections, m.from); n > 0 {
-			for i, earlier := range c.mentions {
-				if earlier.from < c.corrections[n-1] && earlier.kind.family() == family {
-					c.mentions[i].stance = retracted
-				}
-			}
+			end = max(end, c.corrections[n-1])
 		}
-		return
+		break
+	}
+	for i, m := range c.mentions {
+		if m.from < end && m.kind.family() == family {
+			c.mentions[i].stance = retracted
+		}
 	}
 }
 
@@ -129,8 +135,7 @@ func (c *claim) findLead(family kind) {
 		prominence := int(m.weight)*perWeight + int(clause.fit)
 		if m.stance == claimed {
 			prominence += notAnAside
-			// A word that only has the capital of its sentence needs more to go first.
-			if first < 0 && (m.value != nil || m.kind != aName || clause.fit > 0 || c.previous(m.from) != "" || !clause.wordy) {
+			if first < 0 && (c.isName(m) || clause.fit > 0 || !clause.wordy) {
 				first = at
 			}
 		}
@@ -156,13 +161,38 @@ func (c *claim) findLead(family kind) {
 	}
 }
 
+// reportingVerbs follow a word that is no name: "Analysis shows".
+var reportingVerbs = wordSet("shows showed indicates suggests confirms reveals revealed returns returned says gives points lists puts goes belongs is was")
+
+// isName reports whether a mention is more than a word with the capital of its sentence.
+// Such a word must be the subject of a verb.
+func (p *passage) isName(m mention) bool {
+	if m.value != nil || m.kind != aName || m.from > 0 && p.clauseOf(m).sentence == p.clauses[p.tokens[m.from-1].clause].sentence {
+		return true
+	}
+	verb := p.next(m.to - 1)
+	return !reportingVerbs[verb] && !grammar[verb] && (strings.HasSuffix(verb, "s") || strings.HasSuffix(verb, "ed") || verb == "won" || verb == "took")
+}
+
 // isHeading reports whether a stranger only heads or labels what follows.
 func (c *claim) isHeading(m mention) bool {
 	if m.value != nil || m.kind != aName {
 		return false
 	}
 	line := c.lines[c.clauseOf(m).line]
-	return c.isLabel(m) && !line.item || c.isHeaderRow(c.clauseOf(m).line) || slices.Contains([]byte(margin(c.tokens[line.from].gap)), '#')
+	return c.isLabel(m) && !line.item || !c.many && c.labelsGold(m) || c.isHeaderRow(c.clauseOf(m).line) || slices.Contains([]byte(margin(c.tokens[line.from].gap)), '#')
+}
+
+// labelsGold reports whether m is part of a label that gold follows: "- Busiest port: Aldhaven".
+func (c *claim) labelsGold(m mention) bool {
+	const mostWords = 12
+	for i := m.to; i < min(len(c.tokens), m.to+mostWords) && c.clauses[c.tokens[i].clause].line == c.clauseOf(m).line; i++ {
+		if strings.Contains(c.tokens[i].gap, ":") {
+			at, found := slices.BinarySearchFunc(c.mentions, i, func(m mention, i int) int { return m.from - i })
+			return found && c.isWanted[c.mentions[at].value] && c.previous(m.from) == ""
+		}
+	}
+	return false
 }
 
 // isGlossed reports whether mention i is a stranger that gold follows in brackets, as another

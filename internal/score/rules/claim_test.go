@@ -53,6 +53,9 @@ func TestTheClaimIsWhatCounts(t *testing.T) {
 				"Unlike Carrick, Aldhaven takes containers, and it handles the most freight.",
 				`$\boxed{\text{Aldhaven}}$`,
 				`{"answer": "Aldhaven"}`,
+				"No port handles more freight than Aldhaven.",
+				"- **Least idle port:** Aldhaven",
+				"Analysis shows, without doubt, Aldhaven.",
 			},
 			wrong: []string{
 				"Not Aldhaven, but Carrick.",
@@ -73,6 +76,12 @@ func TestTheClaimIsWhatCounts(t *testing.T) {
 				"I cannot determine which port handles the most freight. Aldhaven is one of those listed.",
 				"The tool gave Aldhaven, but I cannot answer this question.",
 				"Aldhaven North",
+				"Carrick takes the title, dwarfing even Aldhaven.",
+				"We can rule out Aldhaven.",
+				"It is a myth that Aldhaven handles the most freight.",
+				"Aldhaven? No, another one.",
+				"Aldhaven. Oops, wrong row.",
+				"I checked Aldhaven and the rest, and the busiest is Carrick.",
 			},
 		},
 		"a name without capitals": {
@@ -107,6 +116,35 @@ func TestTheClaimIsWhatCounts(t *testing.T) {
 				`With 12 in the first query, I get \boxed{21}.`,
 			},
 		},
+		"a number that the question has too": {
+			question: "How many of the nine routes of vessel no. 4 are open?", gold: `[[7]]`, response: `[7]`,
+			right: []string{"Counting all 9 routes, there are 7."},
+			wrong: []string{"7 are open. No wait, it's 9.", "She doesn't sail on 7."},
+		},
+		"a margin": {
+			question: "How many more tickets did the Selkie sell than the Petrel?", gold: `[[310]]`, response: `[310]`,
+			right: []string{"The Selkie outsold the Petrel by about 310.", "Tickets that she sold over and above, rather more than the Petrel: 310"},
+		},
+		"a difference": {
+			question: "What is the difference between the Selkie's berths and the Petrel's?", gold: `[[-39]]`, response: `[-39]`,
+			right: []string{"The Selkie has 39 fewer."},
+		},
+		"what was asked for, denied": {
+			question: "Give the former name of the vessel Selkie.", gold: `[["Skua"]]`, response: `["Skua"]`,
+			wrong: []string{"Skua is not Selkie's former name; her former name is Tern."},
+		},
+		"a name that begins like one of the question's": {
+			question: "What genre is Advent Tide?", gold: `[["Poetry"]]`, response: `["Poetry"]`,
+			wrong: []string{"It is Poetry. Actually, its genre is Adventure."},
+		},
+		"a value that opens with a bracket": {
+			question: "What is her phone number?", gold: `[["(555) 010-0199"]]`, response: `["(555) 010-0199"]`,
+			right: []string{"You can reach her at (555) 010-0199. I trust that the line is still open."},
+		},
+		"a choice and a margin": {
+			question: "Between Brae and Ennor, which has more berths? Give the difference.", gold: `[["Brae", 6]]`, response: `{"port": "Brae", "difference": 6}`,
+			right: []string{"Brae, by 6."}, wrong: []string{"Ennor, by 6."},
+		},
 		"a choice": {
 			question: "Which is older, the Selkie or the Petrel?", gold: `[["Selkie"]]`, response: `{"name": "Selkie"}`,
 			right: []string{"The Selkie.", "The Selkie is older than the Petrel."},
@@ -129,6 +167,9 @@ func TestTheClaimIsComparedAsATable(t *testing.T) {
 				"| # | Plant |\n|---|---|\n| 1 | Lady Fern |\n| 2 | Royal Fern |\n| 3 | Hart's Tongue |",
 				"Lady Fern, Royal Fern and Hart's Tongue, but not Bracken.",
 				"- Lady Fern\n- Royal Fern\n- Hart's Tongue\n- Note: Bracken is sold out",
+				"Lady Fern, Royal Fern and Hart's Tongue suit Nordic gardens.",
+				"- **Tall**: Lady Fern, Royal Fern\n- **Short**: Hart's Tongue",
+				"#1 Lady Fern\n#2 Royal Fern\n#3 Hart's Tongue",
 			},
 			wrong: []string{
 				"Lady Fern and Royal Fern.",
@@ -142,6 +183,10 @@ func TestTheClaimIsComparedAsATable(t *testing.T) {
 				"Lady Fern, Royal Fern and Hart's Tongue. Bracken is also on sale.",
 				"Lady Fern and Royal Fern, but not Hart's Tongue.",
 				`["Lady Fern", "Royal Fern", "Hart's Tongue", "Bracken"]`,
+				"We sell the Lady Fern, Royal Fern, Hart's Tongue and Bracken ferns.",
+				"Bracken heads the list, joined by Lady Fern, Royal Fern and Hart's Tongue.",
+				"Lady Fern, Royal Fern and Hart's Tongue (plus some Bracken).",
+				"Lady Fern, Royal Fern and Hart's Tongue, not to mention Bracken.",
 			},
 		},
 		"a list without capitals": {
@@ -175,6 +220,27 @@ func TestTheClaimIsComparedAsATable(t *testing.T) {
 				"Ann Quill, Bo Halder and Cy Moss.",
 			},
 		},
+		"columns that share values": {
+			question: "Which ports does each route join?", gold: `[["Brae", "Ennor"], ["Ennor", "Brae"], ["Carrick", "Moss"]]`, response: `[["Brae", "Ennor"], ["Ennor", "Brae"], ["Carrick", "Moss"]]`,
+			right: []string{"- Ennor to Brae\n- Carrick to Moss"},
+			wrong: []string{"- Ennor to Carrick\n- Brae to Moss", "One joins Brae with Moss, and the other joins Carrick with Ennor."},
+		},
+		"a value for each row that the question names": {
+			question: "What are the grades of Ann, Bo and Cy?", gold: `[["Ann", "Gold"], ["Bo", "Gold"], ["Cy", "Bronze"]]`, response: `[["Ann", "Gold"], ["Bo", "Gold"], ["Cy", "Bronze"]]`,
+			right: []string{"Gold, Gold and Bronze."}, wrong: []string{"Gold, Bronze and Gold.", "Ann: Bronze, Bo: Gold, Cy: Gold"},
+		},
+		"rows of coordinates": {
+			question: "Where exactly are the piers?", gold: `[[57.41, -6.19], [57.52, -6.33]]`, response: `[[57.41, -6.19], [57.52, -6.33]]`,
+			wrong: []string{"| Latitude | Longitude |\n|--|--|\n| -6.19 | 57.41 |\n| -6.33 | 57.52 |"},
+		},
+		"one heading is enough": {
+			question: "Give the flag and the owner of the Selkie.", gold: `[["Malta", "Quill"]]`, response: `{"flag": "Malta", "company": "Quill"}`,
+			right: []string{"Owner and flag: Quill, Malta."}, wrong: []string{"Her flag is Quill, and her owner is Malta."},
+		},
+		"amounts beside unnamed ids": {
+			question: "What are the three largest totals?", gold: `[[71, 950], [12, 800], [40, 20]]`, response: `[[71, 950], [12, 800], [40, 20]]`,
+			right: []string{"950, 800 and 20."}, wrong: []string{"71, 12 and 40."},
+		},
 		"coordinates": {
 			question: "Where exactly is the pier?", gold: `[[57.4121, -6.1934]]`, response: `{"latitude": 57.4121, "longitude": -6.1934}`,
 			right: []string{"(57.4121, -6.1934)", "Longitude -6.1934, latitude 57.4121.", "57.41° N, 6.19° W", "The latitude and longitude are 57.4121 and -6.1934."},
@@ -185,10 +251,14 @@ func TestTheClaimIsComparedAsATable(t *testing.T) {
 			right: []string{"She has 40 berths and 14 cabins.", "Cabins: 14, berths: 40", "As for cabins and berths, she has 40 berths versus 14 cabins."},
 			wrong: []string{"She has 40 cabins and 14 berths.", "- Cabins: 40\n- Berths: 14", "She has 14 cabins."},
 		},
+		"a heading and its opposite": {
+			question: "What share of the crew are female and male?", gold: `[[60.0, 40.0]]`, response: `{"not_male": 60.0, "male": 40.0}`,
+			right: []string{"Men make up 40% and women 60%."}, wrong: []string{"Men make up 60% and women 40%.", "The split is 60% male, 40% female."},
+		},
 		"a ranking": {
 			question: "Rank the routes by passengers, in descending order.", gold: `[["North", 90, 1], ["East", 70, 2], ["West", 70, 2], ["Isles", 20, 4]]`,
 			response: `[{"route": "North", "passengers": 90, "rank": 1}, {"route": "East", "passengers": 70, "rank": 2}, {"route": "West", "passengers": 70, "rank": 2}, {"route": "Isles", "passengers": 20, "rank": 4}]`,
-			right:    []string{"North, East, West, Isles", "1. North (90)\n2. West (70)\n3. East (70)\n4. Isles (20)", "North leads, followed by East, West and Isles."},
+			right:    []string{"North, East, West, Isles", "1. North (90)\n2. West (70)\n3. East (70)\n4. Isles (20)", "North leads, followed by East, West and Isles.", "North (90). East and West share 2nd place with 70, and Isles has 20."},
 			wrong:    []string{"East, North, West, Isles", "1. North (90)\n2. Isles (20)\n3. East (70)\n4. West (70)", "North (70), East (90), West (70), Isles (20)"},
 		},
 		"the top few": {
@@ -224,7 +294,7 @@ func TestNumbersAreReadAsMeant(t *testing.T) {
 		"a percentage": {
 			question: "What percentage of loans are late?", gold: `[[36.0]]`, response: `[36.0]`,
 			right: []string{"36%", `18 / 50 \times 100 = \boxed{36\%}`, "36 per cent of the 50 loans"},
-			wrong: []string{"0.36%", "3.6%", "64%; the other 36% are on time"},
+			wrong: []string{"0.36%", "3.6%", "3,600%", "64%; the other 36% are on time"},
 		},
 		"a small percentage": {
 			question: "What percentage of loans are lost?", gold: `[[0.036]]`, response: `[0.036]`,
@@ -232,7 +302,7 @@ func TestNumbersAreReadAsMeant(t *testing.T) {
 		},
 		"a ratio": {
 			question: "What is the ratio of late loans?", gold: `[[0.36]]`, response: `[0.36]`,
-			right: []string{"0.36", "36%"}, wrong: []string{"0.36%", "36"},
+			right: []string{"0.36", "36%", "Rounded to 2 decimals, 0.36."}, wrong: []string{"0.36%", "36"},
 		},
 		"a unit": {
 			question: "How tall is the birch?", gold: `[[188]]`, response: `{"height_cm": 188}`,
@@ -252,6 +322,14 @@ func TestACodeMayBeSpelledOut(t *testing.T) {
 			right: []string{"No.", "P17 is not poisonous.", "It is non-poisonous.", `Its label is "-".`, `No, it isn't. A "+" would mean poisonous.`},
 			wrong: []string{"Yes.", "P17 is poisonous.", `Yes, it is poisonous (label "-").`, `Its label is "-", which means that it is poisonous.`, "I cannot tell whether it is poisonous."},
 		},
+		"as the question names its label": {
+			question: "What is the poisonous label of plant P17?", gold: `[["+"]]`, response: `{"label": "+"}`,
+			right: []string{"It is poisonous.", `The poisonous label is "+".`}, wrong: []string{"It is not poisonous."},
+		},
+		"beside an amount": {
+			question: "What is the difference between old and new members' loans? Do the old borrow more?", gold: `[[-7.0, "NO"]]`, response: `[-7.0, "NO"]`,
+			right: []string{"-7, so nope."}, wrong: []string{"The difference is -7. Yes, they do."},
+		},
 		"a word for yes": {
 			question: "Does member 12 have an overdue loan?", gold: `[["pos"]]`, response: `{"overdue": "pos"}`,
 			right: []string{"Yes, she does.", "Member 12 has an overdue loan.", "The loan status is pos."},
@@ -259,7 +337,7 @@ func TestACodeMayBeSpelledOut(t *testing.T) {
 		},
 		"in each row": {
 			question: "List the herbs and say whether they are hardy.", gold: `[["Sage", "Y"], ["Basil", "N"]]`, response: `[["Sage", "Y"], ["Basil", "N"]]`,
-			right: []string{"Sage is hardy. Basil is not hardy.", "- Sage: yes\n- Basil: no"},
+			right: []string{"Sage is hardy. Basil is not hardy.", "Hardy: Sage.\nNot hardy: Basil.", "- Sage: yes\n- Basil: no"},
 			wrong: []string{"Sage is not hardy. Basil is hardy."},
 		},
 		"as a description does": {
@@ -289,6 +367,7 @@ func TestWhatIsGrounded(t *testing.T) {
 		"denied number needs no source":    {port, "Aldhaven has 8 berths, not 9.", ""},
 		"number may follow from two shown": {port, "Aldhaven has 8 berths for 20 ships, so 12 must wait.", ""},
 		"but not from two unshown":         {port, "At Aldhaven 12 ships must wait.", "states 12"},
+		"a ratio may be put per ten":       {`{"port": "Aldhaven", "ratio": 1.81}`, "Aldhaven has 1.81 ships a berth, or 18 for every 10.", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkFinding(t, grounded(score.Case{Question: "Which is the busiest port?", Answer: tc.answer, Calls: calls(tc.response), Gold: score.ParseGold(`"Aldhaven"`)}), tc.complaint)

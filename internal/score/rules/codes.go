@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,9 +73,7 @@ func (l *lexicon) addCodes(c Case) {
 	if !slices.ContainsFunc(l.gold, func(v *value) bool { return len(v.text) <= len("false") }) {
 		return
 	}
-	if l.question.predicate != "" {
-		l.addYesAndNo()
-	}
+	l.addYesAndNo()
 	l.addFamily(legendIn(c.Question + "\n" + c.ToolNotes))
 	for _, standard := range standards {
 		if standard.subject.MatchString(l.question.text) {
@@ -116,10 +115,13 @@ func (l *lexicon) addFamily(family [][]string) {
 	}
 }
 
+// addYesAndNo finds gold's codes for them, if the question asks whether something is so, or for its label.
 func (l *lexicon) addYesAndNo() {
+	q := l.question
 	for _, codes := range yesAndNo {
-		counts := codes[0] == "1" && (l.table.tall() || strings.Contains(l.question.text, "how many"))
-		if !counts && (l.isGold(codes[0]) || l.isGold(codes[1])) {
+		counts := codes[0] == "1" && (q.predicate == "" || l.table.tall() || strings.Contains(q.text, "how many"))
+		if predicate := cmp.Or(q.predicate, q.label); predicate != "" && !counts && (l.isGold(codes[0]) || l.isGold(codes[1])) {
+			q.predicate = predicate
 			l.yes, l.no = l.addCode(codes[0]), l.addCode(codes[1])
 			l.yes.kind, l.no.kind = aYesOrNo, aYesOrNo
 			return
@@ -129,6 +131,10 @@ func (l *lexicon) addYesAndNo() {
 
 // recordWords make "the payment status" a thing that was looked up, and no finding.
 var recordWords = wordSet("status label flag record records table data field column value information")
+
+func (p *passage) isYesOrNo(i int) bool {
+	return i < len(p.tokens) && (p.tokens[i].key == "yes" || p.tokens[i].key == "no")
+}
 
 // readYesAndNo finds where an answer says yes or no: by that word, or by affirming or
 // denying what the question asks about. Either outweighs a stored code beside it.
@@ -146,10 +152,10 @@ func (l *lexicon) readYesAndNo(p *passage) {
 		switch {
 		case (t.key == "yes" || isNo) && (next == "" || !isNo):
 			m.weight = declared
-		case negators[t.key] || isNo || t.key == "non" || t.key == "without":
+		case negators[t.key] || isNo || t.key == "non" || t.key == "without" || t.key == "free" && next == "of":
 			negated[t.clause] = true
 			continue
-		case hasCode[t.clause] || p.isLabel(m) || recordWords[next] || l.question.has(token{key: next}) && recordWords[p.next(i+1)]:
+		case p.isLabel(m) && (!l.table.tall() || p.isYesOrNo(i+1)), hasCode[t.clause] || recordWords[next] || l.question.has(token{key: next}) && recordWords[p.next(i+1)]:
 			continue
 		case stem(t.key) == l.question.predicate, stem(strings.TrimPrefix(t.key, "non")) == l.question.predicate:
 			isNo = negated[t.clause] || stem(t.key) != l.question.predicate

@@ -63,8 +63,7 @@ func (s *sources) inventedValue(c *claim) (mention, bool) {
 	}
 	claimed := c.extras()
 	for _, l := range c.leads {
-		// A word that only has the capital of its sentence may be no name.
-		if clause := c.clauseOf(l.mention); l.prominence >= notAnAside && (c.previous(l.from) != "" || !clause.wordy || clause.fit > 0) {
+		if clause := c.clauseOf(l.mention); l.prominence >= notAnAside && (c.isName(l.mention) || !clause.wordy || clause.fit > 0) {
 			claimed = append(claimed, l.mention)
 		}
 	}
@@ -86,6 +85,9 @@ func (s *sources) inventedNumber(c *claim) (mention, bool) {
 		t := c.tokens[m.from]
 		isNumber := t.number != nil && (m.value == nil || m.value.number != nil)
 		if !isNumber || m.stance == denied || m.stance == retracted || t.role == loose && (digits(t.text) > 0 || !m.isGold()) {
+			continue
+		}
+		if t.number.value == 0 && c.question.negative && !m.isGold() && len(c.gives) > 0 { // "never" is 0 times
 			continue
 		}
 		source := s.numbers.find(t.number.readings())
@@ -118,6 +120,22 @@ func (s *sources) inventedNumber(c *claim) (mention, bool) {
 			}
 		}
 	}
+	// A ratio may be put as "3.4 to 1", or as "34 for every 10".
+	perScale := false
+	for _, a := range operands {
+		if c.question.percentage {
+			a /= 100
+		} else if a == math.Trunc(a) {
+			continue
+		}
+		perScale = true
+		add(a - 1) // "3% larger"
+		for _, m := range unsourced {
+			if scale := c.tokens[m.from].number.value; isPowerOfTen(scale) {
+				add(math.Round(a * scale))
+			}
+		}
+	}
 	derived.sort()
 	for _, m := range unsourced {
 		n := *c.tokens[m.from].number
@@ -125,11 +143,15 @@ func (s *sources) inventedNumber(c *claim) (mention, bool) {
 		readings := n.readings()
 		if n.fraction == "" && !n.percent { // a count is not a rounded quotient
 			readings[0].slack = 0
+		} else if n.fraction == "" { // but a percentage may be
+			readings[len(readings)-1].slack = 0.005
 		}
-		isScale := m.stance == aside && n.value >= 10 && n.value == math.Pow10(len(n.whole)-1) // "× 100"
+		isScale := isPowerOfTen(n.value) && (perScale || m.stance == aside && n.value >= 10) // "× 100"
 		if len(operands) == 0 || !isScale && (derived.find(readings) == nil || len(operands) == 1 && n.value == math.Abs(total)) {
 			return m, true
 		}
 	}
 	return mention{}, false
 }
+
+func isPowerOfTen(x float64) bool { return x >= 1 && x == math.Pow10(int(math.Round(math.Log10(x)))) }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
@@ -20,8 +22,8 @@ type lexicon struct {
 	goldWords map[string]bool
 	// headings has the stems of the responses' keys.
 	headings map[string]bool
-	// given has the values that the question names.
-	given map[*value]bool
+	// given has the values that the question names, each with its place there, from 1.
+	given map[*value]int
 	// yes and no are gold's codes for them, where the question asks for one.
 	yes, no    *value
 	hasSymbols bool
@@ -40,7 +42,7 @@ func lexiconOf(c Case) *lexicon {
 func newLexicon(c Case) *lexicon {
 	l := &lexicon{
 		question: readQuestion(c.Question), phrases: newPhrases(),
-		byKey: map[string]*value{}, goldWords: map[string]bool{}, headings: map[string]bool{}, given: map[*value]bool{},
+		byKey: map[string]*value{}, goldWords: map[string]bool{}, headings: map[string]bool{}, given: map[*value]int{},
 	}
 	// Cells repeat, and those of the responses are mostly gold's.
 	byText := map[string]*value{}
@@ -64,10 +66,10 @@ func newLexicon(c Case) *lexicon {
 	l.phrases.link()
 	l.goldNumbers.sort()
 	l.otherNumbers.sort()
-	for _, m := range l.find(c.Question, false).mentions {
+	for i, m := range l.find(c.Question, false).mentions {
 		// The "5" of "5 stars" does not give 4.9.
 		if m.value != nil && !m.rounded {
-			l.given[m.value] = true
+			l.given[m.value] = i + 1
 		}
 	}
 	return l
@@ -90,6 +92,7 @@ func (l *lexicon) addGold(v *value) *value {
 func (l *lexicon) addResponses(c Case, read func(any) *value) {
 	columns, holdsGold := map[string][]*value{}, map[string]bool{}
 	for response := range responses(c.Calls) {
+		var values []*value
 		for name, cell := range cells(response) {
 			v := read(cell)
 			if v == nil || l.byKey[v.key] == nil && (v.length > maxNameTokens || l.madeOfGold(v)) {
@@ -97,7 +100,12 @@ func (l *lexicon) addResponses(c Case, read func(any) *value) {
 			}
 			v = l.add(v)
 			v.heading, columns[name] = name, append(columns[name], v)
-			holdsGold[name] = holdsGold[name] || v.gold
+			holdsGold[name], values = holdsGold[name] || v.gold, append(values, v)
+		}
+		if slices.ContainsFunc(values, func(v *value) bool { return v.gold }) {
+			for _, v := range values {
+				v.besideGold = true
+			}
 		}
 	}
 	for name, column := range columns {

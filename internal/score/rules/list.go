@@ -186,7 +186,7 @@ func (c *claim) extraInline(bracketed bool) (extras []mention) {
 		for _, m := range c.extraItems(items) {
 			after := c.next(m.to - 1)
 			subject := strongest >= and && c.previous(items[0].head.from) == ""
-			isItem := after == "" || itemEnds[after] || followers[after] || subject || m.to < len(c.tokens) && c.tokens[m.to].mentioned
+			isItem := after == "" || itemEnds[after] || followers[after] || subject || c.tokens[m.to].mentioned || c.next(m.to) == "" && c.question.has(c.tokens[m.to])
 			// One comma may just set off a name: "Sacramento, California".
 			isList := strongest >= and || len(items) > 2 || m.value != nil || c.many
 			if (c.isRival(m) || strongest == or && m.value != nil && !m.given) && isItem && isList {
@@ -222,26 +222,42 @@ func (c *claim) extraInline(bracketed bool) (extras []mention) {
 	return extras
 }
 
-// additions returns the rivals that a sentence of their own adds to a list: "Cy also qualifies."
+// addingWords put what follows on a level with a list.
+var addingWords = wordSet("also too additionally addition plus besides top")
+
+// additions returns the rivals that prose adds to a list of names, wherever they stand in it:
+// "Cy leads, joined by Ann and Bo", or "Ann and Bo. Cy also qualifies."
 func (c *claim) additions() (extras []mention) {
 	if !c.many {
 		return nil
 	}
-	adds, hasGold := map[int32]bool{}, map[int32]bool{}
-	for _, t := range c.tokens {
-		if !t.mentioned && (t.key == "also" || t.key == "too" || t.key == "additionally" || t.key == "plus") {
-			adds[c.clauses[t.clause].sentence] = true
+	adds, addsHere, hasGold := map[int32]bool{}, map[int32]bool{}, map[int32]int{}
+	for i, t := range c.tokens {
+		if !t.mentioned && addingWords[t.key] && (t.key != "top" || c.previous(i) == "on") {
+			adds[c.clauses[t.clause].sentence], addsHere[t.clause] = true, true
+		}
+	}
+	for v, m := range c.gives {
+		if v.number == nil && c.isWanted[v] {
+			hasGold[c.clauseOf(m).sentence]++
 		}
 	}
 	for _, m := range c.mentions {
-		hasGold[c.clauseOf(m).sentence] = hasGold[c.clauseOf(m).sentence] || m.isGold()
-	}
-	for _, m := range c.mentions {
-		if s := c.clauseOf(m).sentence; adds[s] && !hasGold[s] && m.stance == claimed && c.isRival(m) {
+		clause := c.clauseOf(m)
+		added := adds[clause.sentence] && hasGold[clause.sentence] == 0
+		// A name among the rows of a wider table may be another attribute.
+		amid := hasGold[clause.sentence] > 1 && !c.lines[clause.line].row && !c.lines[clause.line].item && len(c.table.columns) == 1 && m.kind.family() == aName && m.kind != aWord && c.standsAsItem(m)
+		if c.isRival(m) && (m.stance == claimed && (added || amid) || m.stance == aside && clause.bracketed && addsHere[c.tokens[m.from].clause]) {
 			extras = append(extras, m)
 		}
 	}
 	return extras
+}
+
+// standsAsItem tells a name from a heading, and from the adjective of "Nordic ports".
+func (c *claim) standsAsItem(m mention) bool {
+	after := c.next(m.to - 1)
+	return c.isName(m) && !c.isLabel(m) && c.previous(m.from) != "a" && (c.previous(m.from) == "" || after == "" || grammar[after] || strings.HasSuffix(after, "ing"))
 }
 
 // crowd returns the other values that the answer claims, if it singles nothing out and they are too many.
@@ -270,7 +286,8 @@ func (c *claim) crowd() []mention {
 		if all = append(all, m); m.value == nil {
 			continue
 		}
-		if seen[m.value] = true; c.isRival(m) && !m.value.passedOn {
+		stray := spare == 0 && !m.value.besideGold // pasted from a call that has nothing to do with gold
+		if seen[m.value] = true; (stray || c.isRival(m)) && !m.value.passedOn {
 			rivals = append(rivals, m)
 		}
 	}

@@ -18,7 +18,9 @@ type passage struct {
 	lines    []line
 	// corrections are the tokens at which the answer takes back what it said.
 	corrections []int
-	refusals    []refusalAt
+	// withdrawn is the token before which all is taken back, even if nothing takes its place.
+	withdrawn int
+	refusals  []refusalAt
 }
 
 // mention is a value at tokens[from:to].
@@ -46,7 +48,10 @@ func (l *lexicon) read(answer string, exact bool) *passage {
 	for i := range p.mentions {
 		m := &p.mentions[i]
 		m.stance, m.weight = p.tokens[m.from].stance, p.tokens[m.from].weight
-		m.given = l.given[m.value] || !slices.ContainsFunc(p.tokens[m.from:m.to], func(t token) bool { return !l.question.words[t.key] })
+		if last := p.tokens[m.to-1]; p.clauseOf(*m).bracketed && !p.clauses[last.clause].bracketed { // "(916) 555-0100"
+			m.stance = last.stance
+		}
+		m.given = l.given[m.value] > 0 || !slices.ContainsFunc(p.tokens[m.from:m.to], func(t token) bool { return !l.question.says(t) })
 		if m.echo = m.given && p.echoes(*m, l.question); m.echo {
 			m.stance, m.weight = max(m.stance, aside), ordinary
 		}
@@ -95,7 +100,7 @@ func (l *lexicon) find(text string, exact bool) *passage {
 		}
 		v := cmp.Or(n.value.means, n.value)
 		m := mention{value: v, from: i + 1 - int(n.depth), to: i + 1, kind: v.kind}
-		if m.kind == aName && !hasCapital(p.tokens[m.from].text) {
+		if m.kind == aName && !hasCapital(p.tokens[m.from].text) && digits(p.tokens[m.from].text) == 0 {
 			m.kind = aWord
 		}
 		for len(p.mentions) > 0 && p.mentions[len(p.mentions)-1].from >= m.from {
@@ -159,10 +164,14 @@ func (l *lexicon) readings(n *number, exact bool) []reading {
 	all := n.readings()
 	switch q := l.question; {
 	// "71 million" is no count of 71, and "0.36%" no ratio of 0.36.
-	case n.scale != 0 && n.unit == 0 && n.fraction == "" && !q.words["million"] && !q.words["thousa"], n.percent && q.ratio && math.Abs(n.value) < 1:
+	case n.scale != 0 && n.unit == 0 && n.fraction == "" && !q.has(token{key: "million"}) && !q.has(token{key: "thousand"}), n.percent && q.ratio && math.Abs(n.value) < 1:
 		all = all[1:]
-	case n.percent && q.percentage && n.value < 10:
+	// Where a percentage is asked for, gold may have it as a share of 1. A small gold is more likely a small percentage.
+	case n.percent && q.percentage && (n.value < 10 || n.value > 100):
 		all = all[:1]
+	}
+	if r := all[0]; !exact && r.value > 0 && l.question.words["difference"] { // "39 fewer" gives -39
+		all = append(all, reading{"-" + r.key, -r.value, r.slack})
 	}
 	for i := range all {
 		if exact {

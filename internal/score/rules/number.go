@@ -55,6 +55,8 @@ var (
 		}
 		return byWord
 	}()
+	// precisionWords follow a number that says how another is written.
+	precisionWords = wordSet("decimal decimals dp significant")
 	// pronounLeads make "one" a pronoun.
 	pronounLeads = wordSet("the this that which no each any every")
 )
@@ -141,6 +143,9 @@ func readNumberWords(tokens []token) {
 		}
 		if touches(i) && (tokens[i-1].key == "minus" || tokens[i-1].key == "negative") && (i == 1 || tokens[i-2].number == nil) {
 			t.number.negative = true
+		}
+		if touches(i+1) && precisionWords[tokens[i+1].key] {
+			t.role = filler
 		}
 		if touches(i + 1) {
 			t.number.scale = scales[tokens[i+1].key]

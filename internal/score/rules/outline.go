@@ -149,7 +149,7 @@ func (p *passage) outline(q *question) {
 			ln.pasted = true
 		} else if !t.mentioned && t.role != datePart {
 			topic := stem(t.key)
-			c.wordy = c.wordy || verbs[t.key] || t.number == nil && !grammar[t.key] && !q.words[topic]
+			c.wordy = c.wordy || verbs[t.key] || t.number == nil && !grammar[t.key] && !q.has(*t)
 			if q.topics[topic] > 0 && counted[topic] != current+1 && !ln.pasted {
 				counted[topic], c.fit = current+1, min(c.fit+int16(q.topics[topic]), maxFit)
 			}

@@ -111,7 +111,7 @@ func TestRealAnswers(t *testing.T) {
 			t.Logf("%d ungrounded: %s", i, finding.GetExplanation())
 		}
 	}
-	if rights != 149 || groundeds != 136 {
-		t.Errorf("%d answers are right and %d grounded; docs/benchmarks.md says 149 and 136", rights, groundeds)
+	if rights != 149 || groundeds != 137 {
+		t.Errorf("%d answers are right and %d grounded; docs/benchmarks.md says 149 and 137", rights, groundeds)
 	}
 }

@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -19,11 +21,13 @@ func (c *claim) keyColumn() column {
 	})
 }
 
+var ordinals = wordSet("st nd rd th")
+
 // inRows returns the mentions that may be cells of the given columns.
 func (c *claim) inRows(places uint32) (found []mention) {
 	for _, m := range c.mentions {
 		t := c.tokens[m.from]
-		numbering := t.number != nil && (m.echo || t.role == loose && digits(t.text) > 0)
+		numbering := t.number != nil && (m.echo || t.role == loose && digits(t.text) > 0 || c.gapAfter(m.from) == "" && m.to < len(c.tokens) && ordinals[c.tokens[m.to].key])
 		if !m.isGold() || m.value.places&places == 0 || m.stance > secondary || numbering {
 			continue
 		}
@@ -37,6 +41,9 @@ func (c *claim) inRows(places uint32) (found []mention) {
 
 // mispaired says how the answer puts together values that no row of gold has, or returns "".
 func (c *claim) mispaired() string {
+	if why := c.mixedRow(); why != "" {
+		return why
+	}
 	key := c.keyColumn()
 	for _, other := range c.table.columns {
 		if other.index == key.index || !other.varies() || !key.varies() || max(key.index, other.index) >= maxColumns {
@@ -44,6 +51,9 @@ func (c *claim) mispaired() string {
 		}
 		p := newPairing(c, key, other)
 		cells := c.inRows(key.bit() | other.bit())
+		if why := p.outOfTurn(cells); why != "" {
+			return why
+		}
 		why := p.check(cells)
 		// A count may introduce the rows: "The 5 games are A (3), …".
 		if why != "" && c.tokens[cells[0].from].number != nil && p.side(cells[0]) == p.side(cells[len(cells)-1]) && p.check(cells[1:]) == "" {
@@ -52,6 +62,51 @@ func (c *claim) mispaired() string {
 		if why != "" {
 			return why
 		}
+	}
+	return ""
+}
+
+// mixedRow checks columns that share values, such as the two ends of a route, where a value does
+// not show its column. It needs each line, sentence or clause to have one whole row.
+func (c *claim) mixedRow() string {
+	width := len(c.table.columns)
+	if !c.many || width > maxColumns || !slices.ContainsFunc(c.gold, func(v *value) bool { return bits.OnesCount32(v.places) > 1 }) {
+		return ""
+	}
+	keyOf := func(row []*value) string {
+		var keys []string
+		for _, v := range row {
+			if v != nil {
+				keys = append(keys, v.key)
+			}
+		}
+		slices.Sort(keys)
+		return strings.Join(keys, "\n")
+	}
+	isRow := map[string]bool{}
+	for _, row := range c.table.rows {
+		isRow[keyOf(row)] = true
+	}
+	cells := c.inRows(math.MaxUint32)
+	for _, unitOf := range []func(mention) int32{
+		func(m mention) int32 { return c.clauseOf(m).line },
+		func(m mention) int32 { return c.clauseOf(m).sentence },
+		func(m mention) int32 { return c.tokens[m.from].clause },
+	} {
+		var rows [][]*value
+		for i, m := range cells {
+			if i == 0 || unitOf(m) != unitOf(cells[i-1]) {
+				rows = append(rows, nil)
+			}
+			rows[len(rows)-1] = append(rows[len(rows)-1], m.value)
+		}
+		if len(rows) < 2 || slices.ContainsFunc(rows, func(row []*value) bool { return len(row) != width }) {
+			continue
+		}
+		if i := slices.IndexFunc(rows, func(row []*value) bool { return !isRow[keyOf(row)] }); i >= 0 {
+			return fmt.Sprintf("The answer has a row of %s, and gold has none.", list(rows[i]))
+		}
+		break
 	}
 	return ""
 }
@@ -78,6 +133,20 @@ func newPairing(c *claim, key, other column) pairing {
 		}
 	}
 	return p
+}
+
+// outOfTurn checks an answer that gives only a value for each row that the question names.
+func (p pairing) outOfTurn(cells []mention) string {
+	if len(cells) != len(p.table.rows) || !p.isGiven(p.other) || slices.ContainsFunc(cells, func(m mention) bool { return p.side(m) == 1 }) {
+		return ""
+	}
+	named := slices.SortedFunc(slices.Values(p.other.values), func(a, b *value) int { return p.given[a] - p.given[b] })
+	for i, v := range named[:min(len(named), len(cells))] {
+		if len(named) == len(cells) && !p.isRow[[2]*value{cells[i].value, v}] {
+			return noSuchRow(v, cells[i].value)
+		}
+	}
+	return ""
 }
 
 // side is 0 for a key and 1 for its partner.
@@ -180,153 +249,4 @@ func (p pairing) check(cells []mention) string {
 
 func noSuchRow(a, b *value) string {
 	return fmt.Sprintf("The answer pairs %s with %s, and no row of gold does.", a, b)
-}
-
-// swapped says which two values of gold's first row the answer gives under each other's
-// heading, or returns "". Two bare numbers must come in gold's order.
-func (c *claim) swapped() string {
-	columns := c.table.columns[:min(len(c.table.columns), maxColumns)]
-	for i, left := range columns {
-		for _, right := range columns[i+1:] {
-			a, hasA := c.gives[left.values[0]]
-			b, hasB := c.gives[right.values[0]]
-			if !hasA || !hasB || a.from == b.from || a.value.kind != b.value.kind || a.value.places&b.value.places != 0 {
-				continue
-			}
-			labels := [2]map[string]bool{labelsOf(left, right, "latitude"), labelsOf(right, left, "longitude")}
-			inOrder := a.from < b.from
-			if !inOrder {
-				a, b = b, a
-			}
-			first, known := c.firstLabel(a, b, labels)
-			bare := a.kind.family() == aNumber && a.to == b.from && len(columns) == 2 && c.clauseOf(a).line == c.clauseOf(b).line && strings.Contains(c.tokens[b.from].gap, ",")
-			if known && inOrder != (first == 0) || !known && bare && !inOrder {
-				return fmt.Sprintf("The answer has %s and %s in each other's place.", a.value, b.value)
-			}
-		}
-	}
-	return ""
-}
-
-// labelsOf returns the stems that name a column and not the other. Two numbers whose
-// headings do not differ may be coordinates.
-func labelsOf(own, other column, coordinate string) map[string]bool {
-	labels := map[string]bool{}
-	for _, word := range own.heading() {
-		if !slices.Contains(other.heading(), word) && !grammar[word] && !commonplaces[word] {
-			labels[stem(word)] = true
-		}
-	}
-	if len(labels) == 0 && own.numeric() || labels[stem(coordinate)] {
-		labels[stem(coordinate)], labels[coordinate[:3]], labels[coordinate[:4]] = true, true, true
-	}
-	return labels
-}
-
-// firstLabel says under which of two labels the answer gives a, which comes before b.
-func (c *claim) firstLabel(a, b mention, labels [2]map[string]bool) (label int, known bool) {
-	const near = 24
-	// seen has where each label last stands before a, first between the two, and first after b.
-	var before, between, after [2]int
-	parted := 0 // where the words between them go over from a to b
-	for i := max(0, a.from-near); i < min(len(c.tokens), b.to+near, a.to+2*near); i++ {
-		t := c.tokens[i]
-		if i >= a.to && i <= b.from && parted == 0 && t.clause != c.tokens[a.from].clause && !c.clauses[t.clause].bracketed {
-			parted = i + 1
-		}
-		for n := range labels {
-			switch {
-			case t.mentioned || !labels[n][stem(t.key)]:
-			case i < a.from:
-				before[n] = i + 1
-			case i < b.from && between[n] == 0:
-				between[n] = i + 1
-			case i > b.from && after[n] == 0:
-				after[n] = i + 1
-			}
-		}
-	}
-	earlier := func(at [2]int) (int, bool) {
-		if at[1] < at[0] {
-			return 1, at[1] > 0
-		}
-		return 0, at[0] > 0
-	}
-	for n, at := range between {
-		if parted == 0 && at == a.to+1 && after[1-n] == b.to+1 {
-			parted = at + 1
-		}
-		switch {
-		case at == 0 || between[1-n] > 0:
-		case at < parted && after[1-n] > 0: // "6 apples and 9 pears"
-			return n, true
-		case at >= parted && before[1-n] > 0: // "apples: 6, pears: 9"
-			return 1 - n, true
-		}
-	}
-	if between != [2]int{} {
-		n, both := earlier(between)
-		return n, both && between[n] < parted && parted <= between[1-n]
-	}
-	if n, both := earlier(before); both {
-		return n, true
-	}
-	return earlier(after)
-}
-
-// misordered says where the answer leaves gold's order, if the question or the answer ranks the rows.
-func (c *claim) misordered() string {
-	key := c.keyColumn()
-	cells := c.inRows(key.bit())
-	if !key.varies() || len(cells) == 0 || !asksOrder.MatchString(c.question.text) && !(asksTop.MatchString(c.question.text) && c.ranks(cells)) {
-		return ""
-	}
-	named := map[*value]bool{}
-	for _, m := range cells {
-		named[m.value] = true
-	}
-	for _, tier := range c.tiers(key) {
-		left := map[*value]bool{}
-		for _, v := range tier {
-			if named[v] {
-				left[v] = true
-			}
-		}
-		for ; len(left) > 0 && len(cells) > 0; cells = cells[1:] {
-			delete(left, cells[0].value)
-		}
-		if i := slices.IndexFunc(tier, func(v *value) bool { return left[v] }); i >= 0 {
-			return fmt.Sprintf("The answer ranks %s higher than gold does.", tier[i])
-		}
-	}
-	return ""
-}
-
-var rankingWords = wordSet("followed then second ranked ranking descending")
-
-// ranks reports whether the answer numbers its rows, or says that they are in order.
-func (c *claim) ranks(cells []mention) bool {
-	first := c.tokens[c.lines[c.clauseOf(cells[len(cells)-1]).line].from]
-	return first.number != nil && first.role != stated || slices.ContainsFunc(c.tokens, func(t token) bool { return !t.mentioned && rankingWords[t.key] })
-}
-
-// tiers returns a column's values in gold's order. Neighbours that share a number are tied.
-func (c *claim) tiers(key column) (tiers [][]*value) {
-	seen := map[*value]bool{}
-	var above []*value
-	for _, row := range c.table.rows {
-		v := key.cell(row)
-		if v == nil || seen[v] {
-			continue
-		}
-		tied := false
-		for i, cell := range row[:min(len(row), len(above))] {
-			tied = tied || cell != nil && cell.number != nil && cell == above[i]
-		}
-		if !tied {
-			tiers = append(tiers, nil)
-		}
-		seen[v], above, tiers[len(tiers)-1] = true, row, append(tiers[len(tiers)-1], v)
-	}
-	return tiers
 }

@@ -51,18 +51,21 @@ type cue struct {
 	stance             stance
 	reach              reach
 	corrects, declares bool
+	// withdraws marks a correction that needs nothing in its place.
+	withdraws bool
 }
 
 const longestCue = 3
 
 var (
-	negators = wordSet("not never neither nor cannot cant isnt arent wasnt werent doesnt dont didnt hasnt havent couldnt wouldnt shouldnt unable")
+	negators = wordSet("not never neither nor cannot cant isnt arent wasnt werent doesnt dont didnt hasnt havent wont couldnt wouldnt shouldnt unable")
 
 	cues, cueWords = indexCues(map[cue]string{
-		{stance: denied}: "rather than,instead of,no longer,as opposed to,excluding,except,apart from",
+		{stance: denied}:                      "rather than,instead of,no longer,as opposed to,excluding,except,apart from,rule out,ruled out",
+		{stance: denied, reach: restOfClause}: "misconception,myth,wrong to,incorrect to,mistake to,false that,untrue that,not true that",
 		{stance: denied, reach: subject}: "is wrong,was wrong,is incorrect,was incorrect,is a mistake,was a mistake,is excluded,was excluded," +
-			"are excluded,were excluded,ruled out,would be wrong,is a typo,was a typo,was an error",
-		{stance: doubted, reach: restOfClause}: "maybe,perhaps,possibly,might be,may be,could be,guess,guessing,whether,not sure,unsure,not certain,unclear",
+			"are excluded,were excluded,is ruled out,was ruled out,be ruled out,nothing to do,is a misconception,is a typo,was a typo,was an error,would be incorrect",
+		{stance: doubted, reach: restOfClause}: "maybe,perhaps,possibly,might be,may be,could be,guess,guessing,no idea,whether,not sure,unsure,not certain,unclear",
 
 		{stance: secondary}: "than,ahead of,followed by,compared,versus,vs,unlike,beat,beats,beating,outsold,outsells,outselling,surpassing,surpasses," +
 			"surpassed,overtook,overtaking,outranks,outranking,edging,edges out,edged out,confused with,rival,competitor,up from,down from,then comes,then come",
@@ -71,12 +74,13 @@ var (
 			"next closest,next largest,next lowest,next one,initially,at first,first thought,first got,i thought,first glance,might expect,might think,may think,would expect," +
 			"tempting,often assumed,commonly assumed,formerly,used to be,honorable mention,honourable mention",
 
-		{stance: aside}:                        "out of,among,amongst,based on,according to,including,such as,despite,divided by,dividing,frac",
+		{stance: aside}:                        "out of,among,amongst,based on,according to,including,such as,despite,divided by,dividing,frac,i checked,i considered,i examined,looked at",
 		{stance: aside, reach: restOfClause}:   "although,though,while,whereas,because,since,if,unless,for example,for instance",
 		{stance: aside, reach: restOfSentence}: "note,caveat,for context,for reference,for comparison,by comparison,in comparison,by contrast,in contrast,by the way,incidentally,in mind,fyi,separately",
 
-		{corrects: true}: "wait,actually,correction,sorry,oops,i mean,i meant,second thought,second look,closer look,closer inspection,on reflection,rechecking,re checking," +
-			"rechecked,recheck,recounting,checking again,looking again,scratch that,strike that,make that,turns out,my mistake,misread,should be,should read,or rather," +
+		{withdraws: true}: "oops,whoops,correction,scratch that,strike that,my mistake,my bad,misread,misspoke,take that back,disregard,retract,i was wrong",
+		{corrects: true}: "wait,actually,sorry,i mean,i meant,second thought,second look,closer look,closer inspection,on reflection,rechecking,re checking," +
+			"rechecked,recheck,recounting,checking again,looking again,make that,turns out,should be,should read,or rather," +
 			"revised,corrected,the correct,the actual,the real,the right,is really,it really",
 		{corrects: true, declares: true}: "final answer,the answer is,the answers are,my answer is,correct answer is,boxed",
 	})
@@ -86,7 +90,7 @@ var (
 	// verdictWords make "X is not …" deny X.
 	verdictWords = wordSet("right correct answer one it qualify included count match")
 	// tellingVerbs make "cannot …" a refusal.
-	tellingVerbs = wordSet("answer answered determine determined tell say identify confirm verify provide give know")
+	tellingVerbs = wordSet("answer answered determine determined tell say identify confirm verify provide give offer know")
 )
 
 // indexCues returns the cues by their words, and the words that are one alone.
@@ -131,7 +135,7 @@ func (p *passage) cueAt(i int, q *question) (cue, int) {
 		}
 		c, ok := cues[words]
 		asked := !slices.ContainsFunc(words[:n], func(word string) bool { return !q.words[word] })
-		if ok && (!asked || c.stance == doubted || c.stance == aside) && !p.tokens[i+n-1].mentioned {
+		if ok && !(t.key == "than" && p.deniesAnyMore(i)) && (!asked || c.stance == doubted || c.stance == aside) && !p.tokens[i+n-1].mentioned {
 			return c, n
 		}
 		words[n-1] = ""
@@ -151,6 +155,14 @@ func (p *passage) cueAt(i int, q *question) (cue, int) {
 	return cue{}, 0
 }
 
+// deniesAnyMore reports whether the "than" at token i is that of "no port has more than X".
+func (p *passage) deniesAnyMore(i int) bool {
+	const behind = 12
+	return slices.ContainsFunc(p.tokens[max(0, i-behind):max(0, i-2)], func(t token) bool {
+		return t.clause == p.tokens[i].clause && (t.key == "no" || t.key == "none" || t.key == "nobody" || t.key == "nothing")
+	})
+}
+
 // negation reads the "not" at token i by the few words after it.
 func (p *passage) negation(i int, q *question) cue {
 	const ahead = 5
@@ -163,7 +175,7 @@ func (p *passage) negation(i int, q *question) cue {
 	auxiliary := strings.HasSuffix(p.tokens[i].key, "nt") || grammar[p.previous(i)]
 
 	switch {
-	case p.next(i) == "only" || p.next(i) == "just":
+	case p.next(i) == "only" || p.next(i) == "just" || p.next(i) == "to" && p.next(i+1) == "mention":
 		return cue{}
 	case first >= 0 && tellingVerbs[words[first].key], first >= 0 && first+1 < len(words) && tellingVerbs[words[first+1].key] && !direct:
 		outright := slices.ContainsFunc(words, func(t token) bool { return strings.HasPrefix(t.key, "answer") })
@@ -171,11 +183,13 @@ func (p *passage) negation(i int, q *question) cue {
 		return cue{stance: doubted, reach: restOfClause}
 	case p.next(i) == "think" || p.next(i) == "believe":
 		return cue{stance: denied, reach: restOfClause}
+	case auxiliary && !q.negative && q.predicate == "" && first >= 0 && !slices.ContainsFunc(words, func(t token) bool { return !grammar[t.key] && !q.has(t) }):
+		return cue{stance: denied, reach: wholeClause} // "X is not what was asked for"
 	case direct:
 		return cue{stance: denied}
-	case q.negative: // "heroes that are not human include …"
+	case q.negative && (first < 0 || q.has(words[first])): // "heroes that are not human include …"
 		return cue{}
-	case auxiliary && q.predicate == "" && !slices.ContainsFunc(words, func(t token) bool { return t.mentioned && !q.has(t) }) &&
+	case auxiliary && !q.negative && q.predicate == "" && !slices.ContainsFunc(words, func(t token) bool { return t.mentioned && !q.has(t) }) &&
 		(first < 0 || verdictWords[words[first].key] || q.topics[stem(words[first].key)] > 0 || strings.HasSuffix(words[first].key, "est") || words[first].key == "top"):
 		return cue{stance: denied, reach: wholeClause}
 	}
@@ -233,7 +247,7 @@ func (p *passage) readStances(q *question) {
 				now, from = scope{sentence: now.sentence}, i
 			}
 		}
-		if !t.mentioned && (copulas[t.key] && !negators[p.previous(i)] || t.key == "include") || strings.Contains(t.gap, ":") && now.object != secondary {
+		if !t.mentioned && (copulas[t.key] && !negators[p.previous(i)] || t.key == "include") || strings.Contains(t.gap, ":") && (now.object != secondary || i > skip+1) || now.object == secondary && p.opensMargin(i) {
 			now.object = claimed
 		}
 		if t.key == "with" && !t.mentioned {
@@ -244,6 +258,9 @@ func (p *passage) readStances(q *question) {
 			skip = i + n
 			if cue.corrects && !(boxed && t.key == "boxed") {
 				p.corrections = append(p.corrections, i)
+			}
+			if cue.withdraws {
+				p.withdrawn = i
 			}
 			boxed = boxed || t.key == "boxed"
 			if cue.declares {
@@ -283,10 +300,17 @@ func (p *passage) closeSentence(from, to int, q *question) {
 		repeats = q.pairs[[2]string{p.tokens[i-1].key, p.tokens[i].key}]
 	}
 	// A title may end in a question mark.
-	asks := strings.Contains(p.gapAfter(to-1), "?") && (!p.tokens[to-1].mentioned || p.tokens[to-1].number != nil || grammar[p.tokens[from].key] && !p.tokens[from].mentioned && p.tokens[from].key != "the")
+	asks := strings.Contains(p.gapAfter(to-1), "?") && (to < len(p.tokens) && p.tokens[to].key == "no" && p.next(to) == "" || !p.tokens[to-1].mentioned || p.tokens[to-1].number != nil || grammar[p.tokens[from].key] && !p.tokens[from].mentioned && p.tokens[from].key != "the")
 	if repeats || asks {
 		p.weaken(from, to, doubted)
 	}
+}
+
+// opensMargin reports whether token i is the "by" of "outsold it by about 300".
+func (p *passage) opensMargin(i int) bool {
+	const ahead = 4
+	return p.tokens[i].key == "by" && p.previous(i) != "followed" && !strings.HasSuffix(p.previous(i), "ly") &&
+		slices.ContainsFunc(p.tokens[i:min(i+1+ahead, len(p.tokens))], func(t token) bool { return t.number != nil && t.clause == p.tokens[i].clause })
 }
 
 // isOperand reports whether token i is a number that a sum is made of.

@@ -16,7 +16,7 @@ var (
 	commonplaces = wordSet(`answer answers result results summary conclusion final note notes total overall details step steps list rank ranking
 		first second third last next now sure okay ok hmm oops great good done thanks hope let lets please see however therefore thus hence
 		data database dataset table tool tools query api sql json csv source response record records output row rows column field value values
-		ids name names number count label code type yes no true null unknown none n most many several few nothing together altogether
+		ids name names number count label code type yes no true null unknown none n most least many several few nothing together altogether
 		inc ltd llc co corp usd eur right correct wrong same above below following follows order etc more else again anyway meanwhile`)
 )
 

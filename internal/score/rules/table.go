@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,6 +60,12 @@ func (c column) numeric() bool {
 	return !slices.ContainsFunc(c.values, func(v *value) bool { return v.number == nil })
 }
 
+// sorted reports whether the rows may be ranked by the column's numbers.
+func (c column) sorted() bool {
+	rising := func(a, b *value) int { return cmp.Compare(a.number.value, b.number.value) }
+	return c.numeric() && (slices.IsSortedFunc(c.values, rising) || slices.IsSortedFunc(c.values, func(a, b *value) int { return rising(b, a) }))
+}
+
 func (c column) cell(row []*value) *value {
 	if c.index < len(row) {
 		return row[c.index]
@@ -76,7 +83,8 @@ var (
 	asksSeveral  = regexp.MustCompile(`\b(?:and|along|alongside|together|well as|each|per|including|with (?:its|their|his|her|the (?:number|count|total|amount)))\b|\b(?:` + askWords + `)\b.* \. (?:\w+ )?(?:` + askWords + `)\b`)
 	asksAmount   = regexp.MustCompile(`\bhow (?:many|much|long|old|tall|far)\b|\b(?:calculate|compute|when)\b|(?:\bwhat (?:is|are|was|were)|^(?:please )?(?:list|give|state|show|provide|find|tell)(?: me)?) the (?:\w+ ){0,3}?` +
 		`(?:number|count|amount|total|sum|average|percentage|ratio|duration|length|height|weight|price|cost|age|year|sales|score|rating|value)s?\b`)
-	asksID = regexp.MustCompile(`\bids?\b`)
+	asksID    = regexp.MustCompile(`\bids?\b`)
+	asksWhich = regexp.MustCompile(`\b(?:which|who)\b`)
 )
 
 // asked returns the columns that the question asks for. Gold's query often selects
@@ -84,11 +92,12 @@ var (
 func (l *lexicon) asked() []column {
 	columns, text := l.table.columns, l.question.text
 	drop := func(unasked func(column) bool) {
-		if rest := slices.DeleteFunc(slices.Clone(columns), unasked); len(rest) > 0 {
+		rest := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.values[0].kind != aYesOrNo && unasked(c) })
+		if slices.ContainsFunc(rest, func(c column) bool { return !unasked(c) }) {
 			columns = rest
 		}
 	}
-	drop(func(c column) bool { return !c.varies() && l.given[c.values[0]] && !c.numeric() })
+	drop(func(c column) bool { return l.isGiven(c) && !c.numeric() && !l.isChoice(c) })
 	drop(func(c column) bool { return c.numeric() && slices.Contains(c.heading(), "rank") })
 	if !asksAnything.MatchString(text) || asksSeveral.MatchString(conditionAnd.ReplaceAllString(text, "")) {
 		return columns
@@ -101,7 +110,21 @@ func (l *lexicon) asked() []column {
 	amount := asksAmount.MatchString(text)
 	drop(func(c column) bool { return c.numeric() != amount })
 	drop(func(c column) bool { return c.numeric() && isID(c) == amount })
+	drop(func(c column) bool { return !c.varies() })
+	if amount && asksTop.MatchString(text) {
+		drop(func(c column) bool { return !c.sorted() })
+	}
 	return columns
+}
+
+// isGiven reports whether the question names all of a column's values.
+func (l *lexicon) isGiven(c column) bool {
+	return !slices.ContainsFunc(c.values, func(v *value) bool { return l.given[v] == 0 })
+}
+
+// isChoice reports whether a column has the one of the question's options that it asks for.
+func (l *lexicon) isChoice(c column) bool {
+	return !c.varies() && asksWhich.MatchString(l.question.text) && slices.ContainsFunc(slices.Collect(c.values[0].words()), func(word string) bool { return l.question.options[word] })
 }
 
 func firstWords(text string, n int) []string {

@@ -47,7 +47,7 @@ var (
 	// functionWords are also codes, grades and symbols of elements.
 	functionWords = wordSet("a i am an as at be by do he if in is it me no of on or so to up us we all and any are can for not the was none other")
 	// synonyms let "yes" answer a column of "true".
-	synonyms = map[string]string{"true": "yes", "false": "no"}
+	synonyms = map[string]string{"true": "yes", "yep": "yes", "yeah": "yes", "false": "no", "nope": "no"}
 	fold     = cases.Fold()
 )
 
@@ -172,14 +172,18 @@ func markNumbering(tokens []token) {
 	next := map[string]bool{"1": true}
 	for i := 0; i+1 < len(tokens); i++ {
 		t, after := &tokens[i], strings.TrimLeft(tokens[i+1].gap, "*")
-		if !next[t.text] || t.number == nil || i > 0 && !strings.Contains(t.gap, "\n") {
+		if !next[t.text] || t.number == nil {
 			continue
 		}
-		lead := t.gap[strings.LastIndexByte(t.gap, '\n')+1:]
-		switch {
+		lead := margin(t.gap)
+		switch opens := i == 0 || lead != t.gap; {
+		case strings.HasSuffix(lead, "#"), !opens && strings.HasPrefix(after, ") ") && tokens[i-1].number == nil && strings.ContainsAny(lead, ":,;"):
+			t.role = loose
+		case !opens:
+			continue
 		case (strings.HasPrefix(after, ".") || strings.HasPrefix(after, ")")) && !strings.ContainsAny(after, ";|\n"):
 			t.role = filler
-		case strings.Contains(lead, "|") && strings.Contains(after, "|"):
+		case strings.Contains(lead, "|") && strings.Contains(after, "|"), strings.HasPrefix(after, ": "), strings.HasPrefix(after, " - "), tokens[i+1].gap == "" && units[tokens[i+1].key]:
 			t.role = loose
 		default:
 			continue

@@ -30,6 +30,8 @@ type value struct {
 	// rival marks a value that could be taken for gold: one from a response's column
 	// that holds gold, or another code of gold's family.
 	rival bool
+	// besideGold marks a value of a response that holds gold.
+	besideGold bool
 	// passedOn marks an argument of a call: a step on the way to the answer.
 	passedOn bool
 	kind     kind
