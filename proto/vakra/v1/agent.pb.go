@@ -9,6 +9,7 @@ package vakrav1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	structpb "google.golang.org/protobuf/types/known/structpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -29,7 +30,10 @@ type ClaimRequest struct {
 	Run string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
 	// Over plain HTTP only: how long the episode is held after each request.
 	// Zero means 120.
-	LeaseSeconds  float64 `protobuf:"fixed64,3,opt,name=lease_seconds,json=leaseSeconds,proto3" json:"lease_seconds,omitempty"`
+	LeaseSeconds float64 `protobuf:"fixed64,3,opt,name=lease_seconds,json=leaseSeconds,proto3" json:"lease_seconds,omitempty"`
+	// The agent offers its model only the episode's shortlist, as the built-in loop does.
+	// mcp_url then lists only those tools, and the outputs say so.
+	Shortlist     bool `protobuf:"varint,4,opt,name=shortlist,proto3" json:"shortlist,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,6 +87,13 @@ func (x *ClaimRequest) GetLeaseSeconds() float64 {
 		return x.LeaseSeconds
 	}
 	return 0
+}
+
+func (x *ClaimRequest) GetShortlist() bool {
+	if x != nil {
+		return x.Shortlist
+	}
+	return false
 }
 
 type ClaimResponse struct {
@@ -173,11 +184,21 @@ type RemoteEpisode struct {
 	Url string `protobuf:"bytes,11,opt,name=url,proto3" json:"url,omitempty"`
 	// Serves the task's tools over MCP's streamable HTTP.
 	McpUrl string `protobuf:"bytes,12,opt,name=mcp_url,json=mcpUrl,proto3" json:"mcp_url,omitempty"`
-	// The base of an OpenAI-compatible /chat/completions.
+	// The base URL for OpenAI's SDKs.
 	OpenaiUrl string `protobuf:"bytes,13,opt,name=openai_url,json=openaiUrl,proto3" json:"openai_url,omitempty"`
 	// Only in a repair: calls that have been made already, to be taken as the
 	// agent's own. They count towards max_steps.
-	Given         []*GivenStep `protobuf:"bytes,14,rep,name=given,proto3" json:"given,omitempty"`
+	Given []*GivenStep `protobuf:"bytes,14,rep,name=given,proto3" json:"given,omitempty"`
+	// How the built-in loop opens its conversation, in OpenAI's chat format. In a
+	// repair it ends with the given calls and their responses.
+	Messages []*structpb.Struct `protobuf:"bytes,15,rep,name=messages,proto3" json:"messages,omitempty"`
+	// The names of the tools that the built-in loop would offer, in the order of tools.
+	Shortlist []string `protobuf:"bytes,16,rep,name=shortlist,proto3" json:"shortlist,omitempty"`
+	// The base URL for Anthropic's SDKs.
+	AnthropicUrl string `protobuf:"bytes,17,opt,name=anthropic_url,json=anthropicUrl,proto3" json:"anthropic_url,omitempty"`
+	// The model that the run gives this agent, as PROVIDER/NAME, or empty. A brokered
+	// call whose model has no provider goes to it.
+	Model         string `protobuf:"bytes,18,opt,name=model,proto3" json:"model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +329,34 @@ func (x *RemoteEpisode) GetGiven() []*GivenStep {
 		return x.Given
 	}
 	return nil
+}
+
+func (x *RemoteEpisode) GetMessages() []*structpb.Struct {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *RemoteEpisode) GetShortlist() []string {
+	if x != nil {
+		return x.Shortlist
+	}
+	return nil
+}
+
+func (x *RemoteEpisode) GetAnthropicUrl() string {
+	if x != nil {
+		return x.AnthropicUrl
+	}
+	return ""
+}
+
+func (x *RemoteEpisode) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
 }
 
 type CallToolRequest struct {
@@ -571,7 +620,10 @@ type AnswerRequest struct {
 	// If set, the agent could not play for this reason, which is not its own doing:
 	// its provider is down, say. The episode is a hole, counted as one that the agent
 	// reported, until the run is retried. It overrules answer and error.
-	Hole          string `protobuf:"bytes,30,opt,name=hole,proto3" json:"hole,omitempty"`
+	Hole string `protobuf:"bytes,30,opt,name=hole,proto3" json:"hole,omitempty"`
+	// The end of what the agent logged, such as a command's standard error. Its last
+	// 8 KiB are kept with the episode.
+	Log           string `protobuf:"bytes,31,opt,name=log,proto3" json:"log,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -634,6 +686,13 @@ func (x *AnswerRequest) GetHole() string {
 	return ""
 }
 
+func (x *AnswerRequest) GetLog() string {
+	if x != nil {
+		return x.Log
+	}
+	return ""
+}
+
 type AnswerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How the episode ended, which a limit may have decided before the answer came.
@@ -692,15 +751,16 @@ var File_vakra_v1_agent_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x14vakra/v1/agent.proto\x12\bvakra.v1\x1a\x16vakra/v1/episode.proto\x1a\x17vakra/v1/executor.proto\x1a\x14vakra/v1/model.proto\"[\n" +
+	"\x14vakra/v1/agent.proto\x12\bvakra.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16vakra/v1/episode.proto\x1a\x17vakra/v1/executor.proto\x1a\x14vakra/v1/model.proto\"y\n" +
 	"\fClaimRequest\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12#\n" +
-	"\rlease_seconds\x18\x03 \x01(\x01R\fleaseSeconds\"z\n" +
+	"\rlease_seconds\x18\x03 \x01(\x01R\fleaseSeconds\x12\x1c\n" +
+	"\tshortlist\x18\x04 \x01(\bR\tshortlist\"z\n" +
 	"\rClaimResponse\x121\n" +
 	"\aepisode\x18\x01 \x01(\v2\x17.vakra.v1.RemoteEpisodeR\aepisode\x12\x1a\n" +
 	"\bfinished\x18\x02 \x01(\bR\bfinished\x12\x1a\n" +
-	"\bstopping\x18\x03 \x01(\bR\bstopping\"\xc1\x03\n" +
+	"\bstopping\x18\x03 \x01(\bR\bstopping\"\xcf\x04\n" +
 	"\rRemoteEpisode\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12&\n" +
 	"\x03key\x18\x02 \x01(\v2\x14.vakra.v1.EpisodeKeyR\x03key\x12\x14\n" +
@@ -717,7 +777,11 @@ const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\amcp_url\x18\f \x01(\tR\x06mcpUrl\x12\x1d\n" +
 	"\n" +
 	"openai_url\x18\r \x01(\tR\topenaiUrl\x12)\n" +
-	"\x05given\x18\x0e \x03(\v2\x13.vakra.v1.GivenStepR\x05given\"Y\n" +
+	"\x05given\x18\x0e \x03(\v2\x13.vakra.v1.GivenStepR\x05given\x123\n" +
+	"\bmessages\x18\x0f \x03(\v2\x17.google.protobuf.StructR\bmessages\x12\x1c\n" +
+	"\tshortlist\x18\x10 \x03(\tR\tshortlist\x12#\n" +
+	"\ranthropic_url\x18\x11 \x01(\tR\fanthropicUrl\x12\x14\n" +
+	"\x05model\x18\x12 \x01(\tR\x05model\"Y\n" +
 	"\x0fCallToolRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
@@ -735,12 +799,13 @@ const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\bsampling\x18\x05 \x01(\v2\x12.vakra.v1.SamplingR\bsampling\"g\n" +
 	"\x11CallModelResponse\x12+\n" +
 	"\amessage\x18\x01 \x01(\v2\x11.vakra.v1.MessageR\amessage\x12%\n" +
-	"\x05usage\x18\x02 \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"g\n" +
+	"\x05usage\x18\x02 \x01(\v2\x0f.vakra.v1.UsageR\x05usage\"y\n" +
 	"\rAnswerRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x14\n" +
 	"\x05error\x18\x03 \x01(\tR\x05error\x12\x12\n" +
-	"\x04hole\x18\x1e \x01(\tR\x04hole\"N\n" +
+	"\x04hole\x18\x1e \x01(\tR\x04hole\x12\x10\n" +
+	"\x03log\x18\x1f \x01(\tR\x03log\"N\n" +
 	"\x0eAnswerResponse\x12(\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x10.vakra.v1.StatusR\x06status\x12\x12\n" +
 	"\x04hole\x18\x1e \x01(\bR\x04hole2\x90\x02\n" +
@@ -777,10 +842,11 @@ var file_vakra_v1_agent_proto_goTypes = []any{
 	(*Turn)(nil),              // 10: vakra.v1.Turn
 	(*Tool)(nil),              // 11: vakra.v1.Tool
 	(*GivenStep)(nil),         // 12: vakra.v1.GivenStep
-	(*Message)(nil),           // 13: vakra.v1.Message
-	(*Sampling)(nil),          // 14: vakra.v1.Sampling
-	(*Usage)(nil),             // 15: vakra.v1.Usage
-	(Status)(0),               // 16: vakra.v1.Status
+	(*structpb.Struct)(nil),   // 13: google.protobuf.Struct
+	(*Message)(nil),           // 14: vakra.v1.Message
+	(*Sampling)(nil),          // 15: vakra.v1.Sampling
+	(*Usage)(nil),             // 16: vakra.v1.Usage
+	(Status)(0),               // 17: vakra.v1.Status
 }
 var file_vakra_v1_agent_proto_depIdxs = []int32{
 	2,  // 0: vakra.v1.ClaimResponse.episode:type_name -> vakra.v1.RemoteEpisode
@@ -788,25 +854,26 @@ var file_vakra_v1_agent_proto_depIdxs = []int32{
 	10, // 2: vakra.v1.RemoteEpisode.history:type_name -> vakra.v1.Turn
 	11, // 3: vakra.v1.RemoteEpisode.tools:type_name -> vakra.v1.Tool
 	12, // 4: vakra.v1.RemoteEpisode.given:type_name -> vakra.v1.GivenStep
-	13, // 5: vakra.v1.CallModelRequest.messages:type_name -> vakra.v1.Message
-	11, // 6: vakra.v1.CallModelRequest.tools:type_name -> vakra.v1.Tool
-	14, // 7: vakra.v1.CallModelRequest.sampling:type_name -> vakra.v1.Sampling
-	13, // 8: vakra.v1.CallModelResponse.message:type_name -> vakra.v1.Message
-	15, // 9: vakra.v1.CallModelResponse.usage:type_name -> vakra.v1.Usage
-	16, // 10: vakra.v1.AnswerResponse.status:type_name -> vakra.v1.Status
-	0,  // 11: vakra.v1.AgentService.Claim:input_type -> vakra.v1.ClaimRequest
-	3,  // 12: vakra.v1.AgentService.CallTool:input_type -> vakra.v1.CallToolRequest
-	5,  // 13: vakra.v1.AgentService.CallModel:input_type -> vakra.v1.CallModelRequest
-	7,  // 14: vakra.v1.AgentService.Answer:input_type -> vakra.v1.AnswerRequest
-	1,  // 15: vakra.v1.AgentService.Claim:output_type -> vakra.v1.ClaimResponse
-	4,  // 16: vakra.v1.AgentService.CallTool:output_type -> vakra.v1.CallToolResponse
-	6,  // 17: vakra.v1.AgentService.CallModel:output_type -> vakra.v1.CallModelResponse
-	8,  // 18: vakra.v1.AgentService.Answer:output_type -> vakra.v1.AnswerResponse
-	15, // [15:19] is the sub-list for method output_type
-	11, // [11:15] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	13, // 5: vakra.v1.RemoteEpisode.messages:type_name -> google.protobuf.Struct
+	14, // 6: vakra.v1.CallModelRequest.messages:type_name -> vakra.v1.Message
+	11, // 7: vakra.v1.CallModelRequest.tools:type_name -> vakra.v1.Tool
+	15, // 8: vakra.v1.CallModelRequest.sampling:type_name -> vakra.v1.Sampling
+	14, // 9: vakra.v1.CallModelResponse.message:type_name -> vakra.v1.Message
+	16, // 10: vakra.v1.CallModelResponse.usage:type_name -> vakra.v1.Usage
+	17, // 11: vakra.v1.AnswerResponse.status:type_name -> vakra.v1.Status
+	0,  // 12: vakra.v1.AgentService.Claim:input_type -> vakra.v1.ClaimRequest
+	3,  // 13: vakra.v1.AgentService.CallTool:input_type -> vakra.v1.CallToolRequest
+	5,  // 14: vakra.v1.AgentService.CallModel:input_type -> vakra.v1.CallModelRequest
+	7,  // 15: vakra.v1.AgentService.Answer:input_type -> vakra.v1.AnswerRequest
+	1,  // 16: vakra.v1.AgentService.Claim:output_type -> vakra.v1.ClaimResponse
+	4,  // 17: vakra.v1.AgentService.CallTool:output_type -> vakra.v1.CallToolResponse
+	6,  // 18: vakra.v1.AgentService.CallModel:output_type -> vakra.v1.CallModelResponse
+	8,  // 19: vakra.v1.AgentService.Answer:output_type -> vakra.v1.AnswerResponse
+	16, // [16:20] is the sub-list for method output_type
+	12, // [12:16] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_agent_proto_init() }

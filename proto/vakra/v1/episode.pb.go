@@ -650,7 +650,9 @@ type Ending struct {
 	// The part of usage that an earlier attempt paid for, and the cache replayed.
 	Replayed *Usage `protobuf:"bytes,8,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	// What the model's server seems to do wrong. A run shows each text once.
-	Warnings      []string `protobuf:"bytes,9,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,9,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// The end of what a remote agent logged. It is never graded.
+	Log           string `protobuf:"bytes,10,opt,name=log,proto3" json:"log,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -746,6 +748,13 @@ func (x *Ending) GetWarnings() []string {
 		return x.Warnings
 	}
 	return nil
+}
+
+func (x *Ending) GetLog() string {
+	if x != nil {
+		return x.Log
+	}
+	return ""
 }
 
 // GoldStep is one of gold's calls, replayed on the tools that the agent had.
@@ -1692,7 +1701,7 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"capability\x18\x01 \x01(\x05R\n" +
 	"capability\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\tR\x04task\x12(\n" +
-	"\x06script\x18\x03 \x01(\v2\x10.vakra.v1.ScriptR\x06script\"\xdb\x02\n" +
+	"\x06script\x18\x03 \x01(\v2\x10.vakra.v1.ScriptR\x06script\"\xed\x02\n" +
 	"\x06Ending\x12(\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x10.vakra.v1.StatusR\x06status\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x14\n" +
@@ -1705,7 +1714,9 @@ const file_vakra_v1_episode_proto_rawDesc = "" +
 	"agent_time\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\tagentTime\x12\x1c\n" +
 	"\tshortlist\x18\a \x03(\tR\tshortlist\x12+\n" +
 	"\breplayed\x18\b \x01(\v2\x0f.vakra.v1.UsageR\breplayed\x12\x1a\n" +
-	"\bwarnings\x18\t \x03(\tR\bwarnings\"\x93\x01\n" +
+	"\bwarnings\x18\t \x03(\tR\bwarnings\x12\x10\n" +
+	"\x03log\x18\n" +
+	" \x01(\tR\x03log\"\x93\x01\n" +
 	"\bGoldStep\x12\"\n" +
 	"\x04call\x18\x01 \x01(\v2\x0e.vakra.v1.CallR\x04call\x12$\n" +
 	"\vachieved_by\x18\x02 \x01(\x05H\x00R\n" +

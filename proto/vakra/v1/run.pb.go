@@ -1076,7 +1076,13 @@ type RemoteAgent struct {
 	// What its processes claim by: the NAME of remote:NAME.
 	Queue string `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
 	// The agent's time in one episode, without tool calls or waits for a model.
-	Timeout       *durationpb.Duration `protobuf:"bytes,2,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Timeout *durationpb.Duration `protobuf:"bytes,2,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// Where its brokered calls go if they name no provider, as PROVIDER/NAME. It may be empty.
+	Model string `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
+	// These make its episodes' shortlist, as in ReactAgent. A run from before there was
+	// one has no top_k_tools, and its shortlists have all tools.
+	TopKTools     *int32 `protobuf:"varint,4,opt,name=top_k_tools,json=topKTools,proto3,oneof" json:"top_k_tools,omitempty"`
+	ToolEmbedder  string `protobuf:"bytes,5,opt,name=tool_embedder,json=toolEmbedder,proto3" json:"tool_embedder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1123,6 +1129,27 @@ func (x *RemoteAgent) GetTimeout() *durationpb.Duration {
 		return x.Timeout
 	}
 	return nil
+}
+
+func (x *RemoteAgent) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *RemoteAgent) GetTopKTools() int32 {
+	if x != nil && x.TopKTools != nil {
+		return *x.TopKTools
+	}
+	return 0
+}
+
+func (x *RemoteAgent) GetToolEmbedder() string {
+	if x != nil {
+		return x.ToolEmbedder
+	}
+	return ""
 }
 
 // GoldAgent replays each task's gold.
@@ -1646,10 +1673,14 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x06design\x18\t \x01(\x0e2\x10.vakra.v1.DesignR\x06design\x12&\n" +
 	"\x0fkeep_tool_names\x18\n" +
 	" \x01(\bR\rkeepToolNames\x12,\n" +
-	"\x12max_response_bytes\x18\v \x01(\x05R\x10maxResponseBytes\"X\n" +
+	"\x12max_response_bytes\x18\v \x01(\x05R\x10maxResponseBytes\"\xc8\x01\n" +
 	"\vRemoteAgent\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x123\n" +
-	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\v\n" +
+	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x14\n" +
+	"\x05model\x18\x03 \x01(\tR\x05model\x12#\n" +
+	"\vtop_k_tools\x18\x04 \x01(\x05H\x00R\ttopKTools\x88\x01\x01\x12#\n" +
+	"\rtool_embedder\x18\x05 \x01(\tR\ftoolEmbedderB\x0e\n" +
+	"\f_top_k_tools\"\v\n" +
 	"\tGoldAgent\"\x0e\n" +
 	"\fLexicalAgent\"\xa1\x01\n" +
 	"\x10PredictionsAgent\x12A\n" +
@@ -1789,6 +1820,7 @@ func file_vakra_v1_run_proto_init() {
 		(*AgentSpec_Predictions)(nil),
 		(*AgentSpec_Remote)(nil),
 	}
+	file_vakra_v1_run_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
