@@ -52,6 +52,9 @@ func (p *Process) ConfineRoles(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 4*etcdTimeout)
 	defer cancel()
 	err := p.confineRoles(ctx)
+	if err != nil { // a request fails in odd ways if another coordinator turns the roles on while it is under way
+		err = p.confineRoles(ctx)
+	}
 	if err == nil {
 		p.Log.Info("etcd now gives each role only its own keys")
 		_, err = p.Etcd.UserList(ctx) // to learn whom etcd now takes us for
