@@ -16,7 +16,7 @@ import (
 
 // ownData gives the user a database and questions, and returns the command that builds them.
 func (u *user) ownData(more ...string) []string {
-	data := filepath.Join(testkit.Root(u.t), "internal", "builder", "testdata")
+	data := filepath.Join(testkit.Root(u.t), "internal", "suite", "builder", "testdata")
 	script, err := os.ReadFile(filepath.Join(data, "orchard.sql"))
 	if err != nil {
 		u.t.Fatal(err)

@@ -84,7 +84,7 @@ Whose token is hush-t4?,SELECT name FROM users WHERE apiToken = 'hush-t4'
 	var said strings.Builder
 	report.Print(&said)
 	for _, want := range []string{
-		"secret: search, api_keys.key, calls.made_with, secrets.secret, settings.value, users.password_hash, users.apiToken, users.h, users.prefs, users.hint, logins, nested.",
+		"--drop-column: search, api_keys.key, calls.made_with, secrets.secret, settings.value, users.password_hash, users.apiToken, users.h, users.prefs, users.hint, logins, nested.",
 		"in the suite: users.email.", "it reads users.apiToken",
 	} {
 		if !strings.Contains(said.String(), want) {
