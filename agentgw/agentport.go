@@ -92,3 +92,8 @@ func (b backend) Play(claim *vakrav1.Claim, player agent.Agent) error {
 func (b backend) Model(claim *vakrav1.Claim, name string) agent.Model {
 	return b.router.Model(claim, name)
 }
+
+func (b backend) Shortlist(ctx context.Context, claim *vakrav1.Claim, task *agent.Episode) ([]*vakrav1.Tool, error) {
+	spec := claim.GetAgent().GetRemote()
+	return task.Tools.Shortlist(ctx, task.Briefing.GetQuery(), topK(b.router.Catalog, spec), b.toolEmbedder(claim, spec))
+}

@@ -38,21 +38,33 @@ func (g *Gateway) agent(claim *vakrav1.Claim) agent.Agent {
 func (g *Gateway) react(claim *vakrav1.Claim, spec *vakrav1.ReactAgent) agent.React {
 	react := agent.React{
 		Model: g.router.Model(claim, spec.GetModel()), Spec: spec, Sampling: proto.CloneOf(spec.GetSampling()),
-		Timeout: spec.GetTimeout().AsDuration(), TopK: topK(g.router.Catalog, spec),
+		Timeout: spec.GetTimeout().AsDuration(), TopK: topK(g.router.Catalog, spec), EmbedTools: g.toolEmbedder(claim, spec),
 	}
 	if react.Sampling != nil && react.Sampling.Seed != nil {
 		*react.Sampling.Seed += int64(claim.GetKey().GetEpoch() - 1) // or every epoch would be the first again
 	}
-	if name := spec.GetToolEmbedder(); name != "" {
-		react.EmbedTools = func(ctx context.Context, texts []string) ([][]float32, error) {
-			return g.embed(ctx, &vakrav1.EmbedRequest{Model: name, Texts: texts, Account: claim.GetAccount()})
-		}
-	}
 	return react
 }
 
+// shortlisted is an agent whose model is offered a shortlist: the built-in loop, or a remote one.
+type shortlisted interface {
+	GetModel() string
+	GetTopKTools() int32
+	GetToolEmbedder() string
+}
+
+// toolEmbedder is nil for BM25.
+func (g *Gateway) toolEmbedder(claim *vakrav1.Claim, spec shortlisted) agent.Embed {
+	if spec.GetToolEmbedder() == "" {
+		return nil
+	}
+	return func(ctx context.Context, texts []string) ([][]float32, error) {
+		return g.embed(ctx, &vakrav1.EmbedRequest{Model: spec.GetToolEmbedder(), Texts: texts, Account: claim.GetAccount()})
+	}
+}
+
 // topK is the most tools that an agent is offered, or zero for all.
-func topK(catalog *endpoints.Catalog, spec *vakrav1.ReactAgent) int {
+func topK(catalog *endpoints.Catalog, spec shortlisted) int {
 	k := int(spec.GetTopKTools())
 	// A model that is unknown here is refused when it is called.
 	if limits, _, _ := catalog.Terms(spec.GetModel()); limits.Tools > 0 && (k == 0 || limits.Tools < k) {

@@ -111,6 +111,9 @@ func (l *leader) plan(asked *vakrav1.RunSpec) (*vakrav1.RunSpec, []*probe, error
 		if react := agent.GetReact(); react != nil {
 			probes = append(probes, &probe{agent: agent.GetName(), req: &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Agent{Agent: react}}})
 		}
+		if embedder := agent.GetRemote().GetToolEmbedder(); embedder != "" {
+			probes = append(probes, &probe{agent: agent.GetName(), req: &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Embedder{Embedder: embedder}}})
+		}
 	}
 	first := spec.GetAgents()[0].GetName() // money is kept by agent, so it pays for what all share
 	if spec.GetEmbedder() != "" && !allJudged && !spec.GetJudgeOnly() {

@@ -33,8 +33,7 @@ type React struct {
 // Play implements [Agent].
 func (r React) Play(ctx context.Context, ep *Episode) (*vakrav1.Ending, error) {
 	return r.play(ctx, ep, func(s *session) (string, error) {
-		t := s.thread("", s.offered, slices.Concat(s.instructions(""), s.dialog()))
-		t.recall()
+		t := s.opening()
 		return t.converse(ctx, t.use)
 	})
 }

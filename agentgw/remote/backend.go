@@ -16,6 +16,8 @@ type Backend interface {
 	// result. After an error the claim has been given back. The player's context
 	// ends when the gateway stops.
 	Play(claim *vakrav1.Claim, player agent.Agent) error
+	// Shortlist returns the tools that the built-in loop would offer in the agent's place.
+	Shortlist(ctx context.Context, claim *vakrav1.Claim, task *agent.Episode) ([]*vakrav1.Tool, error)
 	// Model returns a model, named PROVIDER/NAME, for one attempt's calls. They keep
 	// within its limits, are charged to the claim's run, and are replayed in a
 	// later attempt that makes them again.

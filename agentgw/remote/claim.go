@@ -33,7 +33,7 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	claim, finished, err := s.backend.Claim(asking, req.GetQueue(), run)
 	var e *episode
 	if claim != nil {
-		e = s.begin(claim, lease)
+		e = s.begin(claim, lease, req.GetShortlist())
 	}
 	switch {
 	case s.life.Err() != nil:
@@ -47,7 +47,7 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	case offer := <-e.offer:
 		base, _ := ctx.Value(baseURLKey{}).(string)
 		offer.Url = base + episodesPath + e.token
-		offer.McpUrl, offer.OpenaiUrl = offer.GetUrl()+mcpPath, offer.GetUrl()+openAIPath
+		offer.McpUrl, offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+mcpPath, offer.GetUrl()+openAIPath, offer.GetUrl()+"/anthropic"
 		return &vakrav1.ClaimResponse{Episode: offer}, e, nil
 	case <-e.settled: // it could not be opened, which is nothing to the agent
 		return &vakrav1.ClaimResponse{}, nil, nil
@@ -59,13 +59,13 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 
 // begin has the backend play a claim. It returns nil if the server is stopping:
 // a stopping gateway's claims end with its lease.
-func (s *Server) begin(claim *vakrav1.Claim, lease time.Duration) *episode {
+func (s *Server) begin(claim *vakrav1.Claim, lease time.Duration, shortlists bool) *episode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.life.Err() != nil {
 		return nil
 	}
-	e := newEpisode(s.backend, claim, lease)
+	e := newEpisode(s.backend, claim, lease, shortlists)
 	s.episodes[e.token] = e
 	s.plays.Go(func() {
 		defer context.AfterFunc(s.life, func() { e.abort(errStopping) })()

@@ -34,6 +34,7 @@ type episode struct {
 	claim        *vakrav1.Claim
 	token        string
 	leaseTime    time.Duration
+	shortlists   bool // the agent offers its model only the shortlist
 	clock, lease *clock
 	suspended    func() bool // whether the gateway was, since the claim
 
@@ -50,6 +51,7 @@ type episode struct {
 
 	mu         sync.Mutex
 	task       *agent.Episode
+	offered    []*vakrav1.Tool
 	ending     *vakrav1.Ending // its accounts are kept as the episode goes
 	fault      error
 	isOver     bool
@@ -59,9 +61,9 @@ type episode struct {
 	responses  map[[sha256.Size]byte]int32 // the step that gave each
 }
 
-func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration) *episode {
+func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration, shortlists bool) *episode {
 	e := &episode{
-		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, suspended: awake.Watch(),
+		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, shortlists: shortlists, suspended: awake.Watch(),
 		offer: make(chan *vakrav1.RemoteEpisode, 1), over: make(chan struct{}), settled: make(chan struct{}),
 		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, responses: map[[sha256.Size]byte]int32{},
 	}
@@ -74,20 +76,26 @@ func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration) *epi
 // Play implements [agent.Agent].
 func (e *episode) Play(ctx context.Context, task *agent.Episode) (*vakrav1.Ending, error) {
 	defer context.AfterFunc(ctx, func() { e.abort(ctx.Err()) })()
+	shortlist, err := e.backend.Shortlist(ctx, e.claim, task)
+	if err != nil {
+		return nil, err
+	}
+	offer, err := e.describe(task, shortlist)
+	if err != nil {
+		return nil, err
+	}
 	e.mu.Lock()
-	e.task, e.calling = task, telemetry.Within(e.calling, ctx)
+	e.task, e.offered, e.calling = task, task.Tools.List, telemetry.Within(e.calling, ctx)
+	if e.shortlists && len(shortlist) < len(task.Tools.List) {
+		e.offered, e.ending.Shortlist = shortlist, offer.GetShortlist()
+	}
 	e.mu.Unlock()
 	for _, step := range task.Briefing.GetGiven() {
 		e.count(step.GetResponse())
 	}
 	e.clock.resume(0)
 	e.lease.renew()
-	b, spec := task.Briefing, e.claim.GetAgent()
-	e.offer <- &vakrav1.RemoteEpisode{
-		Token: e.token, Key: e.claim.GetKey(),
-		Query: b.GetQuery(), History: b.GetHistory(), Policy: b.GetPolicy(), Table: b.GetTable(), Tools: task.Tools.List, Given: b.GetGiven(),
-		MaxSteps: spec.GetMaxSteps(), TimeoutSeconds: spec.GetRemote().GetTimeout().AsDuration().Seconds(), LeaseSeconds: e.leaseTime.Seconds(),
-	}
+	e.offer <- offer
 	<-e.over
 	e.lease.pause()
 	e.clock.pause()
@@ -110,7 +118,7 @@ func (e *episode) end(how *vakrav1.Ending, fault error) bool {
 		return false
 	}
 	e.isOver, e.fault = true, fault
-	e.ending.Status, e.ending.Answer, e.ending.Error = how.GetStatus(), how.GetAnswer(), how.GetError()
+	e.ending.Status, e.ending.Answer, e.ending.Error, e.ending.Log = how.GetStatus(), how.GetAnswer(), how.GetError(), how.GetLog()
 	close(e.over)
 	return true
 }
@@ -154,7 +162,7 @@ func (e *episode) settle(err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fault, e.ending = err, &vakrav1.Ending{Status: e.ending.GetStatus()}
-	e.task, e.models, e.responses = nil, nil, nil
+	e.task, e.offered, e.models, e.responses = nil, nil, nil, nil
 	e.lastTools.Store(nil) // the episode is kept for a while yet
 	close(e.settled)
 }
@@ -191,12 +199,9 @@ func (e *episode) enter() (*agent.Episode, error) {
 }
 
 func (e *episode) tools() ([]*vakrav1.Tool, error) {
-	task, err := e.enter()
-	if err != nil {
-		return nil, err
-	}
-	defer e.calls.Done()
-	return task.Tools.List, nil
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.offered, e.closedLocked()
 }
 
 func (e *episode) callTool(name, arguments string) (*vakrav1.CallToolResponse, error) {
@@ -238,18 +243,20 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	bearer, _ := ctx.Value(bearerKey{}).(string)
 	given.Key(bearer)
 	given.Key(e.token)
+	log := given.InError(req.GetLog())
+	log = strings.ToValidUTF8(log[max(0, len(log)-maxLog):], "")
 	switch why := given.InError(req.GetError()); {
 	case req.GetHole() != "":
 		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole()))) {
 			e.hangUp()
 		}
 	case why == "":
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(req.GetAnswer())}, nil)
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(req.GetAnswer()), Log: log}, nil)
 	case e.suspended():
 		// The agent's own limits ran on, so its error may be that we did not answer.
 		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))
 	default:
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why}, nil)
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why, Log: log}, nil)
 	}
 	if err := await.Closed(ctx, e.settled); err != nil {
 		return nil, err

@@ -125,6 +125,10 @@ func (g *gateway) Play(claim *vakrav1.Claim, player agent.Agent) error {
 	return err
 }
 
+func (g *gateway) Shortlist(ctx context.Context, claim *vakrav1.Claim, task *agent.Episode) ([]*vakrav1.Tool, error) {
+	return task.Tools.Shortlist(ctx, task.Briefing.GetQuery(), int(claim.GetAgent().GetRemote().GetTopKTools()), nil)
+}
+
 func (g *gateway) Model(*vakrav1.Claim, string) agent.Model { return g }
 
 func (g *gateway) Complete(ctx context.Context, req *model.Request, limit time.Duration) (*model.Reply, time.Duration, error) {

@@ -61,9 +61,10 @@ func (s *Server) routes() http.Handler {
 
 func (s *Server) serveClaim(w http.ResponseWriter, r *http.Request) error {
 	var req struct {
-		Queue string  `json:"queue"`
-		Run   string  `json:"run"`
-		Lease float64 `json:"lease_seconds"`
+		Queue     string  `json:"queue"`
+		Run       string  `json:"run"`
+		Lease     float64 `json:"lease_seconds"`
+		Shortlist bool    `json:"shortlist"`
 	}
 	if err := readJSON(r, &req); err != nil {
 		return err
@@ -72,7 +73,7 @@ func (s *Server) serveClaim(w http.ResponseWriter, r *http.Request) error {
 		return refuse(badRequest, "lease_seconds is %v; give at most %v, or leave it out for %v", req.Lease, maxLease.Seconds(), defaultLease.Seconds())
 	}
 	lease := cmp.Or(time.Duration(req.Lease*float64(time.Second)), defaultLease)
-	reply, _, err := s.claim(r.Context(), &vakrav1.ClaimRequest{Queue: req.Queue, Run: req.Run}, lease)
+	reply, _, err := s.claim(r.Context(), &vakrav1.ClaimRequest{Queue: req.Queue, Run: req.Run, Shortlist: req.Shortlist}, lease)
 	return writeProto(w, reply, err)
 }
 
@@ -93,6 +94,7 @@ func serveAnswer(e visit, w http.ResponseWriter, r *http.Request) error {
 		Answer json.RawMessage `json:"answer"`
 		Error  string          `json:"error"`
 		Hole   string          `json:"hole"`
+		Log    string          `json:"log"`
 	}
 	if err := readJSON(r, &req); err != nil {
 		return err
@@ -100,7 +102,7 @@ func serveAnswer(e visit, w http.ResponseWriter, r *http.Request) error {
 	if req.Answer == nil && req.Error == "" && req.Hole == "" {
 		return refuse(badRequest, `give "answer"; if there is none, "error" for the agent's own failure, or "hole" for an outage`)
 	}
-	reply, err := e.answer(r.Context(), &vakrav1.AnswerRequest{Answer: text(req.Answer), Error: req.Error, Hole: req.Hole})
+	reply, err := e.answer(r.Context(), &vakrav1.AnswerRequest{Answer: text(req.Answer), Error: req.Error, Hole: req.Hole, Log: req.Log})
 	return writeProto(w, reply, err)
 }
 

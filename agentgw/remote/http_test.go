@@ -72,7 +72,7 @@ func TestURLsFollowTheRequest(t *testing.T) {
 	g := start(t)
 	g.add()
 	_, reply := g.post("/v1/claim", `{"queue": "mine"}`, "Host", "eval.example:8443", "X-Forwarded-Proto", "https")
-	if strings.Count(reply, `"https://eval.example:8443/v1/episodes/`) != 3 {
+	if strings.Count(reply, `"https://eval.example:8443/v1/episodes/`) != 4 {
 		t.Errorf("claim = %s", reply)
 	}
 }

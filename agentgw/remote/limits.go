@@ -14,6 +14,8 @@ const (
 	maxHeaderBytes = 32 << 10
 	// maxReason is how many characters are kept of why an attempt was given back.
 	maxReason = 1000
+	// maxLog is how many bytes are kept of the end of an agent's log.
+	maxLog = 8 << 10
 
 	// maxOpen bounds the open requests of a connection, and those of a token. An
 	// episode that is held over gRPC takes one.

@@ -17,8 +17,12 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// plainInterval is the time between lines in a log.
-const plainInterval = 10 * time.Second
+const (
+	// plainInterval is the time between lines in a log.
+	plainInterval = 10 * time.Second
+	// joinTime is how long a remote agent that was started beside the run takes to join it.
+	joinTime = 3 * time.Second
+)
 
 // Display is safe for concurrent use.
 type Display struct {
@@ -30,16 +34,17 @@ type Display struct {
 	closed    bool
 	tracker   tracker
 	waiting   string
-	drawn     int             // lines on the terminal that the next draw replaces
-	lastLine  time.Time       // of the plain kind
-	mentioned map[string]bool // troubles since that line, by agent
-	waits     map[string]bool // reasons logged in the present wait
-	said      map[string]bool // lines that are printed only once
+	drawn     int               // lines on the terminal that the next draw replaces
+	lastLine  time.Time         // of the plain kind
+	mentioned map[string]bool   // troubles since that line, by agent
+	waits     map[string]bool   // reasons logged in the present wait
+	said      map[string]bool   // lines that are printed only once
+	awaited   map[string]string // by remote agent that has not been seen, how to start it
 }
 
 // New returns a display on out. It must be closed.
 func New(out io.Writer) *Display {
-	d := &Display{out: out, stop: make(chan struct{}), mentioned: map[string]bool{}, waits: map[string]bool{}, said: map[string]bool{}}
+	d := &Display{out: out, stop: make(chan struct{}), mentioned: map[string]bool{}, waits: map[string]bool{}, said: map[string]bool{}, awaited: map[string]string{}}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		d.size = func() (int, int) {
 			if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
@@ -119,6 +124,27 @@ func (d *Display) Waiting(what string) {
 	})
 }
 
+// Await has the display say how to start a remote agent, unless that soon joins.
+func (d *Display) Await(agent, how string) {
+	d.change(func() { d.awaited[agent] = how })
+}
+
+func (d *Display) remind(now time.Time) {
+	for _, agent := range d.tracker.status.GetAgents() {
+		switch name := agent.GetAgent(); {
+		case d.awaited[name] == "":
+		case agent.GetInFlight() > 0, agent.GetOpen() == 0, agent.GetOpen() != d.tracker.openAtStart[name]:
+			delete(d.awaited, name)
+		case now.Sub(d.tracker.start) >= joinTime:
+			d.print("No process of " + name + " has joined yet. Start one in another shell, with a command or a Python function:")
+			for line := range strings.Lines(d.awaited[name]) {
+				d.print("  " + strings.TrimSpace(line))
+			}
+			delete(d.awaited, name)
+		}
+	}
+}
+
 // Update shows a new status.
 func (d *Display) Update(status *vakrav1.RunStatus) {
 	d.change(func() {
@@ -157,6 +183,7 @@ func (d *Display) change(apply func()) {
 	if d.lastLine.IsZero() {
 		d.lastLine = d.tracker.start
 	}
+	d.remind(time.Now())
 	d.draw(time.Now())
 }
 

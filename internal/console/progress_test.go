@@ -97,3 +97,20 @@ func TestALogHasEachPauseAndWarningOnce(t *testing.T) {
 		t.Errorf("the log lacks the spend:\n%s", &out)
 	}
 }
+
+func TestAnAgentThatDoesNotJoinIsCalledFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		d := New(&out)
+		d.Await("late", "start late")
+		d.Await("prompt", "start prompt")
+		d.Update(running(agent("late", 60, 0), agent("prompt", 60, 0)))
+		time.Sleep(time.Second)
+		d.Update(running(agent("late", 60, 0), agent("prompt", 59, 0)))
+		time.Sleep(2 * joinTime)
+		d.Close()
+		if got := out.String(); strings.Count(got, "start late") != 1 || strings.Contains(got, "start prompt") {
+			t.Errorf("the display has\n%s", got)
+		}
+	})
+}

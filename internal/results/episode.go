@@ -36,24 +36,26 @@ type Episode struct {
 	Strict     *int    `json:"strict"`
 	Failure    *string `json:"failure"`
 
-	FailureStep     *int      `json:"failure_step"`
-	FailureEvidence *string   `json:"failure_evidence"`
-	Query           string    `json:"query"`
-	HistoryTurns    int32     `json:"history_turns"`
-	History         []Turn    `json:"history"`
-	ToolList        *string   `json:"tool_list"`
-	Policy          *string   `json:"policy"`
-	PolicyViolation *string   `json:"policy_violation"`
-	Opening         *Call     `json:"opening"`
-	Error           *string   `json:"error"`
-	Gold            *Gold     `json:"gold"`
-	Judge           *Judgment `json:"judge"`
-	Usage           Spend     `json:"usage"`
-	Faults          []string  `json:"faults"`
-	Timing          *Timing   `json:"timing"`
-	Tools           *ToolUse  `json:"tools"`
-	Messages        []Message `json:"messages"`
-	Weight          int       `json:"weight"` // how often the task counts in its capability
+	FailureStep     *int    `json:"failure_step"`
+	FailureEvidence *string `json:"failure_evidence"`
+	Query           string  `json:"query"`
+	HistoryTurns    int32   `json:"history_turns"`
+	History         []Turn  `json:"history"`
+	ToolList        *string `json:"tool_list"`
+	Policy          *string `json:"policy"`
+	PolicyViolation *string `json:"policy_violation"`
+	Opening         *Call   `json:"opening"`
+	Error           *string `json:"error"`
+	// Log is the end of what a remote agent logged.
+	Log      string    `json:"log,omitempty"`
+	Gold     *Gold     `json:"gold"`
+	Judge    *Judgment `json:"judge"`
+	Usage    Spend     `json:"usage"`
+	Faults   []string  `json:"faults"`
+	Timing   *Timing   `json:"timing"`
+	Tools    *ToolUse  `json:"tools"`
+	Messages []Message `json:"messages"`
+	Weight   int       `json:"weight"` // how often the task counts in its capability
 
 	// HoleCause is nil unless the episode has no result, for a cause such as [HoleReported].
 	HoleCause *string `json:"hole_cause"`
@@ -185,7 +187,7 @@ func NewEpisode(record *vakrav1.EpisodeRecord, hasGold bool, judge string) *Epis
 func (e *Episode) setResult(result *vakrav1.Result) {
 	ending := result.GetEnding()
 	e.Status = strings.ToLower(strings.TrimPrefix(ending.GetStatus().String(), "STATUS_"))
-	e.Query, e.Answer, e.Error = result.GetQuery(), ending.GetAnswer(), TextOrNil(ending.GetError())
+	e.Query, e.Answer, e.Error, e.Log = result.GetQuery(), ending.GetAnswer(), TextOrNil(ending.GetError()), ending.GetLog()
 	e.HistoryTurns, e.Policy, e.PolicyViolation = result.GetHistoryTurns(), TextOrNil(result.GetPolicy()), TextOrNil(result.GetPolicyViolation())
 	if opening := result.GetOpening(); opening != nil {
 		e.Opening = new(callOf(opening))

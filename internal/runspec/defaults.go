@@ -44,15 +44,15 @@ func Default() *vakrav1.RunSpec {
 
 // DefaultAgent is an agent of a [Kind] before the user has said anything.
 func DefaultAgent(kind string) *vakrav1.AgentSpec {
-	agent, timeout := Blank(kind), durationpb.New(300*time.Second)
+	agent, timeout, topK := Blank(kind), durationpb.New(300*time.Second), int32(128)
 	if agent.GetGold() == nil { // gold takes the steps that it takes
 		agent.MaxSteps = 30
 	}
 	if react := agent.GetReact(); react != nil {
-		react.Sampling, react.Timeout, react.TopKTools = DefaultSampling(), timeout, 128
+		react.Sampling, react.Timeout, react.TopKTools = DefaultSampling(), timeout, topK
 	}
 	if remote := agent.GetRemote(); remote != nil {
-		remote.Timeout = timeout
+		remote.Timeout, remote.TopKTools = timeout, &topK
 	}
 	return agent
 }

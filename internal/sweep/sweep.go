@@ -6,6 +6,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -204,6 +205,11 @@ func (s *sweep) drive(life, user context.Context, c *runclient.Client, agentsAt 
 		}
 		if agentsAt != "" {
 			s.display.Note("Remote agents connect to " + agentsAt)
+		}
+		for _, agent := range s.spec.GetAgents() {
+			if queue := agent.GetRemote().GetQueue(); queue != "" {
+				s.display.Await(agent.GetName(), fmt.Sprintf("vakra agent %s %s -- COMMAND\npython -m vakra %[1]s %[2]s MODULE:FUNCTION", cmp.Or(agentsAt, "GATEWAY"), queue))
+			}
 		}
 		_, err = c.Follow(ctx, name, s.command("resume"))
 	}

@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
@@ -61,6 +62,7 @@ type Episode struct {
 	Calls      []Call `json:"calls,omitempty"`
 	Answer     string `json:"answer"`
 	Error      string `json:"error,omitempty"`
+	Log        string `json:"log,omitempty"`
 	GoldCalls  []Call `json:"gold_calls,omitempty"`
 	GoldAnswer string `json:"gold_answer,omitempty"`
 	ExactMatch *bool  `json:"exact_match,omitempty"`
@@ -166,6 +168,7 @@ func excerptOf(e Episode, row int) excerpt {
 	for _, text := range []*string{&x.Query, &x.Answer, &x.Error, &x.GoldAnswer, &x.JudgeError, &x.Evidence, &x.Policy, &x.PolicyViolation} {
 		*text = cut(*text, maxText)
 	}
+	x.Log = strings.ToValidUTF8(e.Log[max(0, len(e.Log)-maxText):], "") // its end says most
 	if e.Opening != nil {
 		x.Opening = new(cutCall(*e.Opening))
 	}

@@ -15,7 +15,7 @@ func Show(e *results.Episode, paused string) Episode {
 	v := Episode{
 		Agent: e.Agent, Task: e.Task, Capability: int(e.Capability), Domain: e.Domain, Epoch: int(e.Epoch),
 		Outcome: outcomeOf(e), Status: e.Status,
-		Query: e.Query, Answer: e.Answer, Error: results.OrZero(e.Error),
+		Query: e.Query, Answer: e.Answer, Error: results.OrZero(e.Error), Log: e.Log,
 		HistoryTurns: int(e.HistoryTurns), History: e.History, Policy: results.OrZero(e.Policy), PolicyViolation: results.OrZero(e.PolicyViolation),
 		ExactMatch: e.ExactMatch,
 		Failure:    results.OrZero(e.Failure), FailureStep: results.OrZero(e.FailureStep), Evidence: results.OrZero(e.FailureEvidence),

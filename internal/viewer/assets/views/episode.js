@@ -16,6 +16,7 @@ async function episodeView(run, params) {
       el("h1", { tabindex: "-1" }, e?.query || known.query || `Task ${known.task}`)),
     e ? [episodeNotices(e), !UNPLAYED.includes(e.outcome) && [dialogCard(e), stepsCard(e), labelCard(run, e), judgeCard(e)]] : leftOutNotice(index, row),
     e && messagesCard(e),
+    e?.log && card("The end of the agent’s log", null, longText(e.log)),
     el("div", { class: "columns" },
       e && card("Details", null, episodeDetails(e)),
       siblings.length > 1 && card("This task’s episodes",
