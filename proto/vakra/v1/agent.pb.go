@@ -33,7 +33,10 @@ type ClaimRequest struct {
 	LeaseSeconds float64 `protobuf:"fixed64,3,opt,name=lease_seconds,json=leaseSeconds,proto3" json:"lease_seconds,omitempty"`
 	// The agent offers its model only the episode's shortlist, as the built-in loop does.
 	// mcp_url then lists only those tools, and the outputs say so.
-	Shortlist     bool `protobuf:"varint,4,opt,name=shortlist,proto3" json:"shortlist,omitempty"`
+	Shortlist bool `protobuf:"varint,4,opt,name=shortlist,proto3" json:"shortlist,omitempty"`
+	// Over gRPC only: the agent calls Answer even if a limit has ended the episode. The
+	// stream then closes at the limit, and the result waits up to 10 s for the answer's log.
+	SendsLog      bool `protobuf:"varint,5,opt,name=sends_log,json=sendsLog,proto3" json:"sends_log,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -92,6 +95,13 @@ func (x *ClaimRequest) GetLeaseSeconds() float64 {
 func (x *ClaimRequest) GetShortlist() bool {
 	if x != nil {
 		return x.Shortlist
+	}
+	return false
+}
+
+func (x *ClaimRequest) GetSendsLog() bool {
+	if x != nil {
+		return x.SendsLog
 	}
 	return false
 }
@@ -751,12 +761,13 @@ var File_vakra_v1_agent_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x14vakra/v1/agent.proto\x12\bvakra.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16vakra/v1/episode.proto\x1a\x17vakra/v1/executor.proto\x1a\x14vakra/v1/model.proto\"y\n" +
+	"\x14vakra/v1/agent.proto\x12\bvakra.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16vakra/v1/episode.proto\x1a\x17vakra/v1/executor.proto\x1a\x14vakra/v1/model.proto\"\x96\x01\n" +
 	"\fClaimRequest\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12#\n" +
 	"\rlease_seconds\x18\x03 \x01(\x01R\fleaseSeconds\x12\x1c\n" +
-	"\tshortlist\x18\x04 \x01(\bR\tshortlist\"z\n" +
+	"\tshortlist\x18\x04 \x01(\bR\tshortlist\x12\x1b\n" +
+	"\tsends_log\x18\x05 \x01(\bR\bsendsLog\"z\n" +
 	"\rClaimResponse\x121\n" +
 	"\aepisode\x18\x01 \x01(\v2\x17.vakra.v1.RemoteEpisodeR\aepisode\x12\x1a\n" +
 	"\bfinished\x18\x02 \x01(\bR\bfinished\x12\x1a\n" +

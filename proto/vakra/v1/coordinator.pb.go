@@ -74,6 +74,86 @@ func (Loss) EnumDescriptor() ([]byte, []int) {
 	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{0}
 }
 
+type ListGatewaysRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListGatewaysRequest) Reset() {
+	*x = ListGatewaysRequest{}
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListGatewaysRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListGatewaysRequest) ProtoMessage() {}
+
+func (x *ListGatewaysRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListGatewaysRequest.ProtoReflect.Descriptor instead.
+func (*ListGatewaysRequest) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{0}
+}
+
+type ListGatewaysResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Gateways      []*Node                `protobuf:"bytes,1,rep,name=gateways,proto3" json:"gateways,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListGatewaysResponse) Reset() {
+	*x = ListGatewaysResponse{}
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListGatewaysResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListGatewaysResponse) ProtoMessage() {}
+
+func (x *ListGatewaysResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListGatewaysResponse.ProtoReflect.Descriptor instead.
+func (*ListGatewaysResponse) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ListGatewaysResponse) GetGateways() []*Node {
+	if x != nil {
+		return x.Gateways
+	}
+	return nil
+}
+
 type SubmitRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Spec  *RunSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
@@ -85,7 +165,7 @@ type SubmitRunRequest struct {
 
 func (x *SubmitRunRequest) Reset() {
 	*x = SubmitRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[0]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -97,7 +177,7 @@ func (x *SubmitRunRequest) String() string {
 func (*SubmitRunRequest) ProtoMessage() {}
 
 func (x *SubmitRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[0]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -110,7 +190,7 @@ func (x *SubmitRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRunRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{0}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *SubmitRunRequest) GetSpec() *RunSpec {
@@ -136,7 +216,7 @@ type SubmitRunResponse struct {
 
 func (x *SubmitRunResponse) Reset() {
 	*x = SubmitRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[1]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -148,7 +228,7 @@ func (x *SubmitRunResponse) String() string {
 func (*SubmitRunResponse) ProtoMessage() {}
 
 func (x *SubmitRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[1]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -161,7 +241,7 @@ func (x *SubmitRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRunResponse.ProtoReflect.Descriptor instead.
 func (*SubmitRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{1}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SubmitRunResponse) GetWarnings() []string {
@@ -180,7 +260,7 @@ type WatchRunRequest struct {
 
 func (x *WatchRunRequest) Reset() {
 	*x = WatchRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[2]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -192,7 +272,7 @@ func (x *WatchRunRequest) String() string {
 func (*WatchRunRequest) ProtoMessage() {}
 
 func (x *WatchRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[2]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -205,7 +285,7 @@ func (x *WatchRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRunRequest.ProtoReflect.Descriptor instead.
 func (*WatchRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{2}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *WatchRunRequest) GetRun() string {
@@ -224,7 +304,7 @@ type WatchRunResponse struct {
 
 func (x *WatchRunResponse) Reset() {
 	*x = WatchRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[3]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -236,7 +316,7 @@ func (x *WatchRunResponse) String() string {
 func (*WatchRunResponse) ProtoMessage() {}
 
 func (x *WatchRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[3]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -249,7 +329,7 @@ func (x *WatchRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRunResponse.ProtoReflect.Descriptor instead.
 func (*WatchRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{3}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *WatchRunResponse) GetStatus() *RunStatus {
@@ -268,7 +348,7 @@ type PauseRunRequest struct {
 
 func (x *PauseRunRequest) Reset() {
 	*x = PauseRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[4]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -280,7 +360,7 @@ func (x *PauseRunRequest) String() string {
 func (*PauseRunRequest) ProtoMessage() {}
 
 func (x *PauseRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[4]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -293,7 +373,7 @@ func (x *PauseRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRunRequest.ProtoReflect.Descriptor instead.
 func (*PauseRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{4}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PauseRunRequest) GetRun() string {
@@ -311,7 +391,7 @@ type PauseRunResponse struct {
 
 func (x *PauseRunResponse) Reset() {
 	*x = PauseRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[5]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -323,7 +403,7 @@ func (x *PauseRunResponse) String() string {
 func (*PauseRunResponse) ProtoMessage() {}
 
 func (x *PauseRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[5]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -336,7 +416,7 @@ func (x *PauseRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRunResponse.ProtoReflect.Descriptor instead.
 func (*PauseRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{5}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{7}
 }
 
 type ResumeRunRequest struct {
@@ -348,7 +428,7 @@ type ResumeRunRequest struct {
 
 func (x *ResumeRunRequest) Reset() {
 	*x = ResumeRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[6]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -360,7 +440,7 @@ func (x *ResumeRunRequest) String() string {
 func (*ResumeRunRequest) ProtoMessage() {}
 
 func (x *ResumeRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[6]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -373,7 +453,7 @@ func (x *ResumeRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRunRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{6}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ResumeRunRequest) GetRun() string {
@@ -391,7 +471,7 @@ type ResumeRunResponse struct {
 
 func (x *ResumeRunResponse) Reset() {
 	*x = ResumeRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[7]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -403,7 +483,7 @@ func (x *ResumeRunResponse) String() string {
 func (*ResumeRunResponse) ProtoMessage() {}
 
 func (x *ResumeRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[7]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -416,7 +496,7 @@ func (x *ResumeRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRunResponse.ProtoReflect.Descriptor instead.
 func (*ResumeRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{7}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{9}
 }
 
 type CancelRunRequest struct {
@@ -428,7 +508,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[8]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -440,7 +520,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[8]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -453,7 +533,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{8}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CancelRunRequest) GetRun() string {
@@ -471,7 +551,7 @@ type CancelRunResponse struct {
 
 func (x *CancelRunResponse) Reset() {
 	*x = CancelRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[9]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -483,7 +563,7 @@ func (x *CancelRunResponse) String() string {
 func (*CancelRunResponse) ProtoMessage() {}
 
 func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[9]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -496,7 +576,7 @@ func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunResponse.ProtoReflect.Descriptor instead.
 func (*CancelRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{9}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{11}
 }
 
 type RetryRunRequest struct {
@@ -508,7 +588,7 @@ type RetryRunRequest struct {
 
 func (x *RetryRunRequest) Reset() {
 	*x = RetryRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[10]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +600,7 @@ func (x *RetryRunRequest) String() string {
 func (*RetryRunRequest) ProtoMessage() {}
 
 func (x *RetryRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[10]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +613,7 @@ func (x *RetryRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRunRequest.ProtoReflect.Descriptor instead.
 func (*RetryRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{10}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RetryRunRequest) GetRun() string {
@@ -552,7 +632,7 @@ type RetryRunResponse struct {
 
 func (x *RetryRunResponse) Reset() {
 	*x = RetryRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[11]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -564,7 +644,7 @@ func (x *RetryRunResponse) String() string {
 func (*RetryRunResponse) ProtoMessage() {}
 
 func (x *RetryRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[11]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -577,7 +657,7 @@ func (x *RetryRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRunResponse.ProtoReflect.Descriptor instead.
 func (*RetryRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{11}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RetryRunResponse) GetWarnings() []string {
@@ -596,7 +676,7 @@ type DeleteRunRequest struct {
 
 func (x *DeleteRunRequest) Reset() {
 	*x = DeleteRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[12]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -608,7 +688,7 @@ func (x *DeleteRunRequest) String() string {
 func (*DeleteRunRequest) ProtoMessage() {}
 
 func (x *DeleteRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[12]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -621,7 +701,7 @@ func (x *DeleteRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRunRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{12}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeleteRunRequest) GetRun() string {
@@ -639,7 +719,7 @@ type DeleteRunResponse struct {
 
 func (x *DeleteRunResponse) Reset() {
 	*x = DeleteRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[13]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -651,7 +731,7 @@ func (x *DeleteRunResponse) String() string {
 func (*DeleteRunResponse) ProtoMessage() {}
 
 func (x *DeleteRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[13]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -664,7 +744,7 @@ func (x *DeleteRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRunResponse.ProtoReflect.Descriptor instead.
 func (*DeleteRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{13}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{15}
 }
 
 type GetRunRequest struct {
@@ -676,7 +756,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[14]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -688,7 +768,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[14]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -701,7 +781,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{14}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetRunRequest) GetRun() string {
@@ -721,7 +801,7 @@ type GetRunResponse struct {
 
 func (x *GetRunResponse) Reset() {
 	*x = GetRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[15]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -733,7 +813,7 @@ func (x *GetRunResponse) String() string {
 func (*GetRunResponse) ProtoMessage() {}
 
 func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[15]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -746,7 +826,7 @@ func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunResponse.ProtoReflect.Descriptor instead.
 func (*GetRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{15}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetRunResponse) GetSpec() *RunSpec {
@@ -771,7 +851,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[16]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -783,7 +863,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[16]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -796,7 +876,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{16}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{18}
 }
 
 type ListRunsResponse struct {
@@ -808,7 +888,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[17]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -820,7 +900,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[17]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -833,7 +913,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{17}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListRunsResponse) GetRuns() []*RunListing {
@@ -858,7 +938,7 @@ type RunListing struct {
 
 func (x *RunListing) Reset() {
 	*x = RunListing{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[18]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +950,7 @@ func (x *RunListing) String() string {
 func (*RunListing) ProtoMessage() {}
 
 func (x *RunListing) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[18]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +963,7 @@ func (x *RunListing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunListing.ProtoReflect.Descriptor instead.
 func (*RunListing) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{18}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RunListing) GetName() string {
@@ -930,7 +1010,7 @@ type ExportRunRequest struct {
 
 func (x *ExportRunRequest) Reset() {
 	*x = ExportRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[19]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1022,7 @@ func (x *ExportRunRequest) String() string {
 func (*ExportRunRequest) ProtoMessage() {}
 
 func (x *ExportRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[19]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1035,7 @@ func (x *ExportRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRunRequest.ProtoReflect.Descriptor instead.
 func (*ExportRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{19}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ExportRunRequest) GetRun() string {
@@ -982,7 +1062,7 @@ type ExportRunResponse struct {
 
 func (x *ExportRunResponse) Reset() {
 	*x = ExportRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[20]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -994,7 +1074,7 @@ func (x *ExportRunResponse) String() string {
 func (*ExportRunResponse) ProtoMessage() {}
 
 func (x *ExportRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[20]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1007,7 +1087,7 @@ func (x *ExportRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRunResponse.ProtoReflect.Descriptor instead.
 func (*ExportRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{20}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ExportRunResponse) GetItem() isExportRunResponse_Item {
@@ -1074,7 +1154,7 @@ type FindMissingChunksRequest struct {
 
 func (x *FindMissingChunksRequest) Reset() {
 	*x = FindMissingChunksRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[21]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1086,7 +1166,7 @@ func (x *FindMissingChunksRequest) String() string {
 func (*FindMissingChunksRequest) ProtoMessage() {}
 
 func (x *FindMissingChunksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[21]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1099,7 +1179,7 @@ func (x *FindMissingChunksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMissingChunksRequest.ProtoReflect.Descriptor instead.
 func (*FindMissingChunksRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{21}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *FindMissingChunksRequest) GetDigests() []string {
@@ -1118,7 +1198,7 @@ type FindMissingChunksResponse struct {
 
 func (x *FindMissingChunksResponse) Reset() {
 	*x = FindMissingChunksResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[22]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1130,7 +1210,7 @@ func (x *FindMissingChunksResponse) String() string {
 func (*FindMissingChunksResponse) ProtoMessage() {}
 
 func (x *FindMissingChunksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[22]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1143,7 +1223,7 @@ func (x *FindMissingChunksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMissingChunksResponse.ProtoReflect.Descriptor instead.
 func (*FindMissingChunksResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{22}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *FindMissingChunksResponse) GetDigests() []string {
@@ -1162,7 +1242,7 @@ type PushChunksRequest struct {
 
 func (x *PushChunksRequest) Reset() {
 	*x = PushChunksRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[23]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1174,7 +1254,7 @@ func (x *PushChunksRequest) String() string {
 func (*PushChunksRequest) ProtoMessage() {}
 
 func (x *PushChunksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[23]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1187,7 +1267,7 @@ func (x *PushChunksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PushChunksRequest.ProtoReflect.Descriptor instead.
 func (*PushChunksRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{23}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *PushChunksRequest) GetChunk() *Chunk {
@@ -1205,7 +1285,7 @@ type PushChunksResponse struct {
 
 func (x *PushChunksResponse) Reset() {
 	*x = PushChunksResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[24]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1217,7 +1297,7 @@ func (x *PushChunksResponse) String() string {
 func (*PushChunksResponse) ProtoMessage() {}
 
 func (x *PushChunksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[24]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1230,7 +1310,7 @@ func (x *PushChunksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PushChunksResponse.ProtoReflect.Descriptor instead.
 func (*PushChunksResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{24}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{26}
 }
 
 type FetchChunksRequest struct {
@@ -1242,7 +1322,7 @@ type FetchChunksRequest struct {
 
 func (x *FetchChunksRequest) Reset() {
 	*x = FetchChunksRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[25]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1254,7 +1334,7 @@ func (x *FetchChunksRequest) String() string {
 func (*FetchChunksRequest) ProtoMessage() {}
 
 func (x *FetchChunksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[25]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1267,7 +1347,7 @@ func (x *FetchChunksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchChunksRequest.ProtoReflect.Descriptor instead.
 func (*FetchChunksRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{25}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *FetchChunksRequest) GetDigests() []string {
@@ -1286,7 +1366,7 @@ type FetchChunksResponse struct {
 
 func (x *FetchChunksResponse) Reset() {
 	*x = FetchChunksResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[26]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1378,7 @@ func (x *FetchChunksResponse) String() string {
 func (*FetchChunksResponse) ProtoMessage() {}
 
 func (x *FetchChunksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[26]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1311,7 +1391,7 @@ func (x *FetchChunksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchChunksResponse.ProtoReflect.Descriptor instead.
 func (*FetchChunksResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{26}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *FetchChunksResponse) GetChunk() *Chunk {
@@ -1340,7 +1420,7 @@ type ClaimEpisodesRequest struct {
 
 func (x *ClaimEpisodesRequest) Reset() {
 	*x = ClaimEpisodesRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[27]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1352,7 +1432,7 @@ func (x *ClaimEpisodesRequest) String() string {
 func (*ClaimEpisodesRequest) ProtoMessage() {}
 
 func (x *ClaimEpisodesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[27]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1365,7 +1445,7 @@ func (x *ClaimEpisodesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimEpisodesRequest.ProtoReflect.Descriptor instead.
 func (*ClaimEpisodesRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{27}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ClaimEpisodesRequest) GetGateway() string {
@@ -1417,7 +1497,7 @@ type ClaimEpisodesResponse struct {
 
 func (x *ClaimEpisodesResponse) Reset() {
 	*x = ClaimEpisodesResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[28]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1509,7 @@ func (x *ClaimEpisodesResponse) String() string {
 func (*ClaimEpisodesResponse) ProtoMessage() {}
 
 func (x *ClaimEpisodesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[28]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1522,7 @@ func (x *ClaimEpisodesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimEpisodesResponse.ProtoReflect.Descriptor instead.
 func (*ClaimEpisodesResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{28}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ClaimEpisodesResponse) GetClaims() []*Claim {
@@ -1485,7 +1565,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[29]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1497,7 +1577,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[29]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1510,7 +1590,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{29}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Claim) GetId() string {
@@ -1565,7 +1645,7 @@ type BeginEpisodeRequest struct {
 
 func (x *BeginEpisodeRequest) Reset() {
 	*x = BeginEpisodeRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[30]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1577,7 +1657,7 @@ func (x *BeginEpisodeRequest) String() string {
 func (*BeginEpisodeRequest) ProtoMessage() {}
 
 func (x *BeginEpisodeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[30]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1590,7 +1670,7 @@ func (x *BeginEpisodeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginEpisodeRequest.ProtoReflect.Descriptor instead.
 func (*BeginEpisodeRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{30}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *BeginEpisodeRequest) GetClaim() string {
@@ -1627,7 +1707,7 @@ type BeginEpisodeResponse struct {
 
 func (x *BeginEpisodeResponse) Reset() {
 	*x = BeginEpisodeResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[31]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1639,7 +1719,7 @@ func (x *BeginEpisodeResponse) String() string {
 func (*BeginEpisodeResponse) ProtoMessage() {}
 
 func (x *BeginEpisodeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[31]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1652,7 +1732,7 @@ func (x *BeginEpisodeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginEpisodeResponse.ProtoReflect.Descriptor instead.
 func (*BeginEpisodeResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{31}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *BeginEpisodeResponse) GetKey() *EpisodeKey {
@@ -1773,7 +1853,7 @@ type CommitResultRequest struct {
 
 func (x *CommitResultRequest) Reset() {
 	*x = CommitResultRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[32]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1785,7 +1865,7 @@ func (x *CommitResultRequest) String() string {
 func (*CommitResultRequest) ProtoMessage() {}
 
 func (x *CommitResultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[32]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1798,7 +1878,7 @@ func (x *CommitResultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResultRequest.ProtoReflect.Descriptor instead.
 func (*CommitResultRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{32}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *CommitResultRequest) GetResult() *Result {
@@ -1832,7 +1912,7 @@ type CommitResultResponse struct {
 
 func (x *CommitResultResponse) Reset() {
 	*x = CommitResultResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[33]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1844,7 +1924,7 @@ func (x *CommitResultResponse) String() string {
 func (*CommitResultResponse) ProtoMessage() {}
 
 func (x *CommitResultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[33]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1857,7 +1937,7 @@ func (x *CommitResultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResultResponse.ProtoReflect.Descriptor instead.
 func (*CommitResultResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{33}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *CommitResultResponse) GetToolListKept() bool {
@@ -1888,7 +1968,7 @@ type ReleaseClaimRequest struct {
 
 func (x *ReleaseClaimRequest) Reset() {
 	*x = ReleaseClaimRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1900,7 +1980,7 @@ func (x *ReleaseClaimRequest) String() string {
 func (*ReleaseClaimRequest) ProtoMessage() {}
 
 func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1913,7 +1993,7 @@ func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{34}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ReleaseClaimRequest) GetClaim() string {
@@ -1967,7 +2047,7 @@ type ReleaseClaimResponse struct {
 
 func (x *ReleaseClaimResponse) Reset() {
 	*x = ReleaseClaimResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1979,7 +2059,7 @@ func (x *ReleaseClaimResponse) String() string {
 func (*ReleaseClaimResponse) ProtoMessage() {}
 
 func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1992,7 +2072,7 @@ func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{35}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{37}
 }
 
 type ChargeRunRequest struct {
@@ -2013,7 +2093,7 @@ type ChargeRunRequest struct {
 
 func (x *ChargeRunRequest) Reset() {
 	*x = ChargeRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2025,7 +2105,7 @@ func (x *ChargeRunRequest) String() string {
 func (*ChargeRunRequest) ProtoMessage() {}
 
 func (x *ChargeRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2038,7 +2118,7 @@ func (x *ChargeRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChargeRunRequest.ProtoReflect.Descriptor instead.
 func (*ChargeRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{36}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ChargeRunRequest) GetAccount() *Account {
@@ -2090,7 +2170,7 @@ type ChargeRunResponse struct {
 
 func (x *ChargeRunResponse) Reset() {
 	*x = ChargeRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2102,7 +2182,7 @@ func (x *ChargeRunResponse) String() string {
 func (*ChargeRunResponse) ProtoMessage() {}
 
 func (x *ChargeRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2115,7 +2195,7 @@ func (x *ChargeRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChargeRunResponse.ProtoReflect.Descriptor instead.
 func (*ChargeRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{37}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ChargeRunResponse) GetRefusal() string {
@@ -2143,7 +2223,10 @@ var File_vakra_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"\x1avakra/v1/coordinator.proto\x12\bvakra.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x12vakra/v1/run.proto\x1a\x14vakra/v1/suite.proto\"k\n" +
+	"\x1avakra/v1/coordinator.proto\x12\bvakra.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x13vakra/v1/node.proto\x1a\x12vakra/v1/run.proto\x1a\x14vakra/v1/suite.proto\"\x15\n" +
+	"\x13ListGatewaysRequest\"B\n" +
+	"\x14ListGatewaysResponse\x12*\n" +
+	"\bgateways\x18\x01 \x03(\v2\x0e.vakra.v1.NodeR\bgateways\"k\n" +
 	"\x10SubmitRunRequest\x12%\n" +
 	"\x04spec\x18\x01 \x01(\v2\x11.vakra.v1.RunSpecR\x04spec\x120\n" +
 	"\asamples\x18\x02 \x03(\v2\x16.vakra.v1.PromptSampleR\asamples\"/\n" +
@@ -2273,7 +2356,7 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x04Loss\x12\x14\n" +
 	"\x10LOSS_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eLOSS_BYSTANDER\x10\x01\x12\x10\n" +
-	"\fLOSS_SUSPECT\x10\x022\xb7\x05\n" +
+	"\fLOSS_SUSPECT\x10\x022\x86\x06\n" +
 	"\n" +
 	"RunService\x12D\n" +
 	"\tSubmitRun\x12\x1a.vakra.v1.SubmitRunRequest\x1a\x1b.vakra.v1.SubmitRunResponse\x12C\n" +
@@ -2285,7 +2368,8 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\tDeleteRun\x12\x1a.vakra.v1.DeleteRunRequest\x1a\x1b.vakra.v1.DeleteRunResponse\x12;\n" +
 	"\x06GetRun\x12\x17.vakra.v1.GetRunRequest\x1a\x18.vakra.v1.GetRunResponse\x12A\n" +
 	"\bListRuns\x12\x19.vakra.v1.ListRunsRequest\x1a\x1a.vakra.v1.ListRunsResponse\x12F\n" +
-	"\tExportRun\x12\x1a.vakra.v1.ExportRunRequest\x1a\x1b.vakra.v1.ExportRunResponse0\x012\x85\x02\n" +
+	"\tExportRun\x12\x1a.vakra.v1.ExportRunRequest\x1a\x1b.vakra.v1.ExportRunResponse0\x01\x12M\n" +
+	"\fListGateways\x12\x1d.vakra.v1.ListGatewaysRequest\x1a\x1e.vakra.v1.ListGatewaysResponse2\x85\x02\n" +
 	"\fChunkService\x12\\\n" +
 	"\x11FindMissingChunks\x12\".vakra.v1.FindMissingChunksRequest\x1a#.vakra.v1.FindMissingChunksResponse\x12I\n" +
 	"\n" +
@@ -2311,135 +2395,141 @@ func file_vakra_v1_coordinator_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_coordinator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_vakra_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_vakra_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_vakra_v1_coordinator_proto_goTypes = []any{
 	(Loss)(0),                         // 0: vakra.v1.Loss
-	(*SubmitRunRequest)(nil),          // 1: vakra.v1.SubmitRunRequest
-	(*SubmitRunResponse)(nil),         // 2: vakra.v1.SubmitRunResponse
-	(*WatchRunRequest)(nil),           // 3: vakra.v1.WatchRunRequest
-	(*WatchRunResponse)(nil),          // 4: vakra.v1.WatchRunResponse
-	(*PauseRunRequest)(nil),           // 5: vakra.v1.PauseRunRequest
-	(*PauseRunResponse)(nil),          // 6: vakra.v1.PauseRunResponse
-	(*ResumeRunRequest)(nil),          // 7: vakra.v1.ResumeRunRequest
-	(*ResumeRunResponse)(nil),         // 8: vakra.v1.ResumeRunResponse
-	(*CancelRunRequest)(nil),          // 9: vakra.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),         // 10: vakra.v1.CancelRunResponse
-	(*RetryRunRequest)(nil),           // 11: vakra.v1.RetryRunRequest
-	(*RetryRunResponse)(nil),          // 12: vakra.v1.RetryRunResponse
-	(*DeleteRunRequest)(nil),          // 13: vakra.v1.DeleteRunRequest
-	(*DeleteRunResponse)(nil),         // 14: vakra.v1.DeleteRunResponse
-	(*GetRunRequest)(nil),             // 15: vakra.v1.GetRunRequest
-	(*GetRunResponse)(nil),            // 16: vakra.v1.GetRunResponse
-	(*ListRunsRequest)(nil),           // 17: vakra.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),          // 18: vakra.v1.ListRunsResponse
-	(*RunListing)(nil),                // 19: vakra.v1.RunListing
-	(*ExportRunRequest)(nil),          // 20: vakra.v1.ExportRunRequest
-	(*ExportRunResponse)(nil),         // 21: vakra.v1.ExportRunResponse
-	(*FindMissingChunksRequest)(nil),  // 22: vakra.v1.FindMissingChunksRequest
-	(*FindMissingChunksResponse)(nil), // 23: vakra.v1.FindMissingChunksResponse
-	(*PushChunksRequest)(nil),         // 24: vakra.v1.PushChunksRequest
-	(*PushChunksResponse)(nil),        // 25: vakra.v1.PushChunksResponse
-	(*FetchChunksRequest)(nil),        // 26: vakra.v1.FetchChunksRequest
-	(*FetchChunksResponse)(nil),       // 27: vakra.v1.FetchChunksResponse
-	(*ClaimEpisodesRequest)(nil),      // 28: vakra.v1.ClaimEpisodesRequest
-	(*ClaimEpisodesResponse)(nil),     // 29: vakra.v1.ClaimEpisodesResponse
-	(*Claim)(nil),                     // 30: vakra.v1.Claim
-	(*BeginEpisodeRequest)(nil),       // 31: vakra.v1.BeginEpisodeRequest
-	(*BeginEpisodeResponse)(nil),      // 32: vakra.v1.BeginEpisodeResponse
-	(*CommitResultRequest)(nil),       // 33: vakra.v1.CommitResultRequest
-	(*CommitResultResponse)(nil),      // 34: vakra.v1.CommitResultResponse
-	(*ReleaseClaimRequest)(nil),       // 35: vakra.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),      // 36: vakra.v1.ReleaseClaimResponse
-	(*ChargeRunRequest)(nil),          // 37: vakra.v1.ChargeRunRequest
-	(*ChargeRunResponse)(nil),         // 38: vakra.v1.ChargeRunResponse
-	(*RunSpec)(nil),                   // 39: vakra.v1.RunSpec
-	(*PromptSample)(nil),              // 40: vakra.v1.PromptSample
-	(*RunStatus)(nil),                 // 41: vakra.v1.RunStatus
-	(*timestamppb.Timestamp)(nil),     // 42: google.protobuf.Timestamp
-	(*EpisodeRecord)(nil),             // 43: vakra.v1.EpisodeRecord
-	(*ToolList)(nil),                  // 44: vakra.v1.ToolList
-	(*Chunk)(nil),                     // 45: vakra.v1.Chunk
-	(*EpisodeKey)(nil),                // 46: vakra.v1.EpisodeKey
-	(*AgentSpec)(nil),                 // 47: vakra.v1.AgentSpec
-	(*Account)(nil),                   // 48: vakra.v1.Account
-	(*GoldAgent)(nil),                 // 49: vakra.v1.GoldAgent
-	(*File)(nil),                      // 50: vakra.v1.File
-	(*ToolFaults)(nil),                // 51: vakra.v1.ToolFaults
-	(*Result)(nil),                    // 52: vakra.v1.Result
-	(*Fault)(nil),                     // 53: vakra.v1.Fault
+	(*ListGatewaysRequest)(nil),       // 1: vakra.v1.ListGatewaysRequest
+	(*ListGatewaysResponse)(nil),      // 2: vakra.v1.ListGatewaysResponse
+	(*SubmitRunRequest)(nil),          // 3: vakra.v1.SubmitRunRequest
+	(*SubmitRunResponse)(nil),         // 4: vakra.v1.SubmitRunResponse
+	(*WatchRunRequest)(nil),           // 5: vakra.v1.WatchRunRequest
+	(*WatchRunResponse)(nil),          // 6: vakra.v1.WatchRunResponse
+	(*PauseRunRequest)(nil),           // 7: vakra.v1.PauseRunRequest
+	(*PauseRunResponse)(nil),          // 8: vakra.v1.PauseRunResponse
+	(*ResumeRunRequest)(nil),          // 9: vakra.v1.ResumeRunRequest
+	(*ResumeRunResponse)(nil),         // 10: vakra.v1.ResumeRunResponse
+	(*CancelRunRequest)(nil),          // 11: vakra.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),         // 12: vakra.v1.CancelRunResponse
+	(*RetryRunRequest)(nil),           // 13: vakra.v1.RetryRunRequest
+	(*RetryRunResponse)(nil),          // 14: vakra.v1.RetryRunResponse
+	(*DeleteRunRequest)(nil),          // 15: vakra.v1.DeleteRunRequest
+	(*DeleteRunResponse)(nil),         // 16: vakra.v1.DeleteRunResponse
+	(*GetRunRequest)(nil),             // 17: vakra.v1.GetRunRequest
+	(*GetRunResponse)(nil),            // 18: vakra.v1.GetRunResponse
+	(*ListRunsRequest)(nil),           // 19: vakra.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),          // 20: vakra.v1.ListRunsResponse
+	(*RunListing)(nil),                // 21: vakra.v1.RunListing
+	(*ExportRunRequest)(nil),          // 22: vakra.v1.ExportRunRequest
+	(*ExportRunResponse)(nil),         // 23: vakra.v1.ExportRunResponse
+	(*FindMissingChunksRequest)(nil),  // 24: vakra.v1.FindMissingChunksRequest
+	(*FindMissingChunksResponse)(nil), // 25: vakra.v1.FindMissingChunksResponse
+	(*PushChunksRequest)(nil),         // 26: vakra.v1.PushChunksRequest
+	(*PushChunksResponse)(nil),        // 27: vakra.v1.PushChunksResponse
+	(*FetchChunksRequest)(nil),        // 28: vakra.v1.FetchChunksRequest
+	(*FetchChunksResponse)(nil),       // 29: vakra.v1.FetchChunksResponse
+	(*ClaimEpisodesRequest)(nil),      // 30: vakra.v1.ClaimEpisodesRequest
+	(*ClaimEpisodesResponse)(nil),     // 31: vakra.v1.ClaimEpisodesResponse
+	(*Claim)(nil),                     // 32: vakra.v1.Claim
+	(*BeginEpisodeRequest)(nil),       // 33: vakra.v1.BeginEpisodeRequest
+	(*BeginEpisodeResponse)(nil),      // 34: vakra.v1.BeginEpisodeResponse
+	(*CommitResultRequest)(nil),       // 35: vakra.v1.CommitResultRequest
+	(*CommitResultResponse)(nil),      // 36: vakra.v1.CommitResultResponse
+	(*ReleaseClaimRequest)(nil),       // 37: vakra.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),      // 38: vakra.v1.ReleaseClaimResponse
+	(*ChargeRunRequest)(nil),          // 39: vakra.v1.ChargeRunRequest
+	(*ChargeRunResponse)(nil),         // 40: vakra.v1.ChargeRunResponse
+	(*Node)(nil),                      // 41: vakra.v1.Node
+	(*RunSpec)(nil),                   // 42: vakra.v1.RunSpec
+	(*PromptSample)(nil),              // 43: vakra.v1.PromptSample
+	(*RunStatus)(nil),                 // 44: vakra.v1.RunStatus
+	(*timestamppb.Timestamp)(nil),     // 45: google.protobuf.Timestamp
+	(*EpisodeRecord)(nil),             // 46: vakra.v1.EpisodeRecord
+	(*ToolList)(nil),                  // 47: vakra.v1.ToolList
+	(*Chunk)(nil),                     // 48: vakra.v1.Chunk
+	(*EpisodeKey)(nil),                // 49: vakra.v1.EpisodeKey
+	(*AgentSpec)(nil),                 // 50: vakra.v1.AgentSpec
+	(*Account)(nil),                   // 51: vakra.v1.Account
+	(*GoldAgent)(nil),                 // 52: vakra.v1.GoldAgent
+	(*File)(nil),                      // 53: vakra.v1.File
+	(*ToolFaults)(nil),                // 54: vakra.v1.ToolFaults
+	(*Result)(nil),                    // 55: vakra.v1.Result
+	(*Fault)(nil),                     // 56: vakra.v1.Fault
 }
 var file_vakra_v1_coordinator_proto_depIdxs = []int32{
-	39, // 0: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
-	40, // 1: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
-	41, // 2: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
-	39, // 3: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
-	41, // 4: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
-	19, // 5: vakra.v1.ListRunsResponse.runs:type_name -> vakra.v1.RunListing
-	42, // 6: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
-	41, // 7: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
-	39, // 8: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
-	43, // 9: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
-	41, // 10: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
-	44, // 11: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
-	45, // 12: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
-	45, // 13: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
-	30, // 14: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
-	46, // 15: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
-	47, // 16: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
-	48, // 17: vakra.v1.Claim.account:type_name -> vakra.v1.Account
-	46, // 18: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
-	42, // 19: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
-	49, // 20: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
-	50, // 21: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
-	51, // 22: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
-	48, // 23: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
-	52, // 24: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
-	45, // 25: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
-	53, // 26: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
-	0,  // 27: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
-	48, // 28: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
-	46, // 29: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
-	1,  // 30: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
-	3,  // 31: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
-	5,  // 32: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
-	7,  // 33: vakra.v1.RunService.ResumeRun:input_type -> vakra.v1.ResumeRunRequest
-	9,  // 34: vakra.v1.RunService.CancelRun:input_type -> vakra.v1.CancelRunRequest
-	11, // 35: vakra.v1.RunService.RetryRun:input_type -> vakra.v1.RetryRunRequest
-	13, // 36: vakra.v1.RunService.DeleteRun:input_type -> vakra.v1.DeleteRunRequest
-	15, // 37: vakra.v1.RunService.GetRun:input_type -> vakra.v1.GetRunRequest
-	17, // 38: vakra.v1.RunService.ListRuns:input_type -> vakra.v1.ListRunsRequest
-	20, // 39: vakra.v1.RunService.ExportRun:input_type -> vakra.v1.ExportRunRequest
-	22, // 40: vakra.v1.ChunkService.FindMissingChunks:input_type -> vakra.v1.FindMissingChunksRequest
-	24, // 41: vakra.v1.ChunkService.PushChunks:input_type -> vakra.v1.PushChunksRequest
-	26, // 42: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
-	28, // 43: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
-	31, // 44: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
-	33, // 45: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
-	35, // 46: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
-	37, // 47: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
-	2,  // 48: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
-	4,  // 49: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
-	6,  // 50: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
-	8,  // 51: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
-	10, // 52: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
-	12, // 53: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
-	14, // 54: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
-	16, // 55: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
-	18, // 56: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
-	21, // 57: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
-	23, // 58: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
-	25, // 59: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
-	27, // 60: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
-	29, // 61: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
-	32, // 62: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
-	34, // 63: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
-	36, // 64: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
-	38, // 65: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
-	48, // [48:66] is the sub-list for method output_type
-	30, // [30:48] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	41, // 0: vakra.v1.ListGatewaysResponse.gateways:type_name -> vakra.v1.Node
+	42, // 1: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
+	43, // 2: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
+	44, // 3: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
+	42, // 4: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
+	44, // 5: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
+	21, // 6: vakra.v1.ListRunsResponse.runs:type_name -> vakra.v1.RunListing
+	45, // 7: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
+	44, // 8: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
+	42, // 9: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
+	46, // 10: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
+	44, // 11: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
+	47, // 12: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
+	48, // 13: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
+	48, // 14: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
+	32, // 15: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
+	49, // 16: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
+	50, // 17: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
+	51, // 18: vakra.v1.Claim.account:type_name -> vakra.v1.Account
+	49, // 19: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
+	45, // 20: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
+	52, // 21: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
+	53, // 22: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
+	54, // 23: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
+	51, // 24: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
+	55, // 25: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
+	48, // 26: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
+	56, // 27: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
+	0,  // 28: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
+	51, // 29: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
+	49, // 30: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
+	3,  // 31: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
+	5,  // 32: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
+	7,  // 33: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
+	9,  // 34: vakra.v1.RunService.ResumeRun:input_type -> vakra.v1.ResumeRunRequest
+	11, // 35: vakra.v1.RunService.CancelRun:input_type -> vakra.v1.CancelRunRequest
+	13, // 36: vakra.v1.RunService.RetryRun:input_type -> vakra.v1.RetryRunRequest
+	15, // 37: vakra.v1.RunService.DeleteRun:input_type -> vakra.v1.DeleteRunRequest
+	17, // 38: vakra.v1.RunService.GetRun:input_type -> vakra.v1.GetRunRequest
+	19, // 39: vakra.v1.RunService.ListRuns:input_type -> vakra.v1.ListRunsRequest
+	22, // 40: vakra.v1.RunService.ExportRun:input_type -> vakra.v1.ExportRunRequest
+	1,  // 41: vakra.v1.RunService.ListGateways:input_type -> vakra.v1.ListGatewaysRequest
+	24, // 42: vakra.v1.ChunkService.FindMissingChunks:input_type -> vakra.v1.FindMissingChunksRequest
+	26, // 43: vakra.v1.ChunkService.PushChunks:input_type -> vakra.v1.PushChunksRequest
+	28, // 44: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
+	30, // 45: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
+	33, // 46: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
+	35, // 47: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
+	37, // 48: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
+	39, // 49: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
+	4,  // 50: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
+	6,  // 51: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
+	8,  // 52: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
+	10, // 53: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
+	12, // 54: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
+	14, // 55: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
+	16, // 56: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
+	18, // 57: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
+	20, // 58: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
+	23, // 59: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
+	2,  // 60: vakra.v1.RunService.ListGateways:output_type -> vakra.v1.ListGatewaysResponse
+	25, // 61: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
+	27, // 62: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
+	29, // 63: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
+	31, // 64: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
+	34, // 65: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
+	36, // 66: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
+	38, // 67: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
+	40, // 68: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
+	50, // [50:69] is the sub-list for method output_type
+	31, // [31:50] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_coordinator_proto_init() }
@@ -2449,24 +2539,25 @@ func file_vakra_v1_coordinator_proto_init() {
 	}
 	file_vakra_v1_episode_proto_init()
 	file_vakra_v1_model_proto_init()
+	file_vakra_v1_node_proto_init()
 	file_vakra_v1_run_proto_init()
 	file_vakra_v1_suite_proto_init()
-	file_vakra_v1_coordinator_proto_msgTypes[20].OneofWrappers = []any{
+	file_vakra_v1_coordinator_proto_msgTypes[22].OneofWrappers = []any{
 		(*ExportRunResponse_Spec)(nil),
 		(*ExportRunResponse_Episode)(nil),
 	}
-	file_vakra_v1_coordinator_proto_msgTypes[31].OneofWrappers = []any{
+	file_vakra_v1_coordinator_proto_msgTypes[33].OneofWrappers = []any{
 		(*BeginEpisodeResponse_Gold)(nil),
 		(*BeginEpisodeResponse_Predictions)(nil),
 	}
-	file_vakra_v1_coordinator_proto_msgTypes[36].OneofWrappers = []any{}
+	file_vakra_v1_coordinator_proto_msgTypes[38].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_coordinator_proto_rawDesc), len(file_vakra_v1_coordinator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   38,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   3,
 		},

@@ -19,16 +19,17 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	RunService_SubmitRun_FullMethodName = "/vakra.v1.RunService/SubmitRun"
-	RunService_WatchRun_FullMethodName  = "/vakra.v1.RunService/WatchRun"
-	RunService_PauseRun_FullMethodName  = "/vakra.v1.RunService/PauseRun"
-	RunService_ResumeRun_FullMethodName = "/vakra.v1.RunService/ResumeRun"
-	RunService_CancelRun_FullMethodName = "/vakra.v1.RunService/CancelRun"
-	RunService_RetryRun_FullMethodName  = "/vakra.v1.RunService/RetryRun"
-	RunService_DeleteRun_FullMethodName = "/vakra.v1.RunService/DeleteRun"
-	RunService_GetRun_FullMethodName    = "/vakra.v1.RunService/GetRun"
-	RunService_ListRuns_FullMethodName  = "/vakra.v1.RunService/ListRuns"
-	RunService_ExportRun_FullMethodName = "/vakra.v1.RunService/ExportRun"
+	RunService_SubmitRun_FullMethodName    = "/vakra.v1.RunService/SubmitRun"
+	RunService_WatchRun_FullMethodName     = "/vakra.v1.RunService/WatchRun"
+	RunService_PauseRun_FullMethodName     = "/vakra.v1.RunService/PauseRun"
+	RunService_ResumeRun_FullMethodName    = "/vakra.v1.RunService/ResumeRun"
+	RunService_CancelRun_FullMethodName    = "/vakra.v1.RunService/CancelRun"
+	RunService_RetryRun_FullMethodName     = "/vakra.v1.RunService/RetryRun"
+	RunService_DeleteRun_FullMethodName    = "/vakra.v1.RunService/DeleteRun"
+	RunService_GetRun_FullMethodName       = "/vakra.v1.RunService/GetRun"
+	RunService_ListRuns_FullMethodName     = "/vakra.v1.RunService/ListRuns"
+	RunService_ExportRun_FullMethodName    = "/vakra.v1.RunService/ExportRun"
+	RunService_ListGateways_FullMethodName = "/vakra.v1.RunService/ListGateways"
 )
 
 // RunServiceClient is the client API for RunService service.
@@ -66,6 +67,8 @@ type RunServiceClient interface {
 	// ExportRun sends the spec, then every episode, ordered by agent, capability,
 	// domain, task and epoch.
 	ExportRun(ctx context.Context, in *ExportRunRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportRunResponse], error)
+	// ListGateways returns the gateways that are registered.
+	ListGateways(ctx context.Context, in *ListGatewaysRequest, opts ...grpc.CallOption) (*ListGatewaysResponse, error)
 }
 
 type runServiceClient struct {
@@ -194,6 +197,16 @@ func (c *runServiceClient) ExportRun(ctx context.Context, in *ExportRunRequest, 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type RunService_ExportRunClient = grpc.ServerStreamingClient[ExportRunResponse]
 
+func (c *runServiceClient) ListGateways(ctx context.Context, in *ListGatewaysRequest, opts ...grpc.CallOption) (*ListGatewaysResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListGatewaysResponse)
+	err := c.cc.Invoke(ctx, RunService_ListGateways_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RunServiceServer is the server API for RunService service.
 // All implementations must embed UnimplementedRunServiceServer
 // for forward compatibility.
@@ -229,6 +242,8 @@ type RunServiceServer interface {
 	// ExportRun sends the spec, then every episode, ordered by agent, capability,
 	// domain, task and epoch.
 	ExportRun(*ExportRunRequest, grpc.ServerStreamingServer[ExportRunResponse]) error
+	// ListGateways returns the gateways that are registered.
+	ListGateways(context.Context, *ListGatewaysRequest) (*ListGatewaysResponse, error)
 	mustEmbedUnimplementedRunServiceServer()
 }
 
@@ -268,6 +283,9 @@ func (UnimplementedRunServiceServer) ListRuns(context.Context, *ListRunsRequest)
 }
 func (UnimplementedRunServiceServer) ExportRun(*ExportRunRequest, grpc.ServerStreamingServer[ExportRunResponse]) error {
 	return status.Error(codes.Unimplemented, "method ExportRun not implemented")
+}
+func (UnimplementedRunServiceServer) ListGateways(context.Context, *ListGatewaysRequest) (*ListGatewaysResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListGateways not implemented")
 }
 func (UnimplementedRunServiceServer) mustEmbedUnimplementedRunServiceServer() {}
 func (UnimplementedRunServiceServer) testEmbeddedByValue()                    {}
@@ -456,6 +474,24 @@ func _RunService_ExportRun_Handler(srv interface{}, stream grpc.ServerStream) er
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type RunService_ExportRunServer = grpc.ServerStreamingServer[ExportRunResponse]
 
+func _RunService_ListGateways_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListGatewaysRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).ListGateways(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_ListGateways_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).ListGateways(ctx, req.(*ListGatewaysRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RunService_ServiceDesc is the grpc.ServiceDesc for RunService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -494,6 +530,10 @@ var RunService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListRuns",
 			Handler:    _RunService_ListRuns_Handler,
+		},
+		{
+			MethodName: "ListGateways",
+			Handler:    _RunService_ListGateways_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -32,7 +32,9 @@ type Node struct {
 	// For an executor, the names of the MCP servers that its settings allow.
 	McpServers []string `protobuf:"bytes,4,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty"`
 	// The process is finishing its work, and takes no more.
-	Draining      bool `protobuf:"varint,5,opt,name=draining,proto3" json:"draining,omitempty"`
+	Draining bool `protobuf:"varint,5,opt,name=draining,proto3" json:"draining,omitempty"`
+	// For a gateway, where it serves remote agents, if it does.
+	AgentAddress  string `protobuf:"bytes,6,opt,name=agent_address,json=agentAddress,proto3" json:"agent_address,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -102,18 +104,26 @@ func (x *Node) GetDraining() bool {
 	return false
 }
 
+func (x *Node) GetAgentAddress() string {
+	if x != nil {
+		return x.AgentAddress
+	}
+	return ""
+}
+
 var File_vakra_v1_node_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_node_proto_rawDesc = "" +
 	"\n" +
-	"\x13vakra/v1/node.proto\x12\bvakra.v1\"\x87\x01\n" +
+	"\x13vakra/v1/node.proto\x12\bvakra.v1\"\xac\x01\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x18\n" +
 	"\adomains\x18\x03 \x03(\tR\adomains\x12\x1f\n" +
 	"\vmcp_servers\x18\x04 \x03(\tR\n" +
 	"mcpServers\x12\x1a\n" +
-	"\bdraining\x18\x05 \x01(\bR\bdrainingB7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
+	"\bdraining\x18\x05 \x01(\bR\bdraining\x12#\n" +
+	"\ragent_address\x18\x06 \x01(\tR\fagentAddressB7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
 
 var (
 	file_vakra_v1_node_proto_rawDescOnce sync.Once

@@ -1081,8 +1081,12 @@ type RemoteAgent struct {
 	Model string `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
 	// These make its episodes' shortlist, as in ReactAgent. A run from before there was
 	// one has no top_k_tools, and its shortlists have all tools.
-	TopKTools     *int32 `protobuf:"varint,4,opt,name=top_k_tools,json=topKTools,proto3,oneof" json:"top_k_tools,omitempty"`
-	ToolEmbedder  string `protobuf:"bytes,5,opt,name=tool_embedder,json=toolEmbedder,proto3" json:"tool_embedder,omitempty"`
+	TopKTools    *int32 `protobuf:"varint,4,opt,name=top_k_tools,json=topKTools,proto3,oneof" json:"top_k_tools,omitempty"`
+	ToolEmbedder string `protobuf:"bytes,5,opt,name=tool_embedder,json=toolEmbedder,proto3" json:"tool_embedder,omitempty"`
+	// For exec:COMMAND: the command and its variables, without what might be a secret, and
+	// a digest that tells them from others. Both are records, which nothing ever runs.
+	Command       string `protobuf:"bytes,6,opt,name=command,proto3" json:"command,omitempty"`
+	CommandDigest string `protobuf:"bytes,7,opt,name=command_digest,json=commandDigest,proto3" json:"command_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1148,6 +1152,20 @@ func (x *RemoteAgent) GetTopKTools() int32 {
 func (x *RemoteAgent) GetToolEmbedder() string {
 	if x != nil {
 		return x.ToolEmbedder
+	}
+	return ""
+}
+
+func (x *RemoteAgent) GetCommand() string {
+	if x != nil {
+		return x.Command
+	}
+	return ""
+}
+
+func (x *RemoteAgent) GetCommandDigest() string {
+	if x != nil {
+		return x.CommandDigest
 	}
 	return ""
 }
@@ -1673,13 +1691,15 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x06design\x18\t \x01(\x0e2\x10.vakra.v1.DesignR\x06design\x12&\n" +
 	"\x0fkeep_tool_names\x18\n" +
 	" \x01(\bR\rkeepToolNames\x12,\n" +
-	"\x12max_response_bytes\x18\v \x01(\x05R\x10maxResponseBytes\"\xc8\x01\n" +
+	"\x12max_response_bytes\x18\v \x01(\x05R\x10maxResponseBytes\"\x89\x02\n" +
 	"\vRemoteAgent\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x123\n" +
 	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x12#\n" +
 	"\vtop_k_tools\x18\x04 \x01(\x05H\x00R\ttopKTools\x88\x01\x01\x12#\n" +
-	"\rtool_embedder\x18\x05 \x01(\tR\ftoolEmbedderB\x0e\n" +
+	"\rtool_embedder\x18\x05 \x01(\tR\ftoolEmbedder\x12\x18\n" +
+	"\acommand\x18\x06 \x01(\tR\acommand\x12%\n" +
+	"\x0ecommand_digest\x18\a \x01(\tR\rcommandDigestB\x0e\n" +
 	"\f_top_k_tools\"\v\n" +
 	"\tGoldAgent\"\x0e\n" +
 	"\fLexicalAgent\"\xa1\x01\n" +
