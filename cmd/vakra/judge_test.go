@@ -63,10 +63,11 @@ func TestJudgeCheckJudgesAsARunDoes(t *testing.T) {
 }
 
 func TestAJudgesFailureIsAHoleAndNoDisagreement(t *testing.T) {
-	var mended atomic.Bool
-	u, server := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
+	var mended, paidTwice atomic.Bool
+	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
 		switch asked := req.Question(); {
 		case mended.Load():
+			paidTwice.CompareAndSwap(false, strings.Contains(asked, "the answer is: "))
 		case strings.Contains(asked, "i can not answer that"):
 			return fakemodel.Fail(400, "invalid_request_error", "the judge is out")
 		case strings.Contains(asked, "the answer is not "):
@@ -90,13 +91,10 @@ func TestAJudgesFailureIsAHoleAndNoDisagreement(t *testing.T) {
 	}
 
 	mended.Store(true)
-	before := len(server.Requests())
 	if r = u.checkJudge(0, append(args, "--out", u.path("runs", kept[0].Name()))...); r.Judged != 8 || len(r.Disagreements) != 4 {
 		t.Errorf("the second report is %+v", r)
 	}
-	for _, req := range server.Requests()[before:] {
-		if asked := req.Question(); strings.Contains(asked, "the answer is: ") {
-			t.Errorf("a verdict was paid for twice: %.300s", asked)
-		}
+	if paidTwice.Load() {
+		t.Error("a verdict was paid for twice")
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -21,14 +22,7 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 	for _, path := range stored {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			u := newUser(t)
-			files, err := zip.OpenReader(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer files.Close()
-			if err := os.CopyFS(u.path("out"), files); err != nil {
-				t.Fatal(err)
-			}
+			u.unzip(path, "out")
 			want := u.episodes("out")
 			if err := os.Remove(u.path("out", "episodes.jsonl")); err != nil {
 				t.Fatal(err)
@@ -47,6 +41,33 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 			wantTally(t, u.episodes("out"), tally(want))
 			wantRulesVersion(t, u.path("out"), score.RulesVersion)
 		})
+	}
+}
+
+// The first release was stopped in this command, with the remote agent's episodes left to play.
+func TestWhatAReleaseLeftUnfinishedResumes(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.unzip(filepath.Join("testdata", "unfinished-1.zip"), "out")
+	run, address := startRemoteRun(u, "--agent", "gold", "--agent", "lexical", "--limit", "2", "--name", "released")
+	run.await("No process of remote:mine has joined yet")
+	if out, err := exec.Command(goExample(t)[0], address, "mine").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	run.wait(0)
+	mustContain(t, &run.stderr, "Resuming", "24/24 episodes done")
+	wantRulesVersion(t, u.path("out"), score.RulesVersion)
+}
+
+func (u *user) unzip(path, into string) {
+	u.t.Helper()
+	files, err := zip.OpenReader(path)
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	defer files.Close()
+	if err := os.CopyFS(u.path(into), files); err != nil {
+		u.t.Fatal(err)
 	}
 }
 

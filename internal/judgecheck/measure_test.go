@@ -45,6 +45,22 @@ func TestKappa(t *testing.T) {
 	}
 }
 
+func TestARightAnswerThatGoldsCallsDoNotShowIsSetAside(t *testing.T) {
+	var labels []Label
+	var played []*results.Episode
+	for id, response := range map[string]string{"shown": `["Ann", "Bo"]`, "cut": `["Ann"]`} {
+		label := Label{Task: results.Task{ID: id}, Answer: "Ann and Bo", Right: true}
+		labels = append(labels, label)
+		played = append(played, &results.Episode{
+			Task: label.episode().ID, Strict: new(0), Calls: []results.Call{{Response: response}}, Gold: &results.Gold{Answer: []byte(`["Ann", "Bo"]`)},
+		})
+	}
+	all, err := match(labels, func(yield func(*results.Episode, error) bool) { _ = yield(played[0], nil) && yield(played[1], nil) })
+	if r := measure(all); err != nil || r.Judged != 1 || len(r.SetAside) != 1 || r.SetAside[0].ID != "cut" {
+		t.Errorf("the report is %+v, %v", r, err)
+	}
+}
+
 func TestTheReportKeepsHolesApartAndTextHarmless(t *testing.T) {
 	all := outcomes(20, 45, 10, 15, 10)
 	all[20].Answer, all[20].Kind, all[99].Why = "up\x1b[2Jand\naway", "\x1b[31mred", "down\x1b[0m"
