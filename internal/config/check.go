@@ -63,7 +63,7 @@ func (o *Options) checkNumbers() error {
 	case o.given("patience") && o.Embedded.Patience <= 0:
 		return o.blame("patience", errors.New("--patience must be positive, such as 300s"))
 	}
-	return o.blame("capability", o.Selection.Check())
+	return o.blame("capability", o.Check())
 }
 
 func (o *Options) checkNames() error {

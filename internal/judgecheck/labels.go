@@ -45,7 +45,7 @@ func parseLabels(name string, data []byte) ([]Label, error) {
 	case len(root.Items) > MostAnswers:
 		return nil, fmt.Errorf("%s has %d labels, and the most is %d; check a part of them", name, len(root.Items), MostAnswers)
 	}
-	labels := make([]Label, len(root.Items))
+	labels, spellings := make([]Label, len(root.Items)), map[string]string{}
 	for i, item := range root.Items {
 		if item.Kind != yamlfile.Mapping {
 			return nil, item.Errorf("a label is %s; %s", item.Describe(), want)
@@ -53,6 +53,9 @@ func parseLabels(name string, data []byte) ([]Label, error) {
 		if labels[i], err = parseLabel(item); err != nil {
 			return nil, err
 		}
+		kind := strings.ToLower(labels[i].Kind)
+		spellings[kind] = cmp.Or(spellings[kind], labels[i].Kind)
+		labels[i].Kind = spellings[kind]
 	}
 	return labels, nil
 }

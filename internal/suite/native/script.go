@@ -40,11 +40,14 @@ func build(name, script string, limit time.Duration) ([]byte, error) {
 	}
 	defer conn.Close()
 	clock, err := sqlite.PinClock(conn, scriptNow)
+	if err != nil {
+		return nil, fmt.Errorf("build %s: %w", name, err)
+	}
 	defer clock.Close()
 
 	run := &scriptRun{conn: conn}
 	// Foreign keys are off, as in the sqlite3 shell, so tables may be filled in any order.
-	err = errors.Join(err, conn.Exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF"))
+	err = conn.Exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF")
 	if err := errors.Join(err, conn.SetAuthorizer(run.authorize), seedRandom(conn)); err != nil {
 		return nil, fmt.Errorf("build %s: %w", name, err)
 	}

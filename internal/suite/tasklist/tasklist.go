@@ -18,7 +18,11 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
-const maxBytes = 64 << 20
+const (
+	maxBytes = 64 << 20
+	// mostTitleLines may stand above the header of a table of several columns.
+	mostTitleLines = 5
+)
 
 // Entry is a line that names tasks.
 type Entry struct {
@@ -51,7 +55,8 @@ func parse(path, text string) (entries []Entry, _ error) {
 	for line := range strings.Lines(text) {
 		at.Line++
 		if e, ok := Line(line); ok && !frame.MatchString(line) {
-			if len(entries) == 0 && slices.ContainsFunc(e.Readings, func(cells []string) bool { return column(cells, idColumns...) >= 0 }) {
+			underTitle := len(entries) <= mostTitleLines && strings.ContainsAny(line, ",;\t")
+			if (len(entries) == 0 || underTitle) && slices.ContainsFunc(e.Readings, func(cells []string) bool { return column(cells, idColumns...) >= 0 }) {
 				return parseTable(at, line, text[offset:])
 			}
 			e.At = at

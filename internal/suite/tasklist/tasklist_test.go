@@ -36,6 +36,7 @@ func TestAListAsUsersWriteIt(t *testing.T) {
 		"a column":                 "Task\n2/zoo/a\n3/zoo/b\n",
 		"a column with notes":      "sep=;\nwhy;Task ID\n\"two; or\nthree\";2/zoo/a\n;\nnone;3/zoo/b\n",
 		"from pandas, fenced":      "```csv\ncapability,domain,task\n2.0,zoo,a\n# not, this, one\n3.0,zoo,b\n```\n",
+		"under a title":            "Broken tasks,,\nMay,,\n\ncapability,domain,task\n2,zoo,a\n3,zoo,b\n",
 		"our own export":           "agent,capability,domain,task,answer\nx,2,zoo,a,\"1,2\"\nx,3,zoo,b,\n",
 		"tabs, with an empty cell": "note\tdomain\tcapability\ttask\n\tzoo\t2\ta\n\tzoo\t3\t3/zoo/b\n",
 	} {
