@@ -93,6 +93,14 @@ func (b backend) Model(claim *vakrav1.Claim, name string) agent.Model {
 	return b.router.Model(claim, name)
 }
 
+func (b backend) Embed(ctx context.Context, claim *vakrav1.Claim, name string, texts []string) ([][]float32, int64, error) {
+	return b.embed(ctx, &vakrav1.EmbedRequest{Model: name, Texts: texts, Account: claim.GetAccount()})
+}
+
+func (b backend) HasProvider(name string) bool { return b.router.Catalog.HasProvider(name) }
+
+func (b backend) Models() []string { return b.router.Catalog.Named() }
+
 func (b backend) Shortlist(ctx context.Context, claim *vakrav1.Claim, task *agent.Episode) ([]*vakrav1.Tool, error) {
 	spec := claim.GetAgent().GetRemote()
 	return task.Tools.Shortlist(ctx, task.Briefing.GetQuery(), topK(b.router.Catalog, spec), b.toolEmbedder(claim, spec))

@@ -59,7 +59,8 @@ func (g *Gateway) toolEmbedder(claim *vakrav1.Claim, spec shortlisted) agent.Emb
 		return nil
 	}
 	return func(ctx context.Context, texts []string) ([][]float32, error) {
-		return g.embed(ctx, &vakrav1.EmbedRequest{Model: spec.GetToolEmbedder(), Texts: texts, Account: claim.GetAccount()})
+		vectors, _, err := g.embed(ctx, &vakrav1.EmbedRequest{Model: spec.GetToolEmbedder(), Texts: texts, Account: claim.GetAccount()})
+		return vectors, err
 	}
 }
 
@@ -73,20 +74,20 @@ func topK(catalog *endpoints.Catalog, spec shortlisted) int {
 	return k
 }
 
-func (g *Gateway) embed(ctx context.Context, req *vakrav1.EmbedRequest) ([][]float32, error) {
+func (g *Gateway) embed(ctx context.Context, req *vakrav1.EmbedRequest) (_ [][]float32, costNanos int64, _ error) {
 	reply, err := g.service.Embed(ctx, req)
 	if err != nil {
 		fault := &model.Error{Kind: model.Passing, Message: rpc.Reason(err)}
 		if status.Code(err) == codes.FailedPrecondition {
 			fault.Kind = model.Unavailable
 		}
-		return nil, fault
+		return nil, 0, fault
 	}
 	vectors := make([][]float32, len(reply.GetVectors()))
 	for i, vector := range reply.GetVectors() {
 		vectors[i] = vector.GetValues()
 	}
-	return vectors, nil
+	return vectors, reply.GetCostNanos(), nil
 }
 
 // unknownAgent stands in for a kind that a newer release added.

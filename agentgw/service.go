@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
@@ -14,6 +15,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/calls"
 	"github.com/vakra-cluster/vakra/agentgw/embedding"
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
@@ -39,8 +41,13 @@ func (s service) Embed(ctx context.Context, req *vakrav1.EmbedRequest) (*vakrav1
 	defer s.calling.Begin()()
 	reply, err := calls.AtOwner(ctx, s.router, req.GetModel(), endpoints.Embedding, req.GetForwarded(),
 		func() (*vakrav1.EmbedResponse, error) {
-			vectors, err := s.embeddings.Embed(ctx, req.GetModel(), s.router.Meter(req.GetModel(), req.GetAccount(), nil), req.GetTexts())
-			reply := &vakrav1.EmbedResponse{}
+			var cost atomic.Int64
+			meter := s.router.Meter(req.GetModel(), req.GetAccount(), nil)
+			if meter != nil {
+				meter = tally{meter, &cost}
+			}
+			vectors, err := s.embeddings.Embed(ctx, req.GetModel(), meter, req.GetTexts())
+			reply := &vakrav1.EmbedResponse{CostNanos: cost.Load()}
 			for _, values := range vectors {
 				reply.Vectors = append(reply.Vectors, &vakrav1.Vector{Values: values})
 			}
@@ -50,6 +57,17 @@ func (s service) Embed(ctx context.Context, req *vakrav1.EmbedRequest) (*vakrav1
 			return owner.Embed(ctx, &vakrav1.EmbedRequest{Model: req.GetModel(), Texts: req.GetTexts(), Account: req.GetAccount(), Forwarded: true})
 		})
 	return reply, s.callError(err)
+}
+
+// tally adds up what a meter is charged.
+type tally struct {
+	model.Meter
+	nanos *atomic.Int64
+}
+
+func (t tally) Charge(ticket string, cost int64) {
+	t.nanos.Add(cost)
+	t.Meter.Charge(ticket, cost)
 }
 
 // rulingBytes bounds the results that a process judges by the rules at once, since that takes

@@ -39,7 +39,7 @@ func (r *Router) Model(claim *vakrav1.Claim, name string) *Model {
 // Complete returns the model's reply and the model's own time. A later attempt
 // that makes the same request gets both again, without paying.
 func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Duration) (*model.Reply, time.Duration, error) {
-	call := &vakrav1.CompleteRequest{Model: m.name, Messages: req.Messages, Sampling: req.Sampling}
+	call := &vakrav1.CompleteRequest{Model: m.name, Messages: req.Messages, Sampling: req.Sampling, Options: req.Options}
 	digest, err := Digest(m.claim.GetAccount().GetRunId(), m.claim.GetKey(), m.claim.GetAgent(), call, fingerprint(req.Tools))
 	if err != nil {
 		return nil, 0, &model.Error{Kind: model.Rejected, Message: "encode the request: " + err.Error()}

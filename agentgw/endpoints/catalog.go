@@ -133,6 +133,24 @@ func (c *Catalog) Resolve(name string, use Purpose) (*Model, error) {
 	return m, nil
 }
 
+// HasProvider reports whether a name's first part is a preset or an endpoint of the config.
+func (c *Catalog) HasProvider(name string) bool {
+	_, _, err := c.Terms(name)
+	return err == nil
+}
+
+// Named returns the models that the config names, as PROVIDER/NAME.
+func (c *Catalog) Named() (names []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for provider, e := range c.config {
+		for name := range e.Models {
+			names = append(names, provider+"/"+name)
+		}
+	}
+	return names
+}
+
 // Terms returns a model's limits and price, which need neither address nor key.
 func (c *Catalog) Terms(name string) (Limits, *Price, error) {
 	c.mu.Lock()

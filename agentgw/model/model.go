@@ -34,6 +34,8 @@ type Request struct {
 	Messages []*vakrav1.Message
 	Tools    []*vakrav1.Tool
 	Sampling *vakrav1.Sampling
+	// Options is set only for a call that a remote agent made in a provider's format.
+	Options *vakrav1.CallOptions
 
 	// Providers ignore the rest.
 

@@ -47,7 +47,7 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	case offer := <-e.offer:
 		base, _ := ctx.Value(baseURLKey{}).(string)
 		offer.Url = base + episodesPath + e.token
-		offer.McpUrl, offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+mcpPath, offer.GetUrl()+openAIPath, offer.GetUrl()+"/anthropic"
+		offer.McpUrl, offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+mcpPath, offer.GetUrl()+openAIPath, offer.GetUrl()+anthropicPath
 		return &vakrav1.ClaimResponse{Episode: offer}, e, nil
 	case <-e.settled: // it could not be opened, which is nothing to the agent
 		return &vakrav1.ClaimResponse{}, nil, nil

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
+	"github.com/vakra-cluster/vakra/agentgw/model/serve"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/telemetry"
@@ -43,11 +44,11 @@ type episode struct {
 	settled chan struct{}               // closed once the result is durable, or never will be
 	// calling bounds model calls. They outlive their requests: an agent that tires
 	// of a provider's outage must not be scored for it.
-	calling   context.Context
-	hangUp    context.CancelFunc
-	calls     sync.WaitGroup
-	turn      sync.Mutex // held for a tool call
-	lastTools atomic.Pointer[toolList]
+	calling context.Context
+	hangUp  context.CancelFunc
+	calls   sync.WaitGroup
+	turn    sync.Mutex                   // held for a tool call
+	memory  atomic.Pointer[serve.Memory] // nil once it is settled
 
 	mu         sync.Mutex
 	task       *agent.Episode
@@ -56,6 +57,7 @@ type episode struct {
 	fault      error
 	isOver     bool
 	models     map[string]agent.Model
+	unsent     map[unsentKey][]string // the settings that each model refuses
 	steps      int32
 	modelCalls int64
 	responses  map[[sha256.Size]byte]int32 // the step that gave each
@@ -65,8 +67,9 @@ func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration, shor
 	e := &episode{
 		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, shortlists: shortlists, suspended: awake.Watch(),
 		offer: make(chan *vakrav1.RemoteEpisode, 1), over: make(chan struct{}), settled: make(chan struct{}),
-		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, responses: map[[sha256.Size]byte]int32{},
+		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, unsent: map[unsentKey][]string{}, responses: map[[sha256.Size]byte]int32{},
 	}
+	e.memory.Store(serve.NewMemory())
 	e.calling, e.hangUp = context.WithCancel(context.Background())
 	e.clock = newClock(claim.GetAgent().GetRemote().GetTimeout().AsDuration(), e.outOfTime)
 	e.lease = newClock(lease, func() { e.vanish(fmt.Sprintf("it sent no request within its lease of %s", lease)) })
@@ -163,7 +166,7 @@ func (e *episode) settle(err error) {
 	defer e.mu.Unlock()
 	e.fault, e.ending = err, &vakrav1.Ending{Status: e.ending.GetStatus()}
 	e.task, e.offered, e.models, e.responses = nil, nil, nil, nil
-	e.lastTools.Store(nil) // the episode is kept for a while yet
+	e.memory.Store(nil) // the episode is kept for a while yet
 	close(e.settled)
 }
 

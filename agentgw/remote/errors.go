@@ -1,12 +1,15 @@
 package remote
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/vakra-cluster/vakra/agentgw/model/serve"
 )
 
 // kind is one sort of refusal, as each protocol says it.
@@ -16,13 +19,13 @@ type kind struct {
 	code string
 }
 
-// No kind that ends an episode has a status that OpenAI's clients try again
+// No kind that ends an episode has a status that OpenAI's and Anthropic's clients try again
 // (408, 409, 429, 5xx).
 var (
 	badRequest      = kind{codes.InvalidArgument, http.StatusBadRequest, "invalid_request"}
 	unknownModel    = kind{codes.InvalidArgument, http.StatusNotFound, "model_not_found"}
 	badToolCall     = kind{codes.InvalidArgument, http.StatusBadRequest, "tool_use_failed"}
-	contextOverflow = kind{codes.OutOfRange, http.StatusBadRequest, "context_length_exceeded"}
+	contextOverflow = kind{codes.OutOfRange, http.StatusBadRequest, serve.ContextOverflow}
 	tooLarge        = kind{codes.ResourceExhausted, http.StatusRequestEntityTooLarge, "request_too_large"}
 	tooMany         = kind{codes.ResourceExhausted, http.StatusTooManyRequests, "too_many_requests"}
 	callLimit       = kind{codes.ResourceExhausted, http.StatusBadRequest, "model_call_limit"}
@@ -47,6 +50,15 @@ func refuse(k kind, format string, args ...any) error {
 }
 
 func (r *refusal) Error() string { return r.message }
+
+// failure is any error as HTTP says it.
+func failure(err error) serve.Failure {
+	r, ok := errors.AsType[*refusal](err)
+	if !ok {
+		r = &refusal{unavailable, err.Error()}
+	}
+	return serve.Failure{Status: r.http, Code: r.code, Message: r.message, Ours: r.kind == unavailable || r.kind == givenBack}
+}
 
 // GRPCStatus is how the gRPC server reads an error.
 func (r *refusal) GRPCStatus() *status.Status { return status.New(r.grpc, r.message) }

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -34,7 +35,7 @@ func (s *Server) front(rpc, plain http.Handler) http.Handler {
 			scheme = "https"
 		}
 		ctx := context.WithValue(r.Context(), baseURLKey{}, scheme+"://"+r.Host)
-		r = r.WithContext(context.WithValue(ctx, bearerKey{}, auth.Bearer(r.Header.Get("Authorization"))))
+		r = r.WithContext(context.WithValue(ctx, bearerKey{}, cmp.Or(auth.Bearer(r.Header.Get("Authorization")), r.Header.Get("X-Api-Key"))))
 		next, fail, most := plain, writeError, int64(maxRequestBytes)
 		isGRPC := r.ProtoMajor == 2 && strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc")
 		if isGRPC {
@@ -47,12 +48,12 @@ func (s *Server) front(rpc, plain http.Handler) http.Handler {
 			most = maxSmallBytes
 		}
 		if !hasKey && (isGRPC || !strings.HasPrefix(r.URL.Path, episodesPath)) {
-			fail(w, errNoKey)
+			fail(w, r, errNoKey)
 			return
 		}
 		leave, err := s.admit(r, isHealth)
 		if err != nil {
-			fail(w, err)
+			fail(w, r, err)
 			return
 		}
 		defer leave()
@@ -99,7 +100,7 @@ func (s *Server) grant(ctx context.Context) (*auth.Grant, error) {
 	if s.Tokens == nil {
 		return nil, nil
 	}
-	const fix = "send an agent's as `Authorization: Bearer TOKEN`; `vakra credentials token` makes one"
+	const fix = "send an agent's as `Authorization: Bearer TOKEN`, or as an SDK's API key; `vakra credentials token` makes one"
 	token, _ := ctx.Value(bearerKey{}).(string)
 	switch grant := s.Tokens.Find(token); {
 	case token == "":
@@ -127,7 +128,7 @@ func grantedRun(grant *auth.Grant, req *vakrav1.ClaimRequest) (string, error) {
 }
 
 // writeStatus refuses a gRPC call with a reply of trailers only.
-func writeStatus(w http.ResponseWriter, err error) {
+func writeStatus(w http.ResponseWriter, _ *http.Request, err error) {
 	r, _ := errors.AsType[*refusal](err)
 	w.Header().Set("Content-Type", "application/grpc")
 	w.Header().Set("Grpc-Status", strconv.Itoa(int(r.grpc)))

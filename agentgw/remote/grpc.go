@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -57,7 +58,9 @@ func (s service) CallModel(ctx context.Context, req *vakrav1.CallModelRequest) (
 		return nil, err
 	}
 	defer leave()
-	return e.callModel(req)
+	name, _ := e.resolve(req.GetModel(), "")
+	reply, err := e.callModel(modelCall{name: name, Request: &model.Request{Messages: req.GetMessages(), Tools: req.GetTools(), Sampling: req.GetSampling()}})
+	return &vakrav1.CallModelResponse{Message: reply, Usage: reply.GetUsage()}, err
 }
 
 func (s service) Answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakrav1.AnswerResponse, error) {

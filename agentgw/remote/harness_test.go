@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -130,6 +131,23 @@ func (g *gateway) Shortlist(ctx context.Context, claim *vakrav1.Claim, task *age
 }
 
 func (g *gateway) Model(*vakrav1.Claim, string) agent.Model { return g }
+
+func (g *gateway) Embed(_ context.Context, _ *vakrav1.Claim, name string, texts []string) (vectors [][]float32, _ int64, _ error) {
+	if name != "openai/small" {
+		return nil, 0, &model.Error{Kind: model.Unavailable, Message: name + ": HTTP 404: no such model"}
+	}
+	for _, text := range texts {
+		vectors = append(vectors, []float32{3, 4, float32(len(text))})
+	}
+	return vectors, 7, nil
+}
+
+func (g *gateway) HasProvider(name string) bool {
+	provider, rest, _ := strings.Cut(name, "/")
+	return rest != "" && slices.Contains([]string{"openai", "anthropic", "ollama"}, provider)
+}
+
+func (g *gateway) Models() []string { return []string{"openai/small", "openai/large"} }
 
 func (g *gateway) Complete(ctx context.Context, req *model.Request, limit time.Duration) (*model.Reply, time.Duration, error) {
 	if g.complete != nil {

@@ -7,20 +7,23 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/vakra-cluster/vakra/agentgw/model/serve"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 const (
-	claimPath    = "/v1/claim"
-	episodesPath = "/v1/episodes/"
-	mcpPath      = "/mcp"
-	openAIPath   = "/openai/v1"
+	claimPath     = "/v1/claim"
+	episodesPath  = "/v1/episodes/"
+	mcpPath       = "/mcp"
+	openAIPath    = "/openai/v1"
+	anthropicPath = "/anthropic"
 
 	// defaultLease outlasts most calls to a model that the agent reaches by itself.
 	defaultLease = 2 * time.Minute
@@ -33,11 +36,11 @@ func (s *Server) routes() http.Handler {
 	handle := func(pattern string, serve func(http.ResponseWriter, *http.Request) error) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if err := serve(w, r); err != nil {
-				writeError(w, err)
+				writeError(w, r, err)
 			}
 		})
 	}
-	inEpisode := func(method, path string, serve func(visit, http.ResponseWriter, *http.Request) error) {
+	inEpisode := func(method, path string, serve handler) {
 		handle(method+" "+episodesPath+"{token}"+path, func(w http.ResponseWriter, r *http.Request) error {
 			e, leave, err := s.visit(r.Context(), r.PathValue("token"))
 			if err != nil {
@@ -51,10 +54,23 @@ func (s *Server) routes() http.Handler {
 	inEpisode(http.MethodPost, "/call", serveCall)
 	inEpisode(http.MethodPost, "/answer", serveAnswer)
 	inEpisode(http.MethodPost, "/heartbeat", serveHeartbeat)
-	inEpisode(http.MethodPost, openAIPath+"/chat/completions", serveChat)
+	inEpisode(http.MethodPost, openAIPath+"/chat/completions", s.serveModel(serve.Chat, openAI))
+	inEpisode(http.MethodPost, openAIPath+"/responses", s.serveModel(serve.Responses, openAI))
+	inEpisode(http.MethodPost, openAIPath+"/responses/input_tokens", serveCount(serve.Responses))
+	inEpisode(http.MethodPost, openAIPath+"/embeddings", serveEmbeddings)
+	inEpisode(http.MethodGet, openAIPath+"/models", serveModels(openAI))
+	inEpisode(http.MethodGet, openAIPath+"/models/{name...}", serveOneModel(openAI))
+	// Anthropic's SDKs add /v1 to a base URL, and Vercel's expects it there.
+	for _, base := range []string{anthropicPath + "/v1", anthropicPath} {
+		inEpisode(http.MethodPost, base+"/messages", s.serveModel(serve.Messages, anthropic))
+		inEpisode(http.MethodPost, base+"/messages/count_tokens", serveCount(serve.Messages))
+		inEpisode(http.MethodGet, base+"/models", serveModels(anthropic))
+		inEpisode(http.MethodGet, base+"/models/{name...}", serveOneModel(anthropic))
+	}
 	inEpisode("", mcpPath, newMCP())
 	handle("/", func(http.ResponseWriter, *http.Request) error {
-		return refuse(unknownPath, "nothing is served here; POST to /v1/claim, then to /call, /answer or /heartbeat under the episode's url, or to /chat/completions under its openai_url")
+		return refuse(unknownPath, "nothing is served here; POST to /v1/claim, then to /call, /answer or /heartbeat under the episode's url; "+
+			"to /chat/completions, /responses or /embeddings under its openai_url; or to /v1/messages under its anthropic_url")
 	})
 	return mux
 }
@@ -177,24 +193,27 @@ func writeProto(w http.ResponseWriter, reply proto.Message, err error) error {
 	return err
 }
 
-// writeError uses OpenAI's shape everywhere, so that an agent reads only one.
-func writeError(w http.ResponseWriter, err error) {
-	r, ok := errors.AsType[*refusal](err)
-	if !ok {
-		r = &refusal{unavailable, err.Error()}
-	}
-	if r.kind == noToken {
+// writeError uses OpenAI's shape everywhere but under anthropic_url.
+func writeError(w http.ResponseWriter, r *http.Request, err error) {
+	f := failure(err)
+	if f.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	class := "invalid_request_error"
-	if r.kind == unavailable || r.kind == givenBack {
-		class = "server_error"
+	body := f.OpenAI()
+	if token, inEpisode := strings.CutPrefix(r.URL.Path, episodesPath); inEpisode {
+		if _, path, _ := strings.Cut(token, "/"); strings.HasPrefix("/"+path, anthropicPath) {
+			body = f.Anthropic()
+		}
 	}
-	writeJSON(w, r.http, object{"error": object{"message": r.message, "type": class, "code": r.code, "param": nil}})
+	writeJSON(w, f.Status, body)
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
+	encodeJSON(w, body)
+}
+
+func encodeJSON(w http.ResponseWriter, body any) {
 	_ = json.NewEncoder(w).Encode(body) // it fails only if the agent has left
 }

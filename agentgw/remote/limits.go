@@ -28,6 +28,10 @@ const (
 	modelCallsPerStep = 10
 	leastModelCalls   = 1000
 
+	// A stream that waits for its model says so this often, and never more often than leastBeat.
+	streamBeat = 10 * time.Second
+	leastBeat  = 100 * time.Millisecond
+
 	headerTimeout  = 30 * time.Second // the TLS handshake has as long
 	requestTimeout = 2 * time.Minute  // to send one, not to wait for its reply
 	idleTimeout    = 10 * time.Minute

@@ -9,31 +9,83 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/memo"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // badNameWords tells the agent's mistake, a model that does not exist, from the
 // operator's, a key or an address that does not work. Both are [model.Misconfigured].
-var badNameWords = regexp.MustCompile(`(?i)not PROVIDER/NAME|unknown provider|the name goes into|model_not_found|\b404\b[^;]*\b(model|deployment)`)
+var badNameWords = regexp.MustCompile(`(?i)not PROVIDER/NAME|unknown provider|the name goes into|provider has no embeddings|model_not_found|\b404\b[^;]*\b(model|deployment)`)
 
 // reservedField matches what would change the call that is counted, or have a proxy
 // such as LiteLLM send it, and its key, to another address or model. Servers written
 // in Go read a field's name in any case.
 var reservedField = regexp.MustCompile(`(?i)^(models?|messages|tools|stream|n|api_base|base_url|api_key|.*fallback.*|model_list|user_config|deployment_id|extra_body)$`)
 
-// callModel is the one way to a model, so it holds the agent to its grant.
-func (v visit) callModel(req *vakrav1.CallModelRequest) (*vakrav1.CallModelResponse, error) {
-	if v.grant != nil && !v.grant.MayCall(req.GetModel()) {
-		return nil, refuse(forbidden, "the token %q is not granted the model %.100q; it may call %s, and `vakra credentials token --model` grants others",
-			v.grant.Name, req.GetModel(), cmp.Or(strings.Join(v.grant.Models, ", "), "none"))
+// checkedSchemas spares reading the same tools for every call.
+var checkedSchemas = memo.New[string, bool](32 << 20)
+
+// modelCall is a call by any route.
+type modelCall struct {
+	*model.Request
+	// name and replaced are what [episode.resolve] gives.
+	name     string
+	replaced bool
+	warning  string
+}
+
+// callModel is the one way to a chat model. Its reply has its usage.
+func (v visit) callModel(call modelCall) (*vakrav1.Message, error) {
+	if err := checkModelCall(call.Request); err != nil {
+		return nil, cmp.Or(v.closed(), refuse(badRequest, "%v", err))
 	}
-	return v.complete(req)
+	if err := v.beginModelCall(call.name); err != nil {
+		return nil, err
+	}
+	defer v.calls.Done()
+	began := v.clock.pause()
+	if began >= v.clock.limit {
+		defer v.clock.resume(began)
+		return nil, v.modelFailed(&model.Error{Kind: model.OutOfTime})
+	}
+	reply, took, err := v.adapted(call, v.clock.limit-began)
+	defer v.clock.resume(began + took)
+	if err != nil {
+		return nil, v.modelFailed(err)
+	}
+	message := proto.CloneOf(reply.Message)
+	message.Usage = reply.Usage
+	nameCalls(message, call.Messages)
+	v.record(reply, call.Messages, message)
+	v.warn(call.warning)
+	return message, nil
+}
+
+// beginModelCall admits a call to any model. Unless it fails, the caller owes v.calls.Done.
+func (v visit) beginModelCall(name string) error {
+	if err := v.mayCall(name); err != nil {
+		return err
+	}
+	if _, err := v.enter(); err != nil {
+		return err
+	}
+	err := v.countModelCall()
+	if err != nil {
+		v.calls.Done()
+	}
+	return err
+}
+
+// warn adds to the episode's warnings, during a call.
+func (e *episode) warn(warning string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	model.Record(e.ending, &model.Reply{Warning: warning})
 }
 
 // countModelCall counts failed calls too: each may have reached a provider.
@@ -47,43 +99,12 @@ func (e *episode) countModelCall() error {
 	return nil
 }
 
-func (e *episode) complete(req *vakrav1.CallModelRequest) (*vakrav1.CallModelResponse, error) {
-	if _, err := e.enter(); err != nil {
-		return nil, err
-	}
-	defer e.calls.Done()
-	if err := checkModelCall(req); err != nil {
-		return nil, refuse(badRequest, "%v", err)
-	}
-	if err := e.countModelCall(); err != nil {
-		return nil, err
-	}
-	began := e.clock.pause()
-	if began >= e.clock.limit {
-		defer e.clock.resume(began)
-		return nil, e.modelFailed(&model.Error{Kind: model.OutOfTime})
-	}
-	request := &model.Request{Messages: req.GetMessages(), Tools: req.GetTools(), Sampling: req.GetSampling()}
-	reply, took, err := e.model(req.GetModel()).Complete(e.calling, request, e.clock.limit-began)
-	defer e.clock.resume(began + took)
-	if err != nil {
-		return nil, e.modelFailed(err)
-	}
-	message := proto.CloneOf(reply.Message)
-	nameCalls(message, req.GetMessages())
-	e.record(reply, req.GetMessages(), message)
-	return &vakrav1.CallModelResponse{Message: message, Usage: reply.Usage}, nil
-}
-
 // checkModelCall finds what would otherwise fail on our side, and look like our fault.
-func checkModelCall(req *vakrav1.CallModelRequest) error {
-	if req.GetModel() == "" {
-		return errors.New(`give "model", as PROVIDER/NAME`)
-	}
-	if len(req.GetMessages()) == 0 {
+func checkModelCall(req *model.Request) error {
+	if len(req.Messages) == 0 {
 		return errors.New(`give at least one of "messages"`)
 	}
-	for i, m := range req.GetMessages() {
+	for i, m := range req.Messages {
 		if m.GetRole() < vakrav1.Role_ROLE_SYSTEM || m.GetRole() > vakrav1.Role_ROLE_TOOL {
 			return fmt.Errorf("messages[%d] needs a role", i)
 		}
@@ -92,12 +113,12 @@ func checkModelCall(req *vakrav1.CallModelRequest) error {
 			return fmt.Errorf("messages[%d]: provider_data must be a JSON object; send it back as it came", i)
 		}
 	}
-	for i, tool := range req.GetTools() {
+	for i, tool := range req.Tools {
 		if tool.GetName() == "" || !isSchema(tool.GetInputSchema()) {
 			return fmt.Errorf("tools[%d] needs a name, and a schema that is a JSON object", i)
 		}
 	}
-	extra := asObject(req.GetSampling().GetExtraBody())
+	extra := asObject(req.Sampling.GetExtraBody())
 	if extra == nil {
 		return errors.New("extra_body must be a JSON object")
 	}
@@ -109,9 +130,12 @@ func checkModelCall(req *vakrav1.CallModelRequest) error {
 	return nil
 }
 
+func isSchema(schema string) bool {
+	return checkedSchemas.Value(schema, func() (bool, int) { return asObject(schema) != nil, len(schema) })
+}
+
 // asObject returns nil unless text is empty or a JSON object.
-func asObject(text string) fields {
-	var f fields
+func asObject(text string) (f map[string]json.RawMessage) {
 	if json.Unmarshal([]byte(cmp.Or(text, "{}")), &f) != nil {
 		return nil
 	}
@@ -187,7 +211,5 @@ func (e *episode) record(reply *model.Reply, asked []*vakrav1.Message, said *vak
 		}
 		e.ending.Transcript = append(e.ending.Transcript, m)
 	}
-	said = proto.CloneOf(said)
-	said.Usage = reply.Usage
-	e.ending.Transcript = append(e.ending.Transcript, said)
+	e.ending.Transcript = append(e.ending.Transcript, proto.CloneOf(said))
 }

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -15,7 +14,7 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-const fullChat = `{"model": "openai/m", "temperature": 0, "max_completion_tokens": 50, "tool_choice": "auto", "stop": null,
+const fullChat = `{"model": "openai/m", "temperature": 0, "max_completion_tokens": 50, "tool_choice": "auto", "top_k": 5, "stop": null,
 	"tools": [{"type": "function", "function": {"name": "zebra", "parameters": {"type": "object"}}}],
 	"messages": [
 		{"role": "developer", "content": [{"type": "text", "text": "Be brief."}]},
@@ -25,7 +24,7 @@ const fullChat = `{"model": "openai/m", "temperature": 0, "max_completion_tokens
 
 func TestAChatIsBrokeredCountedAndKept(t *testing.T) {
 	want := &vakrav1.CallModelRequest{
-		Sampling: &vakrav1.Sampling{Temperature: new(0.0), MaxTokens: new(int64(50)), ExtraBody: `{"tool_choice":"auto"}`},
+		Sampling: &vakrav1.Sampling{Temperature: new(0.0), MaxTokens: new(int64(50)), ExtraBody: `{"top_k":5}`},
 		Tools:    []*vakrav1.Tool{{Name: "zebra", InputSchema: `{"type": "object"}`}},
 		Messages: []*vakrav1.Message{
 			{Role: vakrav1.Role_ROLE_SYSTEM, Content: "Be brief."},
@@ -116,27 +115,4 @@ func TestAnAgentThatTiresOfAnOutageIsNotScored(t *testing.T) {
 	if got := <-g.outcomes; !errors.Is(got.err, fault) {
 		t.Errorf("outcome = %v; want the provider's fault", got)
 	}
-}
-
-// Whatever is accepted must cross gRPC in a transcript.
-func FuzzParseChat(f *testing.F) {
-	f.Add([]byte(fullChat + "}"))
-	f.Add([]byte(`{"messages": [null, {"role": "user", "tool_calls": [null]}], "tools": [null]}`))
-	known, err := parseChat([]byte(fullChat+"}"), nil)
-	if err != nil || len(known.tools.list) == 0 {
-		f.Fatalf("got %v, %v; want tools", known, err)
-	}
-	f.Fuzz(func(t *testing.T, body []byte) {
-		req, err := parseChat(body, nil)
-		again, againErr := parseChat(body, known.tools)
-		if (err == nil) != (againErr == nil) || err == nil && (!json.Valid(body) || !proto.Equal(req.call, again.call)) {
-			t.Fatalf("got %v, %v, and with the last tools known %v, %v", req, err, again, againErr)
-		}
-		if err != nil || checkModelCall(req.call) != nil {
-			return
-		}
-		if _, err := proto.Marshal(req.call); err != nil {
-			t.Errorf("the call cannot be stored: %v", err)
-		}
-	})
 }

@@ -43,6 +43,7 @@ type Server struct {
 	Key auth.Key
 
 	backend Backend
+	beat    time.Duration // between a stream's signs of life
 	log     *slog.Logger
 	life    context.Context
 	stop    context.CancelFunc
@@ -58,7 +59,7 @@ func NewServer(backend Backend, log *slog.Logger) *Server {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{backend: backend, log: log, episodes: map[string]*episode{}}
+	s := &Server{backend: backend, beat: streamBeat, log: log, episodes: map[string]*episode{}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
@@ -39,5 +40,10 @@ func (c *Client) Complete(ctx context.Context, req *model.Request) (*model.Reply
 		HTTP: c.HTTP, BaseURL: c.BaseURL, Key: c.Key, KeyHeader: "X-Api-Key",
 		Fixed: http.Header{"Anthropic-Version": {apiVersion}}, Header: c.Header,
 	}
-	return server.Complete(ctx, "v1/messages", body, func(body []byte) (*model.Reply, error) { return decodeReply(body, req) })
+	reply, err := server.Complete(ctx, "v1/messages", body, func(body []byte) (*model.Reply, error) { return decodeReply(body, req) })
+	if err != nil {
+		return nil, err
+	}
+	wire.StopAt(reply.Message, slices.DeleteFunc(slices.Clone(req.Options.GetStop()), func(stop string) bool { return !isBlank(stop) }))
+	return wire.Warn(reply, wire.Unsent(req, ownFormat)...), nil
 }

@@ -17,18 +17,24 @@ type turn struct {
 
 // encodeMessages joins neighbours of one role, so that the results of a reply's
 // calls are one user turn. The API refuses blank text and empty turns.
-func encodeMessages(messages []*vakrav1.Message) (system []wire.Object, turns []turn) {
+// With inPlace, a system message within the conversation stays there, as the user's.
+func encodeMessages(messages []*vakrav1.Message, inPlace bool) (system []wire.Object, turns []turn) {
 	for _, m := range messages {
 		role, blocks := "user", []wire.Object(nil)
 		switch m.GetRole() {
 		case vakrav1.Role_ROLE_SYSTEM:
-			system = append(system, textBlocks(m.GetContent())...)
+			if blocks = textBlocks(m.GetContent()); !inPlace || len(turns) == 0 {
+				system, blocks = append(system, blocks...), nil
+			}
 		case vakrav1.Role_ROLE_ASSISTANT:
 			role, blocks = "assistant", pastContent(m)
 		case vakrav1.Role_ROLE_TOOL:
 			result := wire.Object{"type": wire.Quote("tool_result"), "tool_use_id": callID(m.GetToolCallId())}
-			if strings.TrimSpace(m.GetContent()) != "" {
+			if !isBlank(m.GetContent()) {
 				result["content"] = wire.Quote(m.GetContent())
+			}
+			if m.GetProviderData() == wire.FailedResult {
+				result["is_error"] = json.RawMessage("true")
 			}
 			blocks = append(blocks, result)
 		default:
@@ -43,8 +49,10 @@ func encodeMessages(messages []*vakrav1.Message) (system []wire.Object, turns []
 	return system, turns
 }
 
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
 func textBlocks(text string) []wire.Object {
-	if strings.TrimSpace(text) == "" {
+	if isBlank(text) {
 		return nil
 	}
 	return []wire.Object{{"type": wire.Quote("text"), "text": wire.Quote(text)}}

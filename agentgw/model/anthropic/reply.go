@@ -22,7 +22,7 @@ func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
 	if (json.Unmarshal(response["content"], &blocks) != nil || len(blocks) == 0) && reason == "" {
 		return reply, wire.ErrNoMessage
 	}
-	message.Content = textOf(blocks)
+	message.Content, message.StopSequence = textOf(blocks), wire.Text(response["stop_sequence"])
 	opaque := false
 	for i, block := range blocks {
 		switch kindOf(block) {

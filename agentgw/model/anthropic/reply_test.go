@@ -40,7 +40,7 @@ func TestBlocksGoBack(t *testing.T) {
 			if tc.want == nil {
 				want = "null"
 			}
-			_, turns := encodeMessages([]*vakrav1.Message{reply.Message})
+			_, turns := encodeMessages([]*vakrav1.Message{reply.Message}, false)
 			if got, err := json.Marshal(turns); string(got) != want {
 				t.Errorf("sent back %s, %v; want %s", got, err, want)
 			}

@@ -16,10 +16,10 @@ const defaultMaxTokens = 16000
 
 func encodeRequest(name string, req *model.Request) (*wire.Payload, error) {
 	s := cmp.Or(req.Sampling, &vakrav1.Sampling{})
-	if s.Seed != nil {
+	if s.Seed != nil && req.Options == nil {
 		return nil, wire.NoPlace("Anthropic's Messages API", "seed", "leave it unset")
 	}
-	system, turns := encodeMessages(req.Messages)
+	system, turns := encodeMessages(req.Messages, wire.PlacesSystem(req))
 	body := wire.Body{"model": name, "messages": turns, "max_tokens": defaultMaxTokens}
 	if len(system) > 0 {
 		body["system"] = system
@@ -31,7 +31,14 @@ func encodeRequest(name string, req *model.Request) (*wire.Payload, error) {
 		body["tools"] = wire.Tools{Format: toolFormat, List: req.Tools[:n-1], Last: last}
 		markForCache([]wire.Object{last}, system, turns)
 	}
-	if effort := s.GetReasoningEffort(); effort != "" {
+	switch effort := s.GetReasoningEffort(); {
+	case effort == "", req.Options.GetFormat() == ownFormat: // whose thinking goes as it came
+	case effort == "none":
+		body["thinking"] = wire.Body{"type": "disabled"}
+	default:
+		if effort == "minimal" {
+			effort = "low"
+		}
 		body["output_config"], body["thinking"] = wire.Body{"effort": effort}, wire.Body{"type": "adaptive"}
 		body["max_tokens"] = 2 * defaultMaxTokens
 	}
@@ -43,7 +50,45 @@ func encodeRequest(name string, req *model.Request) (*wire.Payload, error) {
 	wire.Set(body, "max_tokens", s.MaxTokens)
 	wire.Set(body, "temperature", s.Temperature)
 	wire.Set(body, "top_p", s.TopP)
-	return body.Encode(s.GetExtraBody(), "messages", "system")
+	if err := setOptions(body, req); err != nil {
+		return nil, err
+	}
+	return body.Encode(wire.Extra(req, ownFormat, nil), "messages", "system")
+}
+
+const ownFormat = vakrav1.ApiFormat_API_FORMAT_MESSAGES
+
+func setOptions(body wire.Body, req *model.Request) error {
+	o := cmp.Or(req.Options, &vakrav1.CallOptions{})
+	if single := o.ParallelCalls != nil && !o.GetParallelCalls(); len(req.Tools) > 0 && (single || o.GetToolChoice() != "") {
+		choice := wire.Body{"type": cmp.Or(o.GetToolChoice(), "auto")}
+		if name := o.GetForcedTool(); name != "" {
+			choice["type"], choice["name"] = "tool", model.Alias(name)
+		} else if o.GetToolChoice() == "required" {
+			choice["type"] = "any"
+		}
+		if single && o.GetToolChoice() != "none" {
+			choice["disable_parallel_tool_use"] = true
+		}
+		body["tool_choice"] = choice
+	}
+	// The API refuses a sequence that is only white space.
+	if stops := slices.DeleteFunc(slices.Clone(o.GetStop()), isBlank); len(stops) > 0 {
+		body["stop_sequences"] = stops
+	}
+	if o.GetTextFormat() == "" {
+		return nil
+	}
+	format := wire.Fields(o.GetTextFormat())
+	if kindOf(format) != "json_schema" {
+		return wire.NoPlace("Anthropic's Messages API", "of a response format without a schema", "give one of the type json_schema")
+	}
+	config, ok := body["output_config"].(wire.Body)
+	if !ok {
+		config = wire.Body{}
+	}
+	config["format"], body["output_config"] = wire.Body{"type": "json_schema", "schema": format["schema"]}, config
+	return nil
 }
 
 var toolFormat = wire.NewToolFormat(func(tool *vakrav1.Tool) any { return encodeTool(tool) })

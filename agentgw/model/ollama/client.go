@@ -51,6 +51,7 @@ func (c *Client) Complete(ctx context.Context, req *model.Request) (*model.Reply
 			return nil, err
 		}
 		reply, err := c.server.Complete(ctx, "api/chat", body, func(body []byte) (*model.Reply, error) { return decodeReply(body, req) })
+		reply = obey(reply, req)
 		fault, _ := errors.AsType[*model.Error](err)
 		had := size.tokens
 		if (fault == nil || fault.Kind != model.ContextOverflow) && !cramped(reply, had) {

@@ -3,6 +3,7 @@ package ollama
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
@@ -16,6 +17,37 @@ var optionNames = map[string]string{
 	"frequency_penalty": "frequency_penalty", "presence_penalty": "presence_penalty",
 }
 
+// levels has Ollama's nearest word for the efforts that it lacks.
+var levels = map[string]string{"minimal": "low", "xhigh": "high"}
+
+// chosenTools does what can be done of tool_choice, which Ollama lacks.
+func chosenTools(req *model.Request) []*vakrav1.Tool {
+	if req.Options.GetToolChoice() == "none" {
+		return nil
+	}
+	if i := slices.IndexFunc(req.Tools, func(t *vakrav1.Tool) bool { return t.GetName() == req.Options.GetForcedTool() }); i >= 0 {
+		return req.Tools[i : i+1]
+	}
+	return req.Tools
+}
+
+// obey holds a reply to the options that Ollama lacks, or says that it does not keep them.
+func obey(reply *model.Reply, req *model.Request) *model.Reply {
+	o := req.Options
+	if reply == nil || o == nil {
+		return reply
+	}
+	calls := reply.Message.GetToolCalls()
+	if o.ParallelCalls != nil && !o.GetParallelCalls() && len(calls) > 1 {
+		reply.Message.ToolCalls = calls[:1]
+	}
+	unsent := slices.DeleteFunc(wire.Unsent(req, vakrav1.ApiFormat_API_FORMAT_CHAT), func(name string) bool { return name == "top_k" })
+	if o.GetToolChoice() == "required" && len(calls) == 0 {
+		unsent = append(unsent, "tool_choice")
+	}
+	return wire.Warn(reply, unsent...)
+}
+
 // encodeRequest gives the model the settings that FromChatRequest, in Ollama's
 // openai.go, would. window is zero for the server's own.
 func encodeRequest(name string, req *model.Request, window int64) (*wire.Payload, error) {
@@ -24,9 +56,9 @@ func encodeRequest(name string, req *model.Request, window int64) (*wire.Payload
 		return nil, wire.NoPlace("Ollama's API", "reasoning_budget", "use reasoning_effort")
 	}
 	options := wire.Body{"temperature": 1, "top_p": 1}
-	body := wire.Body{"model": name, "messages": encodeMessages(req.Messages), "options": options, "stream": false, "truncate": false, "shift": false}
-	if len(req.Tools) > 0 {
-		body["tools"] = wire.Tools{Format: wire.ChatTools, List: req.Tools}
+	body := wire.Body{"model": name, "messages": encodeMessages(wire.ForTemplate(req)), "options": options, "stream": false, "truncate": false, "shift": false}
+	if tools := chosenTools(req); len(tools) > 0 {
+		body["tools"] = wire.Tools{Format: wire.ChatTools, List: tools}
 	}
 	if window > 0 {
 		options["num_ctx"] = window
@@ -44,9 +76,12 @@ func encodeRequest(name string, req *model.Request, window int64) (*wire.Payload
 			Schema struct{ Schema json.RawMessage } `json:"json_schema"`
 		} `json:"response_format"`
 	}
-	var fields wire.Object
-	_ = json.Unmarshal([]byte(s.GetExtraBody()), &extra) // Encode refuses a faulty one
-	_ = json.Unmarshal([]byte(s.GetExtraBody()), &fields)
+	asChat := wire.ChatExtra(req)
+	fields := wire.Fields(asChat)
+	_ = json.Unmarshal([]byte(asChat), &extra) // Encode refuses a faulty one
+	if k := wire.Own(req, vakrav1.ApiFormat_API_FORMAT_MESSAGES)["top_k"]; k != nil {
+		options["top_k"] = k
+	}
 	for field, option := range optionNames {
 		if value := fields[field]; field == "stop" && len(value) > 0 && value[0] == '"' {
 			options[option] = []json.RawMessage{value}
@@ -57,7 +92,7 @@ func encodeRequest(name string, req *model.Request, window int64) (*wire.Payload
 	if effort := cmp.Or(extra.Reasoning.Effort, extra.Effort, s.GetReasoningEffort()); effort == "none" {
 		body["think"] = false
 	} else if effort != "" {
-		body["think"] = effort
+		body["think"] = cmp.Or(levels[effort], effort)
 	}
 	if extra.Format.Type == "json_object" {
 		body["format"] = "json"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // Client is a [model.Provider], by Chat Completions, and a [model.Embedder].
@@ -52,7 +53,7 @@ func (c *Client) Complete(ctx context.Context, req *model.Request) (*model.Reply
 		c.newerName.Store(true)
 		return c.Complete(ctx, req)
 	}
-	return reply, err
+	return wire.Warn(reply, wire.Unsent(req, vakrav1.ApiFormat_API_FORMAT_CHAT)...), err
 }
 
 func (c *Client) server() wire.Server {

@@ -27,15 +27,15 @@ var chatFields = []string{
 
 // Complete implements [model.Provider].
 func (e Either) Complete(ctx context.Context, req *model.Request) (*model.Reply, error) {
-	if needsChat(req.Sampling) {
+	if needsChat(req.Sampling, wire.Extra(req, vakrav1.ApiFormat_API_FORMAT_CHAT, nil)) {
 		return e.Client.Complete(ctx, req)
 	}
 	return Responses(e).Complete(ctx, req)
 }
 
-func needsChat(s *vakrav1.Sampling) bool {
+func needsChat(s *vakrav1.Sampling, fields string) bool {
 	var extra wire.Object
-	_ = json.Unmarshal([]byte(s.GetExtraBody()), &extra) // a faulty one is refused when it is sent
+	_ = json.Unmarshal([]byte(fields), &extra) // a faulty one is refused when it is sent
 	return s != nil && s.Seed != nil || strings.Contains(string(extra["tool_choice"]), `"function":`) ||
 		slices.ContainsFunc(chatFields, func(name string) bool { return wire.Text(extra[name]) != "" })
 }

@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
@@ -15,6 +16,9 @@ type choice struct {
 	// Routers add the provider's own reason: OpenRouter here, and LiteLLM below.
 	NativeReason json.RawMessage `json:"native_finish_reason"`
 	Specific     json.RawMessage `json:"provider_specific_fields"`
+	// The stop sequence that ended the reply, from vLLM and from SGLang.
+	StopReason  json.RawMessage `json:"stop_reason"`
+	MatchedStop json.RawMessage `json:"matched_stop"`
 }
 
 // decodeReply reads a 200 response, as [wire.Server.Complete] wants it.
@@ -43,6 +47,9 @@ func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
 		native := cmp.Or(wire.Text(part.NativeReason), wire.Text(specific["native_finish_reason"]))
 		if _, err := wire.Finish(reply, wire.Text(part.FinishReason), native); err != nil {
 			return nil, err
+		}
+		if stop := cmp.Or(wire.Text(part.StopReason), wire.Text(part.MatchedStop)); slices.Contains(req.Options.GetStop(), stop) {
+			reply.Message.StopSequence = stop
 		}
 	}
 	if !found {

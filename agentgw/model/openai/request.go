@@ -16,9 +16,9 @@ func (c *Client) encodeRequest(req *model.Request) (*wire.Payload, error) {
 		return nil, wire.NoPlace("Chat Completions", "reasoning_budget", "use reasoning_effort, or the server's own field in extra_body")
 	}
 	gemini := strings.Contains(strings.ToLower(c.Model), "gemini") || c.Gemini
-	messages := make([]map[string]any, len(req.Messages))
-	for i, m := range req.Messages {
-		messages[i] = encodeMessage(m, gemini)
+	messages := []map[string]any{}
+	for _, m := range wire.ForTemplate(req) {
+		messages = append(messages, encodeMessage(m, gemini))
 	}
 	body := wire.Body{"model": c.Model, "messages": messages}
 	if len(req.Tools) > 0 {
@@ -32,10 +32,10 @@ func (c *Client) encodeRequest(req *model.Request) (*wire.Payload, error) {
 	} else {
 		wire.Set(body, cmp.Or(c.MaxTokensField, "max_tokens"), s.MaxTokens)
 	}
-	if effort := s.GetReasoningEffort(); effort != "" {
+	if effort := wire.Effort(req); effort != "" {
 		body["reasoning_effort"] = effort
 	}
-	return body.Encode(s.GetExtraBody(), "messages")
+	return body.Encode(wire.ChatExtra(req), "messages")
 }
 
 // unsigned is what Gemini takes in place of the signature of a call that it did not make.

@@ -31,7 +31,11 @@ func (r Responses) Complete(ctx context.Context, req *model.Request) (*model.Rep
 		r.Client.noReasoning.Store(true)
 		return r.Complete(ctx, req)
 	}
-	return reply, err
+	if err != nil {
+		return nil, err
+	}
+	wire.StopAt(reply.Message, req.Options.GetStop())
+	return wire.Warn(reply, wire.Unsent(req, vakrav1.ApiFormat_API_FORMAT_RESPONSES)...), nil
 }
 
 var responsesTools = wire.NewToolFormat(func(tool *vakrav1.Tool) any {
@@ -45,7 +49,7 @@ var responsesTools = wire.NewToolFormat(func(tool *vakrav1.Tool) any {
 func (r Responses) encodeRequest(req *model.Request) (*wire.Payload, error) {
 	s := cmp.Or(req.Sampling, &vakrav1.Sampling{})
 	switch {
-	case s.Seed != nil:
+	case s.Seed != nil && req.Options == nil:
 		return nil, wire.NoPlace("the Responses API", "seed", "leave it unset")
 	case s.ReasoningBudget != nil:
 		return nil, wire.NoPlace("the Responses API", "reasoning_budget", "use reasoning_effort")
@@ -73,10 +77,45 @@ func (r Responses) encodeRequest(req *model.Request) (*wire.Payload, error) {
 	wire.Set(body, "temperature", s.Temperature)
 	wire.Set(body, "top_p", s.TopP)
 	wire.Set(body, "max_output_tokens", s.MaxTokens)
-	if effort := s.GetReasoningEffort(); effort != "" {
+	if effort := wire.Effort(req); effort != "" {
 		body["reasoning"] = wire.Body{"effort": effort}
 	}
-	return body.Encode(s.GetExtraBody(), "input", "messages", "background", "conversation", "previous_response_id")
+	setOptions(body, req)
+	return body.Encode(wire.Extra(req, vakrav1.ApiFormat_API_FORMAT_RESPONSES, nil), "input", "messages", "background", "conversation", "previous_response_id")
+}
+
+// leastOutput is the lowest max_output_tokens that OpenAI takes.
+const leastOutput = 16
+
+// sharedFields are spelled alike in both of OpenAI's formats.
+var sharedFields = []string{"metadata", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention", "safety_identifier", "service_tier", "user"}
+
+func setOptions(body wire.Body, req *model.Request) {
+	o, text := req.Options, wire.Body{}
+	if most := req.Sampling.GetMaxTokens(); o != nil && most > 0 {
+		body["max_output_tokens"] = max(most, leastOutput)
+	}
+	if o != nil && len(req.Tools) > 0 {
+		if name := o.GetForcedTool(); name != "" {
+			body["tool_choice"] = wire.Body{"type": "function", "name": model.Alias(name)}
+		} else if choice := o.GetToolChoice(); choice != "" {
+			body["tool_choice"] = choice
+		}
+		wire.Set(body, "parallel_tool_calls", o.ParallelCalls)
+	}
+	if format := o.GetTextFormat(); format != "" {
+		text["format"] = json.RawMessage(format)
+	}
+	for name, value := range wire.Own(req, vakrav1.ApiFormat_API_FORMAT_CHAT) {
+		if name == "verbosity" {
+			text[name] = value
+		} else if slices.Contains(sharedFields, name) {
+			body[name] = value
+		}
+	}
+	if len(text) > 0 {
+		body["text"] = text
+	}
 }
 
 // pastOutput returns the items of one of the model's messages. The server wants

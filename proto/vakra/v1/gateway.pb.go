@@ -238,6 +238,7 @@ type CompleteRequest struct {
 	Unsure *durationpb.Duration `protobuf:"bytes,9,opt,name=unsure,proto3" json:"unsure,omitempty"`
 	// The episode's whole time, of which limit is what is left.
 	Allowance     *durationpb.Duration `protobuf:"bytes,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
+	Options       *CallOptions         `protobuf:"bytes,11,opt,name=options,proto3" json:"options,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -338,6 +339,13 @@ func (x *CompleteRequest) GetUnsure() *durationpb.Duration {
 func (x *CompleteRequest) GetAllowance() *durationpb.Duration {
 	if x != nil {
 		return x.Allowance
+	}
+	return nil
+}
+
+func (x *CompleteRequest) GetOptions() *CallOptions {
+	if x != nil {
+		return x.Options
 	}
 	return nil
 }
@@ -588,7 +596,9 @@ func (x *EmbedRequest) GetAccount() *Account {
 type EmbedResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the order of the texts.
-	Vectors       []*Vector `protobuf:"bytes,1,rep,name=vectors,proto3" json:"vectors,omitempty"`
+	Vectors []*Vector `protobuf:"bytes,1,rep,name=vectors,proto3" json:"vectors,omitempty"`
+	// What the request's account was charged, in billionths of a US dollar.
+	CostNanos     int64 `protobuf:"varint,2,opt,name=cost_nanos,json=costNanos,proto3" json:"cost_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -628,6 +638,13 @@ func (x *EmbedResponse) GetVectors() []*Vector {
 		return x.Vectors
 	}
 	return nil
+}
+
+func (x *EmbedResponse) GetCostNanos() int64 {
+	if x != nil {
+		return x.CostNanos
+	}
+	return 0
 }
 
 // Vector is one text's embedding.
@@ -799,7 +816,7 @@ const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\tnot_ready\x18\x01 \x01(\tR\bnotReady\x12/\n" +
 	"\x13temperature_refused\x18\x02 \x01(\bR\x12temperatureRefused\x12\x1d\n" +
 	"\n" +
-	"cost_nanos\x18\x03 \x01(\x03R\tcostNanos\"\xc3\x03\n" +
+	"cost_nanos\x18\x03 \x01(\x03R\tcostNanos\"\xf4\x03\n" +
 	"\x0fCompleteRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12-\n" +
 	"\bmessages\x18\x02 \x03(\v2\x11.vakra.v1.MessageR\bmessages\x12$\n" +
@@ -811,7 +828,8 @@ const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\aepisode\x18\b \x01(\v2\x14.vakra.v1.EpisodeKeyR\aepisode\x121\n" +
 	"\x06unsure\x18\t \x01(\v2\x19.google.protobuf.DurationR\x06unsure\x127\n" +
 	"\tallowance\x18\n" +
-	" \x01(\v2\x19.google.protobuf.DurationR\tallowance\"\x8e\x02\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\tallowance\x12/\n" +
+	"\aoptions\x18\v \x01(\v2\x15.vakra.v1.CallOptionsR\aoptions\"\x8e\x02\n" +
 	"\x10CompleteResponse\x12)\n" +
 	"\x05reply\x18\x01 \x01(\v2\x11.vakra.v1.MessageH\x00R\x05reply\x12,\n" +
 	"\x05error\x18\x02 \x01(\v2\x14.vakra.v1.ModelErrorH\x00R\x05error\x12-\n" +
@@ -828,9 +846,11 @@ const file_vakra_v1_gateway_proto_rawDesc = "" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x14\n" +
 	"\x05texts\x18\x02 \x03(\tR\x05texts\x12\x1c\n" +
 	"\tforwarded\x18\x03 \x01(\bR\tforwarded\x12+\n" +
-	"\aaccount\x18\x04 \x01(\v2\x11.vakra.v1.AccountR\aaccount\";\n" +
+	"\aaccount\x18\x04 \x01(\v2\x11.vakra.v1.AccountR\aaccount\"Z\n" +
 	"\rEmbedResponse\x12*\n" +
-	"\avectors\x18\x01 \x03(\v2\x10.vakra.v1.VectorR\avectors\" \n" +
+	"\avectors\x18\x01 \x03(\v2\x10.vakra.v1.VectorR\avectors\x12\x1d\n" +
+	"\n" +
+	"cost_nanos\x18\x02 \x01(\x03R\tcostNanos\" \n" +
 	"\x06Vector\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x02R\x06values\"\x90\x01\n" +
 	"\fJudgeRequest\x12)\n" +
@@ -878,8 +898,9 @@ var file_vakra_v1_gateway_proto_goTypes = []any{
 	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
 	(*Account)(nil),             // 17: vakra.v1.Account
 	(*EpisodeKey)(nil),          // 18: vakra.v1.EpisodeKey
-	(*Result)(nil),              // 19: vakra.v1.Result
-	(*Verdict)(nil),             // 20: vakra.v1.Verdict
+	(*CallOptions)(nil),         // 19: vakra.v1.CallOptions
+	(*Result)(nil),              // 20: vakra.v1.Result
+	(*Verdict)(nil),             // 21: vakra.v1.Verdict
 }
 var file_vakra_v1_gateway_proto_depIdxs = []int32{
 	10, // 0: vakra.v1.ProbeRequest.agent:type_name -> vakra.v1.ReactAgent
@@ -893,29 +914,30 @@ var file_vakra_v1_gateway_proto_depIdxs = []int32{
 	18, // 8: vakra.v1.CompleteRequest.episode:type_name -> vakra.v1.EpisodeKey
 	16, // 9: vakra.v1.CompleteRequest.unsure:type_name -> google.protobuf.Duration
 	16, // 10: vakra.v1.CompleteRequest.allowance:type_name -> google.protobuf.Duration
-	13, // 11: vakra.v1.CompleteResponse.reply:type_name -> vakra.v1.Message
-	4,  // 12: vakra.v1.CompleteResponse.error:type_name -> vakra.v1.ModelError
-	16, // 13: vakra.v1.CompleteResponse.took:type_name -> google.protobuf.Duration
-	16, // 14: vakra.v1.CompleteResponse.unsure:type_name -> google.protobuf.Duration
-	17, // 15: vakra.v1.EmbedRequest.account:type_name -> vakra.v1.Account
-	7,  // 16: vakra.v1.EmbedResponse.vectors:type_name -> vakra.v1.Vector
-	11, // 17: vakra.v1.JudgeRequest.judge:type_name -> vakra.v1.JudgeSpec
-	19, // 18: vakra.v1.JudgeRequest.result:type_name -> vakra.v1.Result
-	17, // 19: vakra.v1.JudgeRequest.account:type_name -> vakra.v1.Account
-	20, // 20: vakra.v1.JudgeResponse.verdict:type_name -> vakra.v1.Verdict
-	0,  // 21: vakra.v1.GatewayService.Probe:input_type -> vakra.v1.ProbeRequest
-	8,  // 22: vakra.v1.GatewayService.Judge:input_type -> vakra.v1.JudgeRequest
-	5,  // 23: vakra.v1.GatewayService.Embed:input_type -> vakra.v1.EmbedRequest
-	2,  // 24: vakra.v1.GatewayService.Complete:input_type -> vakra.v1.CompleteRequest
-	1,  // 25: vakra.v1.GatewayService.Probe:output_type -> vakra.v1.ProbeResponse
-	9,  // 26: vakra.v1.GatewayService.Judge:output_type -> vakra.v1.JudgeResponse
-	6,  // 27: vakra.v1.GatewayService.Embed:output_type -> vakra.v1.EmbedResponse
-	3,  // 28: vakra.v1.GatewayService.Complete:output_type -> vakra.v1.CompleteResponse
-	25, // [25:29] is the sub-list for method output_type
-	21, // [21:25] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	19, // 11: vakra.v1.CompleteRequest.options:type_name -> vakra.v1.CallOptions
+	13, // 12: vakra.v1.CompleteResponse.reply:type_name -> vakra.v1.Message
+	4,  // 13: vakra.v1.CompleteResponse.error:type_name -> vakra.v1.ModelError
+	16, // 14: vakra.v1.CompleteResponse.took:type_name -> google.protobuf.Duration
+	16, // 15: vakra.v1.CompleteResponse.unsure:type_name -> google.protobuf.Duration
+	17, // 16: vakra.v1.EmbedRequest.account:type_name -> vakra.v1.Account
+	7,  // 17: vakra.v1.EmbedResponse.vectors:type_name -> vakra.v1.Vector
+	11, // 18: vakra.v1.JudgeRequest.judge:type_name -> vakra.v1.JudgeSpec
+	20, // 19: vakra.v1.JudgeRequest.result:type_name -> vakra.v1.Result
+	17, // 20: vakra.v1.JudgeRequest.account:type_name -> vakra.v1.Account
+	21, // 21: vakra.v1.JudgeResponse.verdict:type_name -> vakra.v1.Verdict
+	0,  // 22: vakra.v1.GatewayService.Probe:input_type -> vakra.v1.ProbeRequest
+	8,  // 23: vakra.v1.GatewayService.Judge:input_type -> vakra.v1.JudgeRequest
+	5,  // 24: vakra.v1.GatewayService.Embed:input_type -> vakra.v1.EmbedRequest
+	2,  // 25: vakra.v1.GatewayService.Complete:input_type -> vakra.v1.CompleteRequest
+	1,  // 26: vakra.v1.GatewayService.Probe:output_type -> vakra.v1.ProbeResponse
+	9,  // 27: vakra.v1.GatewayService.Judge:output_type -> vakra.v1.JudgeResponse
+	6,  // 28: vakra.v1.GatewayService.Embed:output_type -> vakra.v1.EmbedResponse
+	3,  // 29: vakra.v1.GatewayService.Complete:output_type -> vakra.v1.CompleteResponse
+	26, // [26:30] is the sub-list for method output_type
+	22, // [22:26] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_gateway_proto_init() }

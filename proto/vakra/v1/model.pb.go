@@ -77,6 +77,59 @@ func (Role) EnumDescriptor() ([]byte, []int) {
 	return file_vakra_v1_model_proto_rawDescGZIP(), []int{0}
 }
 
+// ApiFormat is a format in which a remote agent calls a model.
+type ApiFormat int32
+
+const (
+	ApiFormat_API_FORMAT_UNSPECIFIED ApiFormat = 0
+	ApiFormat_API_FORMAT_CHAT        ApiFormat = 1
+	ApiFormat_API_FORMAT_RESPONSES   ApiFormat = 2
+	ApiFormat_API_FORMAT_MESSAGES    ApiFormat = 3
+)
+
+// Enum value maps for ApiFormat.
+var (
+	ApiFormat_name = map[int32]string{
+		0: "API_FORMAT_UNSPECIFIED",
+		1: "API_FORMAT_CHAT",
+		2: "API_FORMAT_RESPONSES",
+		3: "API_FORMAT_MESSAGES",
+	}
+	ApiFormat_value = map[string]int32{
+		"API_FORMAT_UNSPECIFIED": 0,
+		"API_FORMAT_CHAT":        1,
+		"API_FORMAT_RESPONSES":   2,
+		"API_FORMAT_MESSAGES":    3,
+	}
+)
+
+func (x ApiFormat) Enum() *ApiFormat {
+	p := new(ApiFormat)
+	*p = x
+	return p
+}
+
+func (x ApiFormat) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ApiFormat) Descriptor() protoreflect.EnumDescriptor {
+	return file_vakra_v1_model_proto_enumTypes[1].Descriptor()
+}
+
+func (ApiFormat) Type() protoreflect.EnumType {
+	return &file_vakra_v1_model_proto_enumTypes[1]
+}
+
+func (x ApiFormat) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ApiFormat.Descriptor instead.
+func (ApiFormat) EnumDescriptor() ([]byte, []int) {
+	return file_vakra_v1_model_proto_rawDescGZIP(), []int{1}
+}
+
 // Tool is a tool as an agent sees it.
 type Tool struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -305,7 +358,9 @@ type Message struct {
 	// Whose conversation this is, if an agent has several: "planner", "worker 1".
 	Thread string `protobuf:"bytes,9,opt,name=thread,proto3" json:"thread,omitempty"`
 	// Set if the reply was cut although it had the room that the run gives: at which limit.
-	Cut           string `protobuf:"bytes,10,opt,name=cut,proto3" json:"cut,omitempty"`
+	Cut string `protobuf:"bytes,10,opt,name=cut,proto3" json:"cut,omitempty"`
+	// The stop sequence that ended the reply, if the server names it.
+	StopSequence  string `protobuf:"bytes,11,opt,name=stop_sequence,json=stopSequence,proto3" json:"stop_sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -406,6 +461,13 @@ func (x *Message) GetThread() string {
 func (x *Message) GetCut() string {
 	if x != nil {
 		return x.Cut
+	}
+	return ""
+}
+
+func (x *Message) GetStopSequence() string {
+	if x != nil {
+		return x.StopSequence
 	}
 	return ""
 }
@@ -518,6 +580,105 @@ func (x *Sampling) GetDefaultTemperature() bool {
 	return false
 }
 
+// CallOptions is what a remote agent asks of one call besides its Sampling. Each
+// provider spells these in its own way.
+type CallOptions struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format ApiFormat              `protobuf:"varint,1,opt,name=format,proto3,enum=vakra.v1.ApiFormat" json:"format,omitempty"`
+	// "auto", "none" or "required", or empty.
+	ToolChoice string `protobuf:"bytes,2,opt,name=tool_choice,json=toolChoice,proto3" json:"tool_choice,omitempty"`
+	// With "required": the one tool that must be called.
+	ForcedTool string `protobuf:"bytes,3,opt,name=forced_tool,json=forcedTool,proto3" json:"forced_tool,omitempty"`
+	// Whether a reply may have several calls.
+	ParallelCalls *bool    `protobuf:"varint,4,opt,name=parallel_calls,json=parallelCalls,proto3,oneof" json:"parallel_calls,omitempty"`
+	Stop          []string `protobuf:"bytes,5,rep,name=stop,proto3" json:"stop,omitempty"`
+	// The form of the reply's text, as a JSON object like the Responses API's text.format.
+	TextFormat string `protobuf:"bytes,6,opt,name=text_format,json=textFormat,proto3" json:"text_format,omitempty"`
+	// A JSON object of fields that go only to a provider of the same format.
+	OwnFields     string `protobuf:"bytes,7,opt,name=own_fields,json=ownFields,proto3" json:"own_fields,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallOptions) Reset() {
+	*x = CallOptions{}
+	mi := &file_vakra_v1_model_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallOptions) ProtoMessage() {}
+
+func (x *CallOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_model_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallOptions.ProtoReflect.Descriptor instead.
+func (*CallOptions) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_model_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *CallOptions) GetFormat() ApiFormat {
+	if x != nil {
+		return x.Format
+	}
+	return ApiFormat_API_FORMAT_UNSPECIFIED
+}
+
+func (x *CallOptions) GetToolChoice() string {
+	if x != nil {
+		return x.ToolChoice
+	}
+	return ""
+}
+
+func (x *CallOptions) GetForcedTool() string {
+	if x != nil {
+		return x.ForcedTool
+	}
+	return ""
+}
+
+func (x *CallOptions) GetParallelCalls() bool {
+	if x != nil && x.ParallelCalls != nil {
+		return *x.ParallelCalls
+	}
+	return false
+}
+
+func (x *CallOptions) GetStop() []string {
+	if x != nil {
+		return x.Stop
+	}
+	return nil
+}
+
+func (x *CallOptions) GetTextFormat() string {
+	if x != nil {
+		return x.TextFormat
+	}
+	return ""
+}
+
+func (x *CallOptions) GetOwnFields() string {
+	if x != nil {
+		return x.OwnFields
+	}
+	return ""
+}
+
 // Account is the run that a model call is charged to.
 type Account struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -534,7 +695,7 @@ type Account struct {
 
 func (x *Account) Reset() {
 	*x = Account{}
-	mi := &file_vakra_v1_model_proto_msgTypes[5]
+	mi := &file_vakra_v1_model_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -546,7 +707,7 @@ func (x *Account) String() string {
 func (*Account) ProtoMessage() {}
 
 func (x *Account) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_model_proto_msgTypes[5]
+	mi := &file_vakra_v1_model_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -559,7 +720,7 @@ func (x *Account) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Account.ProtoReflect.Descriptor instead.
 func (*Account) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_model_proto_rawDescGZIP(), []int{5}
+	return file_vakra_v1_model_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Account) GetRun() string {
@@ -622,7 +783,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_vakra_v1_model_proto_msgTypes[6]
+	mi := &file_vakra_v1_model_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -634,7 +795,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_model_proto_msgTypes[6]
+	mi := &file_vakra_v1_model_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -647,7 +808,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_model_proto_rawDescGZIP(), []int{6}
+	return file_vakra_v1_model_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Usage) GetModelCalls() int64 {
@@ -726,7 +887,7 @@ type PromptSample struct {
 
 func (x *PromptSample) Reset() {
 	*x = PromptSample{}
-	mi := &file_vakra_v1_model_proto_msgTypes[7]
+	mi := &file_vakra_v1_model_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +899,7 @@ func (x *PromptSample) String() string {
 func (*PromptSample) ProtoMessage() {}
 
 func (x *PromptSample) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_model_proto_msgTypes[7]
+	mi := &file_vakra_v1_model_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +912,7 @@ func (x *PromptSample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PromptSample.ProtoReflect.Descriptor instead.
 func (*PromptSample) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_model_proto_rawDescGZIP(), []int{7}
+	return file_vakra_v1_model_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PromptSample) GetTools() []*Tool {
@@ -786,7 +947,7 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x02id\x18\x03 \x01(\tR\x02id\x12#\n" +
 	"\rprovider_data\x18\x04 \x01(\tR\fproviderData\x12!\n" +
 	"\fwritten_name\x18\x05 \x01(\tR\vwrittenName\x12+\n" +
-	"\x11written_arguments\x18\x06 \x01(\tR\x10writtenArguments\"\xfe\x02\n" +
+	"\x11written_arguments\x18\x06 \x01(\tR\x10writtenArguments\"\xa3\x03\n" +
 	"\aMessage\x12\"\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x0e.vakra.v1.RoleR\x04role\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\x121\n" +
@@ -800,7 +961,8 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x05usage\x18\b \x01(\v2\x0f.vakra.v1.UsageR\x05usage\x12\x16\n" +
 	"\x06thread\x18\t \x01(\tR\x06thread\x12\x10\n" +
 	"\x03cut\x18\n" +
-	" \x01(\tR\x03cutB\x13\n" +
+	" \x01(\tR\x03cut\x12#\n" +
+	"\rstop_sequence\x18\v \x01(\tR\fstopSequenceB\x13\n" +
 	"\x11_response_of_call\"\xfa\x02\n" +
 	"\bSampling\x12%\n" +
 	"\vtemperature\x18\x01 \x01(\x01H\x00R\vtemperature\x88\x01\x01\x12\x18\n" +
@@ -817,7 +979,20 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\x06_top_pB\r\n" +
 	"\v_max_tokensB\a\n" +
 	"\x05_seedB\x13\n" +
-	"\x11_reasoning_budget\"z\n" +
+	"\x11_reasoning_budget\"\x8f\x02\n" +
+	"\vCallOptions\x12+\n" +
+	"\x06format\x18\x01 \x01(\x0e2\x13.vakra.v1.ApiFormatR\x06format\x12\x1f\n" +
+	"\vtool_choice\x18\x02 \x01(\tR\n" +
+	"toolChoice\x12\x1f\n" +
+	"\vforced_tool\x18\x03 \x01(\tR\n" +
+	"forcedTool\x12*\n" +
+	"\x0eparallel_calls\x18\x04 \x01(\bH\x00R\rparallelCalls\x88\x01\x01\x12\x12\n" +
+	"\x04stop\x18\x05 \x03(\tR\x04stop\x12\x1f\n" +
+	"\vtext_format\x18\x06 \x01(\tR\n" +
+	"textFormat\x12\x1d\n" +
+	"\n" +
+	"own_fields\x18\a \x01(\tR\townFieldsB\x11\n" +
+	"\x0f_parallel_calls\"z\n" +
 	"\aAccount\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x15\n" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12\x14\n" +
@@ -845,7 +1020,12 @@ const file_vakra_v1_model_proto_rawDesc = "" +
 	"\vROLE_SYSTEM\x10\x01\x12\r\n" +
 	"\tROLE_USER\x10\x02\x12\x12\n" +
 	"\x0eROLE_ASSISTANT\x10\x03\x12\r\n" +
-	"\tROLE_TOOL\x10\x04B7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
+	"\tROLE_TOOL\x10\x04*o\n" +
+	"\tApiFormat\x12\x1a\n" +
+	"\x16API_FORMAT_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fAPI_FORMAT_CHAT\x10\x01\x12\x18\n" +
+	"\x14API_FORMAT_RESPONSES\x10\x02\x12\x17\n" +
+	"\x13API_FORMAT_MESSAGES\x10\x03B7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
 
 var (
 	file_vakra_v1_model_proto_rawDescOnce sync.Once
@@ -859,30 +1039,33 @@ func file_vakra_v1_model_proto_rawDescGZIP() []byte {
 	return file_vakra_v1_model_proto_rawDescData
 }
 
-var file_vakra_v1_model_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_vakra_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_vakra_v1_model_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_vakra_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_vakra_v1_model_proto_goTypes = []any{
 	(Role)(0),            // 0: vakra.v1.Role
-	(*Tool)(nil),         // 1: vakra.v1.Tool
-	(*ToolList)(nil),     // 2: vakra.v1.ToolList
-	(*ToolCall)(nil),     // 3: vakra.v1.ToolCall
-	(*Message)(nil),      // 4: vakra.v1.Message
-	(*Sampling)(nil),     // 5: vakra.v1.Sampling
-	(*Account)(nil),      // 6: vakra.v1.Account
-	(*Usage)(nil),        // 7: vakra.v1.Usage
-	(*PromptSample)(nil), // 8: vakra.v1.PromptSample
+	(ApiFormat)(0),       // 1: vakra.v1.ApiFormat
+	(*Tool)(nil),         // 2: vakra.v1.Tool
+	(*ToolList)(nil),     // 3: vakra.v1.ToolList
+	(*ToolCall)(nil),     // 4: vakra.v1.ToolCall
+	(*Message)(nil),      // 5: vakra.v1.Message
+	(*Sampling)(nil),     // 6: vakra.v1.Sampling
+	(*CallOptions)(nil),  // 7: vakra.v1.CallOptions
+	(*Account)(nil),      // 8: vakra.v1.Account
+	(*Usage)(nil),        // 9: vakra.v1.Usage
+	(*PromptSample)(nil), // 10: vakra.v1.PromptSample
 }
 var file_vakra_v1_model_proto_depIdxs = []int32{
-	1, // 0: vakra.v1.ToolList.tools:type_name -> vakra.v1.Tool
+	2, // 0: vakra.v1.ToolList.tools:type_name -> vakra.v1.Tool
 	0, // 1: vakra.v1.Message.role:type_name -> vakra.v1.Role
-	3, // 2: vakra.v1.Message.tool_calls:type_name -> vakra.v1.ToolCall
-	7, // 3: vakra.v1.Message.usage:type_name -> vakra.v1.Usage
-	1, // 4: vakra.v1.PromptSample.tools:type_name -> vakra.v1.Tool
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	4, // 2: vakra.v1.Message.tool_calls:type_name -> vakra.v1.ToolCall
+	9, // 3: vakra.v1.Message.usage:type_name -> vakra.v1.Usage
+	1, // 4: vakra.v1.CallOptions.format:type_name -> vakra.v1.ApiFormat
+	2, // 5: vakra.v1.PromptSample.tools:type_name -> vakra.v1.Tool
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_model_proto_init() }
@@ -892,13 +1075,14 @@ func file_vakra_v1_model_proto_init() {
 	}
 	file_vakra_v1_model_proto_msgTypes[3].OneofWrappers = []any{}
 	file_vakra_v1_model_proto_msgTypes[4].OneofWrappers = []any{}
+	file_vakra_v1_model_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_model_proto_rawDesc), len(file_vakra_v1_model_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      2,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -14,6 +14,9 @@ const (
 	ResponsesLayout = "responses_output"
 )
 
+// FailedResult is the provider_data of a tool's response that came with Anthropic's is_error.
+const FailedResult = `{"` + MessagesLayout + `":[{"is_error":true}]}`
+
 // IsLayout reports whether a key of provider_data holds a layout.
 func IsLayout(key string) bool { return key == MessagesLayout || key == ResponsesLayout }
 

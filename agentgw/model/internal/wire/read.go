@@ -10,6 +10,15 @@ import (
 // Object is a JSON object whose values are read only as far as needed.
 type Object = map[string]json.RawMessage
 
+// Fields returns nil unless text is a JSON object.
+func Fields[T ~string | ~[]byte](text T) Object {
+	var fields Object
+	if json.Unmarshal([]byte(text), &fields) != nil {
+		return nil
+	}
+	return fields
+}
+
 // ErrNoMessage is how some servers and proxies fail: with a 200.
 var ErrNoMessage = errors.New("the response holds no message")
 
