@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 
@@ -41,6 +42,8 @@ func Gone(err error) bool { return status.Code(err) == codes.Unavailable }
 type Client struct {
 	conn    *grpc.ClientConn
 	service vakrav1.AgentServiceClient
+	keys    *auth.TLS // nil without TLS
+	token   string
 }
 
 // Dial returns a client for a gateway's agent port, given as HOST:PORT, or as the
@@ -72,29 +75,46 @@ func cutKey(address string) (target, key string) {
 // Close gives back any episodes that are still held.
 func (c *Client) Close() error { return c.conn.Close() }
 
+// Check returns nil if the gateway answers, and lets this client in.
+func (c *Client) Check(ctx context.Context) error {
+	// Health is open to strangers, so this asks for an episode that cannot exist.
+	if _, err := c.service.CallTool(ctx, &vakrav1.CallToolRequest{}); status.Code(err) != codes.NotFound {
+		return err
+	}
+	return nil
+}
+
 // Queue says which episodes to claim.
 type Queue struct {
 	// Name is the NAME of --agent remote:NAME.
 	Name string
 	// Run, if set, keeps to that run.
 	Run string
+	// Shortlist says that the agent offers its model only the episode's shortlist, as the
+	// built-in loop does. The episode's MCP URL then lists only those tools.
+	Shortlist bool
+	// SendsLog promises an answer even after [Episode.Done], so that an episode that a limit
+	// ended has its log too. The result waits up to 10 s for it.
+	SendsLog bool
 }
 
 // Claim waits for an episode, or returns [ErrFinished]. The episode is held until
 // it is over or closed, or until ctx ends.
 func (c *Client) Claim(ctx context.Context, queue Queue) (*Episode, error) {
 	ctx, release := context.WithCancel(ctx)
-	stream, err := c.service.Claim(ctx, &vakrav1.ClaimRequest{Queue: queue.Name, Run: queue.Run})
+	stream, err := c.service.Claim(ctx, &vakrav1.ClaimRequest{Queue: queue.Name, Run: queue.Run, Shortlist: queue.Shortlist, SendsLog: queue.SendsLog})
 	var reply *vakrav1.ClaimResponse
 	if err == nil {
 		reply, err = stream.Recv()
 	}
 	if reply.GetEpisode() != nil {
+		ep := &Episode{RemoteEpisode: reply.GetEpisode(), service: c.service, held: ctx, release: release}
 		go func() {
-			_, _ = stream.Recv() // it returns when the episode is over, for whatever reason
+			_, err := stream.Recv() // it returns when the episode is over, for whatever reason
+			ep.over.Store(errors.Is(err, io.EOF))
 			release()
 		}()
-		return &Episode{RemoteEpisode: reply.GetEpisode(), service: c.service, held: ctx, release: release}, nil
+		return ep, nil
 	}
 	release()
 	switch {

@@ -2,7 +2,11 @@ package client
 
 import (
 	"fmt"
+	"net"
+	"net/http"
 	"os"
+	"path"
+	"strings"
 
 	"google.golang.org/grpc"
 
@@ -34,6 +38,7 @@ func (c Credentials) Dial(address string, options ...grpc.DialOption) (*Client, 
 		return nil, err
 	}
 	var own []grpc.DialOption
+	var token string
 	if keys != nil {
 		own = keys.DialOptions(auth.Gateway)
 	}
@@ -45,7 +50,38 @@ func (c Credentials) Dial(address string, options ...grpc.DialOption) (*Client, 
 		if err != nil {
 			return nil, fmt.Errorf("VAKRA_TOKEN or Credentials.Token: %w", err)
 		}
-		own = append(own, grpc.WithPerRPCCredentials(secret))
+		own, token = append(own, grpc.WithPerRPCCredentials(secret)), strings.TrimSpace(c.Token)
 	}
-	return Dial(address, append(own, options...)...)
+	client, err := Dial(address, append(own, options...)...)
+	if err == nil {
+		client.keys, client.token = keys, token
+	}
+	return client, err
+}
+
+// HTTP returns a client for an episode's URLs, with the same TLS and token. Its requests go
+// to the dialled gateway, whatever host they name.
+func (c *Client) HTTP() *http.Client {
+	t := &transport{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment}, scheme: "http", token: c.token}
+	t.host = path.Base(c.conn.Target()) // without a prefix such as dns:///
+	if c.keys != nil {
+		host, _, _ := net.SplitHostPort(t.host) // with no port, only a gateway's own certificate will do
+		t.scheme, t.TLSClientConfig = "https", c.keys.Client(host, auth.Gateway)
+	}
+	return &http.Client{Transport: t}
+}
+
+type transport struct {
+	*http.Transport
+	scheme, host, token string
+}
+
+func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.URL.Scheme, r.URL.Host, r.Host = t.scheme, t.host, ""
+	r.Header.Del("X-Api-Key") // where Anthropic's SDKs put their key
+	if t.token != "" {
+		r.Header.Set("Authorization", "Bearer "+t.token)
+	}
+	return t.Transport.RoundTrip(r)
 }

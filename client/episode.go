@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -16,6 +17,8 @@ type Episode struct {
 	service vakrav1.AgentServiceClient
 	held    context.Context
 	release context.CancelFunc
+	over    atomic.Bool
+	log     atomic.Value // a string
 }
 
 // Call runs a tool with a JSON object of arguments. A tool's complaint is a
@@ -33,23 +36,35 @@ func (e *Episode) Complete(ctx context.Context, model string, messages []*vakrav
 // Answer ends the episode, and says how it ended once the result is durable. It
 // is safe to repeat.
 func (e *Episode) Answer(ctx context.Context, answer string) (vakrav1.Status, error) {
-	reply, err := e.service.Answer(ctx, &vakrav1.AnswerRequest{Token: e.GetToken(), Answer: valid(answer)})
-	return reply.GetStatus(), err
+	return e.end(ctx, &vakrav1.AnswerRequest{Answer: valid(answer)})
 }
 
 // Fail is like Answer, for an agent that has none. It is scored as agent_error, unless
 // why wraps [ErrHole]. A hole has no status.
 func (e *Episode) Fail(ctx context.Context, why error) (vakrav1.Status, error) {
-	req := &vakrav1.AnswerRequest{Token: e.GetToken(), Error: cmp.Or(valid(why.Error()), "no reason given")}
+	req := &vakrav1.AnswerRequest{Error: cmp.Or(valid(why.Error()), "no reason given")}
 	if errors.Is(why, ErrHole) {
 		req.Error, req.Hole = "", req.GetError()
 	}
+	return e.end(ctx, req)
+}
+
+func (e *Episode) end(ctx context.Context, req *vakrav1.AnswerRequest) (vakrav1.Status, error) {
+	req.Token = e.GetToken()
+	req.Log, _ = e.log.Load().(string)
 	reply, err := e.service.Answer(ctx, req)
 	return reply.GetStatus(), err
 }
 
+// SetLog gives the text that Answer and Fail send along. Its last 8 KiB are kept with the episode.
+func (e *Episode) SetLog(text string) { e.log.Store(valid(text)) }
+
 // Done is closed when the episode is over or no longer held.
 func (e *Episode) Done() <-chan struct{} { return e.held.Done() }
+
+// Over reports whether the gateway has ended the episode. One that is done and not over was
+// closed, or lost with the connection.
+func (e *Episode) Over() bool { return e.over.Load() }
 
 // Close gives the episode back, unless it has ended.
 func (e *Episode) Close() { e.release() }

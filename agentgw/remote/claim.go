@@ -33,7 +33,7 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	claim, finished, err := s.backend.Claim(asking, req.GetQueue(), run)
 	var e *episode
 	if claim != nil {
-		e = s.begin(claim, lease, req.GetShortlist())
+		e = s.begin(claim, lease, req)
 	}
 	switch {
 	case s.life.Err() != nil:
@@ -59,13 +59,13 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 
 // begin has the backend play a claim. It returns nil if the server is stopping:
 // a stopping gateway's claims end with its lease.
-func (s *Server) begin(claim *vakrav1.Claim, lease time.Duration, shortlists bool) *episode {
+func (s *Server) begin(claim *vakrav1.Claim, lease time.Duration, asked *vakrav1.ClaimRequest) *episode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.life.Err() != nil {
 		return nil
 	}
-	e := newEpisode(s.backend, claim, lease, shortlists)
+	e := newEpisode(s.backend, claim, lease, asked)
 	s.episodes[e.token] = e
 	s.plays.Go(func() {
 		defer context.AfterFunc(s.life, func() { e.abort(errStopping) })()

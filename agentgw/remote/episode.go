@@ -35,11 +35,12 @@ type episode struct {
 	claim        *vakrav1.Claim
 	token        string
 	leaseTime    time.Duration
-	shortlists   bool // the agent offers its model only the shortlist
+	asked        *vakrav1.ClaimRequest
 	clock, lease *clock
 	suspended    func() bool // whether the gateway was, since the claim
 
 	offer   chan *vakrav1.RemoteEpisode // filled by Play
+	log     chan string                 // filled by the first answer
 	over    chan struct{}               // closed at the first ending
 	settled chan struct{}               // closed once the result is durable, or never will be
 	// calling bounds model calls. They outlive their requests: an agent that tires
@@ -63,10 +64,10 @@ type episode struct {
 	responses  map[[sha256.Size]byte]int32 // the step that gave each
 }
 
-func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration, shortlists bool) *episode {
+func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration, asked *vakrav1.ClaimRequest) *episode {
 	e := &episode{
-		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, shortlists: shortlists, suspended: awake.Watch(),
-		offer: make(chan *vakrav1.RemoteEpisode, 1), over: make(chan struct{}), settled: make(chan struct{}),
+		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, asked: asked, suspended: awake.Watch(),
+		offer: make(chan *vakrav1.RemoteEpisode, 1), log: make(chan string, 1), over: make(chan struct{}), settled: make(chan struct{}),
 		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, unsent: map[unsentKey][]string{}, responses: map[[sha256.Size]byte]int32{},
 	}
 	e.memory.Store(serve.NewMemory())
@@ -89,7 +90,7 @@ func (e *episode) Play(ctx context.Context, task *agent.Episode) (*vakrav1.Endin
 	}
 	e.mu.Lock()
 	e.task, e.offered, e.calling = task, task.Tools.List, telemetry.Within(e.calling, ctx)
-	if e.shortlists && len(shortlist) < len(task.Tools.List) {
+	if e.asked.GetShortlist() && len(shortlist) < len(task.Tools.List) {
 		e.offered, e.ending.Shortlist = shortlist, offer.GetShortlist()
 	}
 	e.mu.Unlock()
@@ -103,14 +104,30 @@ func (e *episode) Play(ctx context.Context, task *agent.Episode) (*vakrav1.Endin
 	e.lease.pause()
 	e.clock.pause()
 	e.calls.Wait()
+	log := e.awaitLog()
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.ending.AgentTime = durationpb.New(min(e.clock.pause(), e.clock.limit))
+	e.ending.AgentTime, e.ending.Log = durationpb.New(min(e.clock.pause(), e.clock.limit)), log
 	if e.fault != nil {
 		return &vakrav1.Ending{Usage: e.ending.GetUsage(), Replayed: e.ending.GetReplayed()}, e.fault
 	}
 	return e.ending, nil
+}
+
+// awaitLog returns the first answer's log. An agent that a limit stopped has not answered yet.
+func (e *episode) awaitLog() string {
+	if len(e.log) == 0 && !e.asked.GetSendsLog() {
+		return ""
+	}
+	ctx, cancel := awake.WithTimeout(e.calling, logWait) // a fault ends it at once
+	defer cancel()
+	select {
+	case log := <-e.log:
+		return log
+	case <-ctx.Done():
+		return ""
+	}
 }
 
 // end gives the episode an ending or a fault, and reports whether it was the first.
@@ -121,7 +138,7 @@ func (e *episode) end(how *vakrav1.Ending, fault error) bool {
 		return false
 	}
 	e.isOver, e.fault = true, fault
-	e.ending.Status, e.ending.Answer, e.ending.Error, e.ending.Log = how.GetStatus(), how.GetAnswer(), how.GetError(), how.GetLog()
+	e.ending.Status, e.ending.Answer, e.ending.Error = how.GetStatus(), how.GetAnswer(), how.GetError()
 	close(e.over)
 	return true
 }
@@ -247,19 +264,22 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	given.Key(bearer)
 	given.Key(e.token)
 	log := given.InError(req.GetLog())
-	log = strings.ToValidUTF8(log[max(0, len(log)-maxLog):], "")
+	select {
+	case e.log <- strings.ToValidUTF8(log[max(0, len(log)-maxLog):], ""):
+	default:
+	}
 	switch why := given.InError(req.GetError()); {
 	case req.GetHole() != "":
 		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole()))) {
 			e.hangUp()
 		}
 	case why == "":
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(req.GetAnswer()), Log: log}, nil)
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(req.GetAnswer())}, nil)
 	case e.suspended():
 		// The agent's own limits ran on, so its error may be that we did not answer.
 		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))
 	default:
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why, Log: log}, nil)
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why}, nil)
 	}
 	if err := await.Closed(ctx, e.settled); err != nil {
 		return nil, err

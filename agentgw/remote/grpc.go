@@ -36,7 +36,11 @@ func hold(e *episode, reply *vakrav1.ClaimResponse, stream vakrav1.AgentService_
 		e.end(nil, errUndelivered)
 		return err
 	}
-	err := await.Closed(stream.Context(), e.settled)
+	until := e.settled
+	if e.asked.GetSendsLog() { // the close tells it to stop and answer
+		until = e.over
+	}
+	err := await.Closed(stream.Context(), until)
 	if err != nil {
 		e.vanish("its claim's stream closed")
 	}

@@ -32,6 +32,7 @@ const (
 	streamBeat = 10 * time.Second
 	leastBeat  = 100 * time.Millisecond
 
+	logWait        = 10 * time.Second // for the answer of an agent that a limit has stopped
 	headerTimeout  = 30 * time.Second // the TLS handshake has as long
 	requestTimeout = 2 * time.Minute  // to send one, not to wait for its reply
 	idleTimeout    = 10 * time.Minute
