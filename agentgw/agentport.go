@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"path"
+	"strconv"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/remote"
@@ -51,9 +52,17 @@ func (g *Gateway) listenForAgents(cfg Config) error {
 	if err != nil {
 		return err
 	}
-	g.agents = &agentPort{listener, server}
+	g.agents, g.process.AgentAddress = &agentPort{listener, server}, reachedAt(listener.Addr().(*net.TCPAddr), g.process.Address())
 	g.onClose(func() { _ = listener.Close() }) // already closed if it was served
 	return nil
+}
+
+// reachedAt gives a port that listens on every address the host that the gateway advertises.
+func reachedAt(port *net.TCPAddr, advertised string) string {
+	if host, _, err := net.SplitHostPort(advertised); err == nil && port.IP.IsUnspecified() {
+		return net.JoinHostPort(host, strconv.Itoa(port.Port))
+	}
+	return port.String()
 }
 
 // AgentAddress is where remote agents connect, or "" if they cannot. It holds the

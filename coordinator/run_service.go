@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/vakra-cluster/vakra/internal/cluster"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -119,6 +120,12 @@ func (r runService) ListRuns(ctx context.Context, req *vakrav1.ListRunsRequest) 
 	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.ListRunsResponse, error) {
 		runs, err := l.list(ctx)
 		return &vakrav1.ListRunsResponse{Runs: runs}, err
+	})
+}
+
+func (r runService) ListGateways(ctx context.Context, req *vakrav1.ListGatewaysRequest) (*vakrav1.ListGatewaysResponse, error) {
+	return onLeader(ctx, r.Coordinator, req, func(l *leader) (*vakrav1.ListGatewaysResponse, error) {
+		return &vakrav1.ListGatewaysResponse{Gateways: l.gateways.Nodes(cluster.Gateway)}, nil
 	})
 }
 

@@ -108,7 +108,7 @@ func (l *leader) plan(asked *vakrav1.RunSpec) (*vakrav1.RunSpec, []*probe, error
 			continue
 		}
 		allJudged = false
-		if react := agent.GetReact(); react != nil {
+		if react := runspec.Loop(agent); react != nil {
 			probes = append(probes, &probe{agent: agent.GetName(), req: &vakrav1.ProbeRequest{Subject: &vakrav1.ProbeRequest_Agent{Agent: react}}})
 		}
 		if embedder := agent.GetRemote().GetToolEmbedder(); embedder != "" {

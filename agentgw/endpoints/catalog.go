@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -69,6 +70,21 @@ func Open(source Source) (*Catalog, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Variables names those that say where a provider is, or hold its key or its headers.
+func (c *Catalog) Variables() (names []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, p := range presets {
+		names = append(names, p.urlEnv, p.keyEnv)
+	}
+	for _, e := range c.config {
+		for _, s := range append(slices.Collect(maps.Values(e.Models)), e.settings) {
+			names = slices.AppendSeq(append(names, s.KeyEnv), maps.Values(s.HeadersEnv))
+		}
+	}
+	return names
 }
 
 // Close drops idle connections.

@@ -25,6 +25,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
 		Example: `  vakra run
   vakra run --model openai/gpt-6.2-sol --model ollama/qwen3 --limit 5
   vakra run --model openai/gpt-6.2-sol --tool-faults 0.2
+  vakra run --agent 'exec:python3 agent.py' --agent-model openai/gpt-6.2-sol
   vakra run --repair runs/night
   vakra run --config sweep.yaml --dry-run
   vakra run --config sweep.yaml --cluster vakra.lab:7400 --name night --detach
@@ -34,7 +35,8 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&o.Models, "model", nil, "a model for the ReAct agent, as `PROVIDER/NAME`; repeatable")
-	flags.StringSliceVar(&o.Agents, "agent", nil, "an `AGENT`: gold, lexical, or remote:NAME for a program of your own; repeatable (default with no model: gold and lexical)")
+	flags.Var(o.AgentFlag(), "agent", "an `AGENT`: gold, lexical, exec:COMMAND to start a program for each episode, or remote:NAME for one that joins; repeatable (default with no model: gold and lexical)")
+	flags.StringVar(&o.AgentModel, "agent-model", "", "the model of commands and remote agents, as `PROVIDER/NAME`; it gets their calls that name no provider")
 	settingFlag(flags, o, "design", "run each model once per design in this `LIST`: react, facts, planner")
 	settingFlag(flags, o, "temperature", "the models' temperature, or none to leave it unsent (default 0, if the model takes it)")
 	settingFlag(flags, o, "max-tokens", "the most tokens in a reply (default: the server's limit, raised if it cuts a reply)")
@@ -51,6 +53,8 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	sweepFlags(command, o)
 	flags.StringVar(&o.Embedded.AgentListen, "agent-listen", o.Embedded.AgentListen, "the `ADDR` at which the embedded cluster serves remote agents (default: a free port on loopback, with a key in its printed address)")
 	agentPortFlags(flags, &o.Embedded.AgentSecurity)
+	flags.StringVar(&o.Gateway, "gateway", "", "with --cluster: the `ADDR` of a gateway's agent port, for commands (default: those that the cluster names)")
+	flags.StringVar(&o.AgentTokenFile, "agent-token-file", "", "the `FILE` of the agent's token, for a command at a gateway that has --tokens")
 	return command
 }
 
@@ -60,7 +64,7 @@ func sweepFlags(command *cobra.Command, o *config.Options) {
 	taskFlags(flags, o)
 	judgingFlags(command, o, "rules")
 	settingFlag(flags, o, "embedder", "rank passages by the vectors of this `PROVIDER/NAME` (default: BM25)")
-	settingFlag(flags, o, "concurrency", "episodes in flight per agent")
+	settingFlag(flags, o, "concurrency", "episodes in flight per agent; unless it is given, a command has one process per core, from 4 to 16")
 	flags.StringVar(&o.Out, "out", "", "the output `DIR`, or s3://BUCKET/PREFIX (default: a new one under runs/)")
 	flags.StringVar(&o.Name, "name", "", "the `RUN`'s name, which is its identity on a cluster")
 	flags.BoolVar(&o.Detach, "detach", false, "with --cluster: submit the run, print its name and leave; see vakra runs")

@@ -128,7 +128,9 @@ func (m *Member) publish(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, etcdTimeout)
 	defer cancel()
 	p := m.process
-	value, err := protojson.Marshal(&vakrav1.Node{Id: m.ID, Address: p.address, Domains: m.domains, McpServers: p.MCPServers, Draining: p.IsDraining()})
+	value, err := protojson.Marshal(&vakrav1.Node{
+		Id: m.ID, Address: p.address, Domains: m.domains, McpServers: p.MCPServers, AgentAddress: p.AgentAddress, Draining: p.IsDraining(),
+	})
 	if err != nil {
 		return err
 	}

@@ -117,13 +117,18 @@ func (p *Pool) failing(address string) bool {
 	return conn != nil && conn.GetState() == connectivity.TransientFailure
 }
 
+// Nodes returns those of a role that are registered.
+func (p *Pool) Nodes(role Role) []*vakrav1.Node {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.nodes[role]
+}
+
 // Any picks a node of a role at random, which spreads the load and lets a retry get
 // past one that has died. One that drains is the last resort. With none, the error is
 // UNAVAILABLE.
 func (p *Pool) Any(role Role) (*grpc.ClientConn, error) {
-	p.mu.Lock()
-	nodes := p.nodes[role]
-	p.mu.Unlock()
+	nodes := p.Nodes(role)
 	if working := slices.DeleteFunc(slices.Clone(nodes), (*vakrav1.Node).GetDraining); len(working) > 0 {
 		nodes = working
 	}

@@ -57,8 +57,9 @@ type Process struct {
 	Server *rpc.Server
 	Etcd   *clientv3.Client
 	Log    *slog.Logger
-	// MCPServers, set before Run, goes into the process's entry in etcd.
-	MCPServers []string
+	// These, set before Run, go into the process's entry in etcd.
+	MCPServers   []string
+	AgentAddress string
 	// Finish, set before Run, waits for the role's work in flight as it drains.
 	Finish func(context.Context)
 

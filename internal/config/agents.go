@@ -26,16 +26,27 @@ var (
 
 // entry is an agent as it was asked for, by a flag or in the file.
 type entry struct {
-	// player is a baseline, remote:NAME or a model.
+	// player is a baseline, remote:NAME, exec:COMMAND or a model.
 	player string
 	name   string
+	// model is that of a remote agent or a command, and env a command's variables.
+	model string
+	env   map[string]string
 	// flag is "model" or "agent", or "" for an item of the file's agents.
 	flag string
 	at   yamlfile.Pos // of that item
 	own  layer
 }
 
-func (e entry) called() string { return cmp.Or(e.name, e.player) }
+// called never quotes a command, which may hold a secret.
+func (e entry) called() string {
+	if !e.isCommand() || e.name != "" {
+		return cmp.Or(e.name, e.player)
+	} else if c, err := e.command(); err == nil {
+		return execPrefix + c.Name()
+	}
+	return execPrefix
+}
 
 // kind is a [runspec.Kind], or "" for what names no agent.
 func (e entry) kind() string {
@@ -45,7 +56,7 @@ func (e entry) kind() string {
 		return "react"
 	case slices.Contains(baselines, e.player):
 		return e.player
-	case strings.HasPrefix(e.player, remotePrefix):
+	case strings.HasPrefix(e.player, remotePrefix), e.isCommand():
 		return "remote"
 	case e.flag == "" && (!nearBaseline || strings.Contains(e.player, "/")):
 		return "react"
@@ -98,20 +109,25 @@ func (o *Options) fillAgents() error {
 	if o.typed["design"] && !slices.ContainsFunc(entries, func(e entry) bool { return e.kind() == "react" }) {
 		return errors.New("--design applies only to models, and the run has none; add --model PROVIDER/NAME, or leave out --design")
 	}
-	return o.addFaultedTwins()
+	if o.typed["agent-model"] && !slices.ContainsFunc(entries, func(e entry) bool { return e.kind() == "remote" }) {
+		return errors.New("--agent-model is for exec:COMMAND and remote:NAME, and the run has neither; a model for the built-in loop goes in --model")
+	}
+	return cmp.Or(o.addFaultedTwins(), o.settleCommands())
 }
 
 func (o *Options) addAgents(e entry) error {
 	agent := runspec.DefaultAgent(e.kind())
 	agent.Name = e.called()
-	if err := o.settle(agent, e.own); err != nil {
+	if err := o.settle(agent, e); err != nil {
 		return err
 	}
 	switch queue := strings.TrimPrefix(e.player, remotePrefix); {
 	case e.kind() == "":
-		return fmt.Errorf("unknown agent %q; %s (a model goes in --model, and a program of your own is remote:NAME)", e.player, nearest.Hint(e.player, o.agentNames(e)))
+		return fmt.Errorf("unknown agent %q; %s (a model goes in --model, and a program of your own is exec:COMMAND or remote:NAME)", e.player, nearest.Hint(e.player, o.agentNames(e)))
 	case agent.GetReact() != nil:
 		return o.addDesigns(e, agent)
+	case e.isCommand():
+		return o.addCommand(e, agent)
 	case agent.GetRemote() != nil && !queueName.MatchString(queue):
 		return fmt.Errorf("%q is not remote:NAME; the name is what your agent claims by, in letters, digits, dots, dashes and underscores", e.player)
 	case agent.GetRemote() != nil:
@@ -121,11 +137,30 @@ func (o *Options) addAgents(e entry) error {
 }
 
 // settle applies the user's settings to an agent. Gold takes none.
-func (o *Options) settle(agent *vakrav1.AgentSpec, own layer) error {
+func (o *Options) settle(agent *vakrav1.AgentSpec, e entry) error {
 	if agent.GetGold() != nil {
 		return nil
 	}
-	return o.layers(own).apply(agent)
+	remote := agent.GetRemote()
+	if err := o.layers(e.own).apply(agent); err != nil || remote == nil {
+		return err
+	}
+	if remote.Model = cmp.Or(e.model, o.AgentModel, remote.GetModel()); o.typed["agent-model"] {
+		remote.Model = o.AgentModel
+	}
+	if e.model != "" {
+		if _, err := o.Prices(e.model); err != nil {
+			return err
+		}
+	}
+	return o.checkToolEmbedder(remote.GetToolEmbedder())
+}
+
+func (o *Options) checkToolEmbedder(name string) error {
+	if _, err := o.Prices(name); err != nil && name != "" {
+		return fmt.Errorf("tool_embedder: %w", err)
+	}
+	return nil
 }
 
 // addDesigns adds a model once for each design.
@@ -133,10 +168,8 @@ func (o *Options) addDesigns(e entry, agent *vakrav1.AgentSpec) error {
 	if _, err := o.Prices(e.player); err != nil {
 		return err
 	}
-	if embedder := agent.GetReact().GetToolEmbedder(); embedder != "" {
-		if _, err := o.Prices(embedder); err != nil {
-			return fmt.Errorf("tool_embedder: %w", err)
-		}
+	if err := o.checkToolEmbedder(agent.GetReact().GetToolEmbedder()); err != nil {
+		return err
 	}
 	designs, err := o.layers(e.own).designs()
 	for i := 0; i < len(designs) && err == nil; i++ {

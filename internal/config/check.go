@@ -20,6 +20,9 @@ func (o *Options) checkCluster() error {
 	if o.Cluster == "" && o.Detach {
 		return o.blame("detach", errors.New("--detach needs --cluster, since an embedded cluster ends with its command"))
 	}
+	if o.Cluster == "" && o.Gateway != "" {
+		return o.blame("gateway", errors.New("--gateway needs --cluster; the embedded cluster's own address is --agent-listen"))
+	}
 	if o.Cluster == "" {
 		return nil
 	}
@@ -87,12 +90,13 @@ func (o *Options) checkJudge() error {
 // checkModels refuses a model that no gateway could find. It needs neither keys nor
 // servers, and knows only the form of a name where the gateways are outside.
 func (o *Options) checkModels() error {
+	catalog, err := endpoints.Open(o.Embedded.Endpoints) // it makes no connection, so there is none to close
+	if err != nil {
+		return err
+	}
+	o.ProviderVariables = catalog.Variables()
 	o.Prices = func(model string) (*endpoints.Price, error) { return nil, endpoints.CheckName(model) }
 	if o.Cluster == "" {
-		catalog, err := endpoints.Open(o.Embedded.Endpoints) // it makes no connection, so there is none to close
-		if err != nil {
-			return err
-		}
 		o.Prices = func(model string) (*endpoints.Price, error) {
 			_, price, err := catalog.Terms(model)
 			return price, cmp.Or(endpoints.CheckName(model), err)
@@ -105,6 +109,7 @@ func (o *Options) checkModels() error {
 	for _, m := range []struct{ flag, what, name string }{
 		{"embedder", "--embedder", o.Spec.GetEmbedder()},
 		{"tool-embedder", "--tool-embedder", shared.GetReact().GetToolEmbedder()},
+		{"agent-model", "--agent-model", o.AgentModel},
 		{"judge", "--judge takes rules or a model", o.Judge},
 	} {
 		if _, err := o.Prices(m.name); err != nil && m.name != "" && (m.flag != "judge" || m.name != score.RulesName) {

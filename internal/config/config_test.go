@@ -20,13 +20,13 @@ func read(file string, args ...string) (*Options, error) {
 	o := New()
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	flags.StringArrayVar(&o.Models, "model", nil, "")
-	flags.StringSliceVar(&o.Agents, "agent", nil, "")
+	flags.Var(o.AgentFlag(), "agent", "")
 	flags.IntSliceVar(&o.Capabilities, "capability", nil, "")
 	flags.IntVar(&o.JudgeVotes, "judge-votes", 1, "")
 	for _, name := range []string{"design", "max-steps", "epochs", "temperature", "seed"} {
 		flags.Var(o.Setting(name), name, "")
 	}
-	for name, value := range map[string]*string{"judge": &o.Judge, "out": &o.Out, "repair": &o.Repair, "tool-faults": &o.ToolFaults} {
+	for name, value := range map[string]*string{"judge": &o.Judge, "out": &o.Out, "repair": &o.Repair, "tool-faults": &o.ToolFaults, "agent-model": &o.AgentModel} {
 		flags.StringVar(value, name, "", "")
 	}
 	o.Config = "sweep.yaml"

@@ -16,7 +16,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
-var pathFlags = []string{"suite", "data", "out", "repair"}
+var pathFlags = []string{"suite", "data", "out", "repair", "agent-token-file"}
 
 func (o *Options) readFile(flags, runFlags *pflag.FlagSet) error {
 	if o.Config == "" {
@@ -52,6 +52,8 @@ func (o *Options) parseFile(data []byte, flags, runFlags *pflag.FlagSet) error {
 	ofRepaired := o.Repair != "" && root.Get("repair").IsNull()
 	for _, f := range root.Fields {
 		switch key := keyOf(f); {
+		case ofRepaired && !f.Value.IsNull() && (key == "agents" || key == "agent"):
+			err = o.readRepairedAgents(f)
 		case f.Value.IsNull() && key != "temperature", ofRepaired && ofTheRun(key) && (key != "judge" || !o.typed[key]):
 		case key == "out" && o.Answers != nil: // that folder is the sweep's, which a check of its judge is not
 		case key == endpoints.Section:
@@ -62,7 +64,7 @@ func (o *Options) parseFile(data []byte, flags, runFlags *pflag.FlagSet) error {
 		case key == "tool_faults" && f.Value.Kind == yamlfile.Mapping:
 			err = o.readToolFaults(f, flags)
 		case key == "agents":
-			err = o.readAgents(f)
+			o.listed, err = readAgents(f)
 		case key == "defaults":
 			o.defaults, err = readLayer(f.Value, f.Key, defaultsKeys)
 		default:
@@ -137,7 +139,7 @@ func flagValues(kind string, f yamlfile.Field) ([]string, error) {
 		return retype[bool](f)
 	case "duration":
 		return retype[time.Duration](f)
-	case "stringArray", "server":
+	case "stringArray", "server", "agents":
 		return texts(f)
 	case "stringSlice":
 		return words(f)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -21,38 +20,67 @@ func readLayer(n *yamlfile.Node, what string, known []string) (layer, error) {
 	return l, l.check()
 }
 
-func (o *Options) readAgents(f yamlfile.Field) error {
+func readAgents(f yamlfile.Field) (entries []entry, err error) {
 	if f.Value.Kind != yamlfile.List {
-		return f.Errorf(`agents is not a list; put "- " before each agent`)
+		return nil, f.Errorf(`agents is not a list; put "- " before each agent`)
 	}
 	for _, item := range f.Value.Items {
 		e := entry{player: strings.TrimSpace(item.Text), at: item.Pos}
 		if item.Kind != yamlfile.Scalar {
 			if err := e.read(item); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		if e.player == "" || item.IsNull() {
-			return item.Errorf("the agent has no model; give a model such as openai/gpt-6.2-sol, or gold, lexical or remote:NAME")
+			return nil, item.Errorf("the agent has no model; give a model such as openai/gpt-6.2-sol, or gold, lexical, exec:COMMAND or remote:NAME")
 		}
-		o.listed = append(o.listed, e)
+		entries = append(entries, e)
 	}
-	return nil
+	return entries, nil
+}
+
+// readRepairedAgents keeps the agents of a repaired run's own file, for their commands alone.
+func (o *Options) readRepairedAgents(f yamlfile.Field) error {
+	if keyOf(f) == "agents" {
+		entries, err := readAgents(f)
+		o.ofRepaired = append(o.ofRepaired, entries...)
+		return err
+	}
+	lists, err := texts(f)
+	for _, list := range lists {
+		for _, player := range splitAgents(list) {
+			o.ofRepaired = append(o.ofRepaired, entry{player: player})
+		}
+	}
+	return err
 }
 
 func (e *entry) read(item *yamlfile.Node) (err error) {
 	if e.own, err = readLayer(item, "an agent", agentKeys); err != nil {
 		return err
 	}
-	if err := cmp.Or(item.Get("name").DecodeAs("name", &e.name), item.Get("model").DecodeAs("model", &e.player)); err != nil {
-		return err
+	for key, into := range map[string]*string{"name": &e.name, "agent": &e.player, "model": &e.model} {
+		if err := item.Get(key).DecodeAs(key, into); err != nil {
+			return err
+		}
+		*into = strings.TrimSpace(*into)
 	}
-	if e.name, e.player = strings.TrimSpace(e.name), strings.TrimSpace(e.player); e.player == "" {
+	switch {
+	case e.player == "" && e.model == "":
 		e.player, e.name = e.name, "" // the name alone says what it is, as on the command line
+	case e.player == "":
+		e.player, e.model = e.model, ""
+	case e.kind() != "remote" && (e.model != "" || e.kind() == "react"):
+		return item.Get("agent").Errorf("agent takes exec:COMMAND or remote:NAME, or gold or lexical with no model; for the built-in loop, give model alone")
+	}
+	if env := item.Get("env"); !env.IsNull() && !e.isCommand() {
+		return env.Errorf("env has no effect on %s, which vakra does not start; remove it", e.called())
+	} else if err := env.DecodeAs("env", &e.env); err != nil {
+		return env.Errorf("env is not a mapping of variables; write each as NAME: value") // the error would quote it
 	}
 	for _, f := range e.own {
 		if _, has := runspec.Find(runspec.Blank(e.kind()), keyOf(f)); e.kind() == "gold" || e.kind() != "" && !has {
-			return f.Errorf("%s has no effect on %s; remove it", f.Key, e.player)
+			return f.Errorf("%s has no effect on %s; remove it", f.Key, e.called())
 		}
 	}
 	return nil

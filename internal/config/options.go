@@ -36,6 +36,14 @@ type Options struct {
 	source.Location
 
 	Models, Agents []string
+	// AgentModel is the model of commands and remote agents.
+	AgentModel string
+	// Commands are the run's agents that this process is to start.
+	Commands []Command
+	// ProviderVariables names those that a command must not inherit.
+	ProviderVariables []string
+	// Gateway and AgentTokenFile are the way to a gateway, for those commands.
+	Gateway, AgentTokenFile string
 	// Exclude has tasks, and files of them.
 	Exclude []string
 	// Repair is the output folder of a run whose failed episodes are to be played again.
@@ -60,6 +68,7 @@ type Options struct {
 	// These are the layers of settings that all agents share.
 	commandLine, defaults, topLevel layer
 	listed                          []entry // the file's agents
+	ofRepaired                      []entry // the same, if the file is the repaired run's own
 	judgeSampling                   *vakrav1.Sampling
 }
 

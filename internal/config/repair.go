@@ -27,7 +27,7 @@ import (
 func ofTheRun(key string) bool {
 	return slices.Contains(defaultsKeys, key) || slices.Contains([]string{
 		"out", "name", "split", "capability", "domain", "task", "exclude", "limit", "epochs", "concurrency", "embedder",
-		"judge", "judge_votes", "tool_faults", "model", "agent", "agents", "defaults",
+		"judge", "judge_votes", "tool_faults", "model", "agent", "agent_model", "agents", "defaults",
 	}, key)
 }
 
@@ -140,19 +140,25 @@ func (o *Options) adoptAgents(agents []results.AgentSettings, warn func(string))
 			continue
 		}
 		names = append(names, was.GetName())
-		i := slices.IndexFunc(asked, func(e entry) bool { return e.called() == was.GetName() })
+		i := slices.IndexFunc(asked, func(e entry) bool { return e.runs(was.AgentSpec) && (e.name == "" || e.name == was.GetName()) })
+		if i < 0 {
+			i = slices.IndexFunc(asked, func(e entry) bool { return e.called() == was.GetName() })
+		}
 		if i < 0 {
 			i = slices.IndexFunc(asked, func(e entry) bool { return e.name == "" && e.player == was.GetReact().GetModel() })
 		}
-		var own layer
+		var own entry
 		if i >= 0 {
-			own, found[asked[i].called()] = asked[i].own, true
+			own, found[asked[i].called()] = asked[i], true
 		} else if len(asked) > 0 {
 			continue
 		}
 		if was.GetKind() == nil || was.GetPredictions() != nil || was.GetReact().GetDesign() < 0 {
 			warn(fmt.Sprintf("leaving out %s: an agent of its kind or design cannot go on from given steps", was.GetName()))
 			continue
+		}
+		if err := o.adoptCommand(was.AgentSpec, own); err != nil {
+			return err
 		}
 		agent := proto.CloneOf(was.AgentSpec)
 		if err := cmp.Or(o.settle(agent, own), o.add(agent)); err != nil {
@@ -165,7 +171,7 @@ func (o *Options) adoptAgents(agents []results.AgentSettings, warn func(string))
 		}
 	}
 	if len(o.Spec.GetAgents()) == 0 {
-		return fmt.Errorf("%s has no agent that can be repaired; that takes a model, a baseline or a remote agent", o.Repair)
+		return fmt.Errorf("%s has no agent that can be repaired; that takes a model, a baseline, a command or a remote agent", o.Repair)
 	}
-	return nil
+	return o.settleCommands()
 }

@@ -20,7 +20,7 @@ import (
 var (
 	samplingKeys = keysOf(&vakrav1.Sampling{})
 	defaultsKeys = keysOf(runspec.Blank("react"))
-	agentKeys    = append([]string{"name", "model"}, defaultsKeys...)
+	agentKeys    = append([]string{"name", "model", "agent", "env"}, defaultsKeys...)
 )
 
 func keysOf(message proto.Message) (keys []string) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/console"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
@@ -101,8 +102,8 @@ func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *c
 	}
 	mostTools := int32(0)
 	for _, agent := range p.Spec.GetAgents() {
-		if isModel(agent) {
-			mostTools = max(mostTools, cmp.Or(agent.GetReact().GetTopKTools(), math.MaxInt32))
+		if loop := runspec.Loop(agent); loop != nil {
+			mostTools = max(mostTools, cmp.Or(loop.GetTopKTools(), math.MaxInt32))
 		}
 	}
 	if mostTools > 0 {

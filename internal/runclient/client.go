@@ -169,6 +169,13 @@ func (c *Client) Get(ctx context.Context, run string) (*vakrav1.GetRunResponse, 
 	return call(ctx, c, "find the run", c.runs.GetRun, &vakrav1.GetRunRequest{Run: run})
 }
 
+// Gateways returns those that are registered. It tries once and shows nothing, so it may be
+// called beside the client's other methods.
+func (c *Client) Gateways(ctx context.Context) ([]*vakrav1.Node, error) {
+	reply, err := c.runs.ListGateways(ctx, &vakrav1.ListGatewaysRequest{})
+	return reply.GetGateways(), err
+}
+
 func (c *Client) list(ctx context.Context) ([]*vakrav1.RunListing, error) {
 	reply, err := call(ctx, c, "list its runs", c.runs.ListRuns, &vakrav1.ListRunsRequest{})
 	return reply.GetRuns(), err

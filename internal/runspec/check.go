@@ -109,6 +109,15 @@ func HasGold(spec *vakrav1.RunSpec) bool {
 	return false
 }
 
+// Loop returns the settings by which an agent's model is tried before a run, or nil if it has
+// no model. A remote agent's sampling is its own affair.
+func Loop(agent *vakrav1.AgentSpec) *vakrav1.ReactAgent {
+	if r := agent.GetRemote(); r.GetModel() != "" {
+		return &vakrav1.ReactAgent{Model: r.GetModel(), Timeout: r.GetTimeout(), TopKTools: r.GetTopKTools(), ToolEmbedder: r.GetToolEmbedder()}
+	}
+	return agent.GetReact()
+}
+
 // Agent returns the run's agent of that name, or nil.
 func Agent(spec *vakrav1.RunSpec, name string) *vakrav1.AgentSpec {
 	if i := slices.IndexFunc(spec.GetAgents(), func(a *vakrav1.AgentSpec) bool { return a.GetName() == name }); i >= 0 {

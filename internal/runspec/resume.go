@@ -101,6 +101,9 @@ func agentChanges(was, is *vakrav1.AgentSpec) (changes []string) {
 	if remote := is.GetRemote(); remote != nil && was.GetRemote().TopKTools == nil { // it was stored with no shortlist, and keeps none
 		remote.TopKTools, remote.ToolEmbedder = nil, ""
 	}
+	if remote := is.GetRemote(); remote != nil && remote.GetCommandDigest() == was.GetRemote().GetCommandDigest() {
+		remote.Command = was.GetRemote().GetCommand() // what is hidden in it depends on the machine
+	}
 	for _, before := range Settings(was) {
 		if after, ok := Find(is, before.Name()); ok && before.String() != after.String() {
 			changes = append(changes, fmt.Sprintf("%s was %.80s and is now %.80s", strings.ReplaceAll(before.Name(), "_", "-"), before, after))

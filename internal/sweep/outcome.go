@@ -21,6 +21,14 @@ func (s *sweep) command(verb string) string {
 	return runclient.Command(verb, s.spec.GetName(), s.options.Cluster)
 }
 
+// again says how to resume the run.
+func (s *sweep) again() string {
+	if s.options.Out == "" && s.options.Name == "" {
+		return "run the same command again with --out " + s.folder.Shown
+	}
+	return "run the same command again"
+}
+
 // conclude prints the results, if there are any, and says what is left to do.
 func (s *sweep) conclude(ctx context.Context, err error, out io.Writer) error {
 	s.display.Close()
@@ -46,10 +54,7 @@ func (s *sweep) conclude(ctx context.Context, err error, out io.Writer) error {
 	if err := s.report(s.summary, s.folder); err != nil {
 		return err
 	}
-	again := "run the same command again"
-	if s.options.Out == "" && s.options.Name == "" {
-		again += " with --out " + s.folder.Shown
-	}
+	again := s.again()
 	allJudged := !slices.ContainsFunc(s.summary.Agents, func(a results.AgentSummary) bool { return a.Overall.Coverage.Unjudged > 0 })
 	switch {
 	case s.summary.Complete():

@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/vakra-cluster/vakra/internal/command"
 	"github.com/vakra-cluster/vakra/internal/config"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
@@ -54,6 +55,8 @@ type sweep struct {
 	scratch bool
 	// state is the run's when it was exported.
 	state vakrav1.RunState
+	// runners start the run's commands.
+	runners []*command.Runner
 	// started is set once the cluster may have the run.
 	started bool
 }
@@ -76,6 +79,9 @@ func (s *sweep) run(ctx context.Context, out io.Writer) (err error) {
 		if err != nil {
 			return secret.Guess(err)
 		}
+	}
+	if err := s.prepareCommands(ctx); err != nil {
+		return err
 	}
 	src, done, err := o.OpenSuite(ctx, o.Location, s.display)
 	if err != nil {
@@ -191,6 +197,11 @@ func (s *sweep) drive(life, user context.Context, c *runclient.Client, agentsAt 
 	if err := s.checkFolder(ctx, stored.GetSpec()); err != nil {
 		return err
 	}
+	defer s.closeCommands()
+	if err := s.connectCommands(ctx, c, agentsAt); err != nil {
+		return err
+	}
+	stopCommands := func() error { return nil }
 	err := runclient.NameContent(func() error { return prepare(ctx, c) }, func() error { return c.Submit(ctx, s.spec, s.samples) })
 	if s.started = !runclient.IsRefusal(err); err == nil {
 		if s.folder != nil && !s.options.Rejudging {
@@ -203,7 +214,7 @@ func (s *sweep) drive(life, user context.Context, c *runclient.Client, agentsAt 
 		if s.options.Cluster != "" {
 			s.display.Note("The cluster knows it as " + name + ", and goes on with it if this command is lost")
 		}
-		if agentsAt != "" {
+		if agentsAt != "" && slices.ContainsFunc(s.spec.GetAgents(), joins) {
 			s.display.Note("Remote agents connect to " + agentsAt)
 		}
 		for _, agent := range s.spec.GetAgents() {
@@ -211,12 +222,15 @@ func (s *sweep) drive(life, user context.Context, c *runclient.Client, agentsAt 
 				s.display.Await(agent.GetName(), fmt.Sprintf("vakra agent %s %s -- COMMAND\npython -m vakra %[1]s %[2]s MODULE:FUNCTION", cmp.Or(agentsAt, "GATEWAY"), queue))
 			}
 		}
+		stopCommands = s.playCommands(life, cancel)
 		_, err = c.Follow(ctx, name, s.command("resume"))
 	}
 	if user.Err() != nil && s.started {
 		err = s.windDown(life, c)
 	}
-	if err != nil {
+	if fault := stopCommands(); fault != nil {
+		return s.halt(life, c, fault)
+	} else if err != nil {
 		return err
 	}
 	// The progress stays on show as it ended, and a wait for the export goes below it.

@@ -12,6 +12,7 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -46,7 +47,7 @@ func TraceAttempt(ctx context.Context, claim *vakrav1.Claim) (context.Context, f
 		attribute.String("vakra.run", key.GetRun()), attribute.Int("vakra.capability", int(key.GetCapability())),
 		attribute.String("vakra.domain", key.GetDomain()), attribute.String("vakra.task", key.GetTask()), attribute.Int("vakra.epoch", int(key.GetEpoch())),
 	}
-	if name := claim.GetAgent().GetReact().GetModel(); name != "" {
+	if name := runspec.Loop(claim.GetAgent()).GetModel(); name != "" {
 		provider, model := splitModel(name)
 		attributes = append(attributes, semconv.GenAIProviderNameKey.String(provider), semconv.GenAIRequestModel(model))
 	}

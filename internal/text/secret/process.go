@@ -23,6 +23,11 @@ func Remember(source string, keys ...string) {
 
 var ofEnvironment = sync.OnceValue(func() []value { return fromVariables(os.Environ()) })
 
+// IsVariable reports whether a variable holds a secret, to judge by its name or its value.
+func IsVariable(name, text string) bool {
+	return name != "PWD" && namesSetting(name) || IsCredential(text)
+}
+
 // fromVariables takes every variable that is named as a secret, whether or not vakra reads
 // it, since a key_command inherits them all; and the addresses that libraries quote.
 func fromVariables(variables []string) []value {

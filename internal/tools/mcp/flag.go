@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/text/secret"
+	"github.com/vakra-cluster/vakra/internal/text/shell"
 )
 
 // Server says where a server is, or how to start it. Either URL or Command is set.
@@ -24,7 +25,6 @@ type Server struct {
 var (
 	serverName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
 	urlScheme  = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
-	assignment = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
 	hostPort   = regexp.MustCompile(`^[A-Za-z0-9.-]*:\d+(/|$)`)
 )
 
@@ -45,7 +45,7 @@ func ParseServer(flag string) (Server, error) {
 		err = errors.New("an address must begin with http:// or https://")
 	default:
 		s.Command, err = splitWords(where)
-		for len(s.Command) > 0 && assignment.MatchString(s.Command[0]) {
+		for len(s.Command) > 0 && shell.IsAssignment(s.Command[0]) {
 			s.Env, s.Command = append(s.Env, s.Command[0]), s.Command[1:]
 		}
 	}
@@ -99,46 +99,12 @@ func (s Server) blame(err error) error { return fmt.Errorf("MCP server %s: %w", 
 
 const blanks = " \t\r\n"
 
-// splitWords splits a command as a POSIX shell would. What a shell would expand
-// or act on is refused unless quoted: passed on as it is, it would do something
-// else than the user meant.
+// splitWords refuses what a shell would expand or act on, unless it is quoted: passed on as
+// it is, it would do something else than the user meant.
 func splitWords(line string) ([]string, error) {
-	var words []string
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == 0:
-			return nil, errors.New("the command has a NUL byte")
-		case c == quote:
-			quote = 0
-		case quote == '\'':
-			word = append(word, c)
-		case c == '\\' && (i+1 == len(line) || line[i+1] == 0):
-			return nil, errors.New("the command ends in a backslash; double it")
-		case c == '\\' && line[i+1] == '\n':
-			i++
-		case c == '\\' && (quote == 0 || strings.IndexByte("\"\\$`", line[i+1]) >= 0):
-			i++
-			word, inWord = append(word, line[i]), true
-		case quote == '"':
-			word = append(word, c)
-		case c == '\'' || c == '"':
-			quote, inWord = c, true
-		case strings.IndexByte("|&;<>$`", c) >= 0 || c == '~' && !inWord:
-			return nil, fmt.Errorf("no shell runs the command, so %c means nothing there; write it out in full, quote it, or use sh -c", c)
-		case strings.IndexByte(blanks, c) < 0:
-			word, inWord = append(word, c), true
-		case inWord:
-			words, word, inWord = append(words, string(word)), nil, false
-		}
+	words, operator, err := shell.Split(line)
+	if operator != 0 {
+		return nil, fmt.Errorf("no shell runs the command, so %c means nothing there; write it out in full, quote it, or use sh -c", operator)
 	}
-	if quote != 0 {
-		return nil, fmt.Errorf("the command has no closing %c", quote)
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words, nil
+	return words, err
 }
