@@ -50,21 +50,25 @@ func ReadFile(path string) ([]Entry, error) {
 	return parse(path, text)
 }
 
-func parse(path, text string) (entries []Entry, _ error) {
+func parse(path, text string) (entries []Entry, noColumn error) {
 	at, offset := yamlfile.Pos{File: path}, 0
 	for line := range strings.Lines(text) {
 		at.Line++
 		if e, ok := Line(line); ok && !frame.MatchString(line) {
 			underTitle := len(entries) <= mostTitleLines && strings.ContainsAny(line, ",;\t")
 			if (len(entries) == 0 || underTitle) && slices.ContainsFunc(e.Readings, func(cells []string) bool { return column(cells, idColumns...) >= 0 }) {
-				return parseTable(at, line, text[offset:])
+				table, err := parseTable(at, line, text[offset:])
+				if !errors.Is(err, errNoColumn) {
+					return table, err
+				}
+				noColumn = err // unless it is a title, such as "Broken tasks"
 			}
 			e.At = at
 			entries = append(entries, e)
 		}
 		offset += len(line)
 	}
-	return entries, nil
+	return entries, noColumn
 }
 
 var (
@@ -108,6 +112,8 @@ func column(header []string, names ...string) int {
 	return -1
 }
 
+var errNoColumn = errors.New("this seems to be a table's header, but no column is called task; part the columns with commas")
+
 // parseTable reads text from its header on. The domain and the capability narrow an id, if
 // the table has them, and other columns are passed over.
 func parseTable(start yamlfile.Pos, headerLine, text string) (entries []Entry, _ error) {
@@ -120,7 +126,7 @@ func parseTable(start yamlfile.Pos, headerLine, text string) (entries []Entry, _
 	header, err := rows.Read()
 	id, domain, capability := column(header, idColumns...), column(header, "domain"), column(header, "capability")
 	if id < 0 {
-		return nil, start.Errorf("this seems to be a table's header, but no column is called task; part the columns with commas")
+		return nil, start.Errorf("%w", errNoColumn)
 	}
 	for err == nil {
 		var row []string
