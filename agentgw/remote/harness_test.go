@@ -52,6 +52,7 @@ type gateway struct {
 	outcomes chan outcome
 	// These are set before the first claim.
 	complete func(context.Context, *model.Request, time.Duration) (*model.Reply, time.Duration, error)
+	model    func(name string) agent.Model
 	commit   func() error
 	given    []*vakrav1.GivenStep
 }
@@ -130,7 +131,12 @@ func (g *gateway) Shortlist(ctx context.Context, claim *vakrav1.Claim, task *age
 	return task.Tools.Shortlist(ctx, task.Briefing.GetQuery(), int(claim.GetAgent().GetRemote().GetTopKTools()), nil)
 }
 
-func (g *gateway) Model(*vakrav1.Claim, string) agent.Model { return g }
+func (g *gateway) Model(_ *vakrav1.Claim, name string) agent.Model {
+	if g.model != nil {
+		return g.model(name)
+	}
+	return g
+}
 
 func (g *gateway) Embed(_ context.Context, _ *vakrav1.Claim, name string, texts []string) (vectors [][]float32, _ int64, _ error) {
 	if name != "openai/small" {
@@ -144,7 +150,7 @@ func (g *gateway) Embed(_ context.Context, _ *vakrav1.Claim, name string, texts 
 
 func (g *gateway) HasProvider(name string) bool {
 	provider, rest, _ := strings.Cut(name, "/")
-	return rest != "" && slices.Contains([]string{"openai", "anthropic", "ollama"}, provider)
+	return rest != "" && slices.Contains([]string{"openai", "responses", "anthropic", "ollama"}, provider)
 }
 
 func (g *gateway) Models() []string { return []string{"openai/small", "openai/large"} }
