@@ -102,8 +102,13 @@ func (b backend) Model(claim *vakrav1.Claim, name string) agent.Model {
 	return b.router.Model(claim, name)
 }
 
-func (b backend) Embed(ctx context.Context, claim *vakrav1.Claim, name string, texts []string) ([][]float32, int64, error) {
-	return b.embed(ctx, &vakrav1.EmbedRequest{Model: name, Texts: texts, Account: claim.GetAccount()})
+func (b backend) Embed(ctx context.Context, claim *vakrav1.Claim, name string, texts []string) ([][]float32, *vakrav1.Usage, error) {
+	vectors, cost, err := b.embed(ctx, &vakrav1.EmbedRequest{Model: name, Texts: texts, Account: claim.GetAccount()})
+	usage := &vakrav1.Usage{ModelCalls: 1, CostNanos: cost}
+	if _, price, _ := b.router.Catalog.Terms(name); price == nil {
+		usage.UnpricedCalls = 1
+	}
+	return vectors, usage, err
 }
 
 func (b backend) HasProvider(name string) bool { return b.router.Catalog.HasProvider(name) }

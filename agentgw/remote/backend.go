@@ -23,7 +23,8 @@ type Backend interface {
 	// later attempt that makes them again.
 	Model(claim *vakrav1.Claim, name string) agent.Model
 	// Embed returns a vector for each text, and what the claim's run was charged for them.
-	Embed(ctx context.Context, claim *vakrav1.Claim, name string, texts []string) (vectors [][]float32, costNanos int64, err error)
+	// The usage has no tokens, which would mix with a chat model's.
+	Embed(ctx context.Context, claim *vakrav1.Claim, name string, texts []string) ([][]float32, *vakrav1.Usage, error)
 	// HasProvider reports whether a model's name is PROVIDER/NAME, with a provider that is known.
 	HasProvider(name string) bool
 	// Models returns those that the gateway's config names. Others may be called too.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/serve"
-	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func serveEmbeddings(v visit, w http.ResponseWriter, r *http.Request) error {
@@ -38,7 +37,7 @@ func (v visit) embed(name string, texts []string) ([][]float32, error) {
 	}
 	defer v.calls.Done()
 	defer v.clock.resume(v.clock.pause())
-	vectors, cost, err := v.backend.Embed(v.calling, v.claim, name, texts)
+	vectors, usage, err := v.backend.Embed(v.calling, v.claim, name, texts)
 	if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Unavailable && badNameWords.MatchString(fault.Message) {
 		return nil, refuse(unknownModel, "%s", fault.Message)
 	} else if err != nil {
@@ -46,6 +45,6 @@ func (v visit) embed(name string, texts []string) ([][]float32, error) {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	model.Record(v.ending, &model.Reply{Usage: &vakrav1.Usage{CostNanos: cost}})
+	model.Record(v.ending, &model.Reply{Usage: usage})
 	return vectors, nil
 }

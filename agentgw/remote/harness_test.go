@@ -138,14 +138,14 @@ func (g *gateway) Model(_ *vakrav1.Claim, name string) agent.Model {
 	return g
 }
 
-func (g *gateway) Embed(_ context.Context, _ *vakrav1.Claim, name string, texts []string) (vectors [][]float32, _ int64, _ error) {
+func (g *gateway) Embed(_ context.Context, _ *vakrav1.Claim, name string, texts []string) (vectors [][]float32, _ *vakrav1.Usage, _ error) {
 	if name != "openai/small" {
-		return nil, 0, &model.Error{Kind: model.Unavailable, Message: name + ": HTTP 404: no such model"}
+		return nil, nil, &model.Error{Kind: model.Unavailable, Message: name + ": HTTP 404: no such model"}
 	}
 	for _, text := range texts {
 		vectors = append(vectors, []float32{3, 4, float32(len(text))})
 	}
-	return vectors, 7, nil
+	return vectors, &vakrav1.Usage{CostNanos: 7}, nil
 }
 
 func (g *gateway) HasProvider(name string) bool {

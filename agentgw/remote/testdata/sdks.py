@@ -111,7 +111,7 @@ def refused(kind: type[Exception], words: str, call: Callable[..., object], **re
     try:
         call(**request)
     except kind as error:
-        assert words in str(error), error
+        assert words in str(vars(error)["body"]), error
     else:
         raise AssertionError(f"{request} was not refused")
 
