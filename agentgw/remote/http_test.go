@@ -135,3 +135,11 @@ func TestMCPKeepsTheEpisodeAcrossConnections(t *testing.T) {
 		session.Close()
 	}
 }
+
+func TestAnMCPResultSaysThatItIsComplete(t *testing.T) {
+	g := start(t)
+	_, reply := g.post(g.claim().McpUrl, callZebra, "Content-Type", "application/json", "Accept", "application/json, text/event-stream")
+	if !strings.Contains(reply, `"resultType":"complete"`) {
+		t.Errorf("reply = %s", reply)
+	}
+}

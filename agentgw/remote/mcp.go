@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	mcptools "github.com/vakra-cluster/vakra/internal/tools/mcp"
 	"github.com/vakra-cluster/vakra/internal/version"
 )
 
@@ -42,7 +43,7 @@ func (e *episode) answerForTools(next mcp.MethodHandler) mcp.MethodHandler {
 			if err != nil {
 				return nil, err
 			}
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: seen.GetResponse()}}, IsError: !seen.GetOk()}, nil
+			return mcptools.Result(seen.GetResponse(), !seen.GetOk()), nil
 		}
 		result, err := next(ctx, method, req)
 		list, ok := result.(*mcp.ListToolsResult)

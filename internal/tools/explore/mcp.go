@@ -10,6 +10,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/tools"
+	mcptools "github.com/vakra-cluster/vakra/internal/tools/mcp"
 	"github.com/vakra-cluster/vakra/internal/version"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -105,10 +106,7 @@ func (s *toolServer) call(ctx context.Context, params *mcp.CallToolParamsRaw) (m
 	if err != nil {
 		return nil, err
 	}
-	return &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: call.GetResponse()}},
-		IsError: call.GetOutcome() != vakrav1.CallOutcome_CALL_OUTCOME_OK,
-	}, nil
+	return mcptools.Result(call.GetResponse(), call.GetOutcome() != vakrav1.CallOutcome_CALL_OUTCOME_OK), nil
 }
 
 // announce tells the client that the list has changed. The SDK knows how each
