@@ -40,12 +40,17 @@ func (e *episode) adapted(call modelCall, limit time.Duration) (reply *model.Rep
 	e.mu.Lock()
 	unsent := slices.Clone(e.unsent[key])
 	e.mu.Unlock()
-	for {
+	for overflow := error(nil); ; {
 		sent, missing := without(call, unsent)
 		reply, took, err = e.model(call.name).Complete(e.calling, sent, limit)
 		if name := refusedSetting(err, sent, call.replaced); name != "" && len(unsent) < mostUnsent {
-			unsent = append(unsent, name)
+			if unsent = append(unsent, name); model.Class(err) == model.KindNames[model.ContextOverflow] {
+				overflow = err
+			}
 			continue
+		}
+		if overflow != nil && model.Class(err) == model.KindNames[model.Rejected] {
+			err = overflow // the agent can act on that, and the refusal is of our change
 		}
 		if err == nil && len(missing) > 0 {
 			e.warn(fmt.Sprintf("%s refuses the agent's %s, so calls went without", call.name, strings.Join(missing, ", ")))
@@ -82,8 +87,7 @@ func refusedSetting(err error, sent *model.Request, replaced bool) string {
 	case !replaced:
 		return ""
 	}
-	names := slices.Sorted(maps.Keys(own))
-	names = append(names, slices.Sorted(maps.Keys(asObject(s.GetExtraBody())))...)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(own)), maps.Keys(asObject(s.GetExtraBody())))
 	for name, set := range map[string]bool{"temperature": s.Temperature != nil, "top_p": s.TopP != nil, "seed": s.Seed != nil} {
 		if set {
 			names = append(names, name)

@@ -41,7 +41,7 @@ func (v visit) embed(name string, texts []string) ([][]float32, error) {
 	if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Unavailable && badNameWords.MatchString(fault.Message) {
 		return nil, refuse(unknownModel, "%s", fault.Message)
 	} else if err != nil {
-		return nil, v.modelFailed(err)
+		return nil, v.modelFailed(name, err)
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()

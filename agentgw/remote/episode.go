@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
+	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/agentgw/model/serve"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
@@ -50,6 +51,7 @@ type episode struct {
 	calls   sync.WaitGroup
 	turn    sync.Mutex                   // held for a tool call
 	memory  atomic.Pointer[serve.Memory] // nil once it is settled
+	refused atomic.Pointer[model.Error]  // by the run's model, if no call has had a reply since
 
 	mu         sync.Mutex
 	task       *agent.Episode
@@ -268,7 +270,7 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	case e.log <- strings.ToValidUTF8(log[max(0, len(log)-maxLog):], ""):
 	default:
 	}
-	switch why := given.InError(req.GetError()); {
+	switch why, refused := given.InError(req.GetError()), e.refused.Load(); {
 	case req.GetHole() != "":
 		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole()))) {
 			e.hangUp()
@@ -278,6 +280,9 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	case e.suspended():
 		// The agent's own limits ran on, so its error may be that we did not answer.
 		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))
+	case refused != nil:
+		// Nothing says whether the agent, our translation or the server is at fault.
+		e.end(nil, fmt.Errorf("the agent failed after the run's model refused its call: %w", refused))
 	default:
 		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why}, nil)
 	}

@@ -206,6 +206,48 @@ func TestAGrantHoldsOnEveryRoute(t *testing.T) {
 	c.wantHTTPS("mine", url+responsesRoute, hello[responsesRoute]+`, "model": "small"}`, http.StatusOK, "Ada")
 	c.wantHTTPS("mine", url+openAIPath+"/embeddings", `{"model": "large", "input": "a"}`, http.StatusForbidden, "not granted")
 	c.wantHTTPS("mine", url+openAIPath+"/embeddings", `{"model": "small", "input": "a"}`, http.StatusOK, "[3,4,1]")
+	for token, want := range map[string]string{
+		"mine":    `"data":[{"created_at":"1970-01-01T00:00:00Z","display_name":"openai/small","id":"openai/small","lifecycle":"active","type":"model"}]`,
+		"unknown": `"type":"authentication_error"},"type":"error"`,
+	} {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url+anthropicPath+"/v1/models", nil)
+		check(t, err)
+		req.Header.Set("X-Api-Key", c.tokens[token])
+		response, err := c.https.Do(req)
+		check(t, err)
+		got, err := io.ReadAll(response.Body)
+		if check(t, errors.Join(err, response.Body.Close())); !strings.Contains(string(got), want) {
+			t.Errorf("with the token %s as its key, the list is %s", token, got)
+		}
+	}
+}
+
+func TestAnAgentIsNotBlamedForTheRunsModel(t *testing.T) {
+	rejected, unknown := &model.Error{Kind: model.Rejected, Message: "no tools"}, &model.Error{Kind: model.Misconfigured, Message: "404: no such model"}
+	for name, tc := range map[string]struct {
+		model  string
+		faults []error
+		scored bool
+	}{
+		"it refuses a call":           {"m", []error{rejected}, false},
+		"it does not exist":           {"m", []error{unknown}, false},
+		"it has answered since":       {"m", []error{rejected, nil}, true},
+		"the agent has named another": {"openai/other", []error{unknown, rejected}, true},
+	} {
+		g, faults := start(t), make(chan error, 1)
+		g.complete = func(context.Context, *model.Request, time.Duration) (*model.Reply, time.Duration, error) {
+			return said("Ada"), 0, <-faults
+		}
+		ep := g.claim(withModel("openai/own"))
+		for _, fault := range tc.faults {
+			faults <- fault
+			g.post(ep.Url+chatRoute, chatWith(tc.model, ""))
+		}
+		g.post(ep.Url+"/answer", `{"error": "exit status 1"}`)
+		if got := <-g.outcomes; (got.err == nil) != tc.scored {
+			t.Errorf("%s: the outcome is %v", name, got)
+		}
+	}
 }
 
 func TestAModelThatStandsInIsSparedTheSettingsThatItRefuses(t *testing.T) {

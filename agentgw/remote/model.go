@@ -51,13 +51,14 @@ func (v visit) callModel(call modelCall) (*vakrav1.Message, error) {
 	began := v.clock.pause()
 	if began >= v.clock.limit {
 		defer v.clock.resume(began)
-		return nil, v.modelFailed(&model.Error{Kind: model.OutOfTime})
+		return nil, v.modelFailed(call.name, &model.Error{Kind: model.OutOfTime})
 	}
 	reply, took, err := v.adapted(call, v.clock.limit-began)
 	defer v.clock.resume(began + took)
 	if err != nil {
-		return nil, v.modelFailed(err)
+		return nil, v.modelFailed(call.name, err)
 	}
+	v.refused.Store(nil)
 	message := proto.CloneOf(reply.Message)
 	message.Usage = reply.Usage
 	nameCalls(message, call.Messages)
@@ -152,13 +153,18 @@ func (e *episode) model(name string) agent.Model {
 	return e.models[name]
 }
 
-// modelFailed ends the episode if err should, and returns the agent's refusal.
-func (e *episode) modelFailed(err error) error {
+// modelFailed ends the episode if err should, and returns the agent's refusal. The agent
+// did not choose the run's model, so it is not blamed for that one's name or its refusals.
+func (e *episode) modelFailed(name string, err error) error {
+	runs := name == e.claim.GetAgent().GetRemote().GetModel()
 	if fault, ok := errors.AsType[*model.Error](err); ok {
 		switch {
 		case fault.Kind == model.Rejected:
+			if runs {
+				e.refused.Store(fault)
+			}
 			return refuse(badRequest, "%s", fault.Message)
-		case fault.Kind == model.Misconfigured && badNameWords.MatchString(fault.Message):
+		case fault.Kind == model.Misconfigured && !runs && badNameWords.MatchString(fault.Message):
 			return refuse(unknownModel, "%s", fault.Message)
 		case fault.Kind == model.ContextOverflow:
 			return refuse(contextOverflow, "%s", fault.Message)
