@@ -49,11 +49,13 @@ func TestEveryRouteIsChargedReplayedAndKept(t *testing.T) {
 	got := readLines[struct {
 		Messages []any
 		Usage    struct {
-			Calls int     `json:"model_calls"`
-			Cost  float64 `json:"cost_usd"`
+			Agent struct {
+				Calls int     `json:"model_calls"`
+				Cost  float64 `json:"cost_usd"`
+			}
 		}
 	}](t, u.path("out", "episodes.jsonl"))
-	if len(got) != 1 || len(got[0].Messages) != 2 || got[0].Usage.Calls != 4 || got[0].Usage.Cost <= 0.031 {
+	if len(got) != 1 || len(got[0].Messages) != 2 || got[0].Usage.Agent.Calls != 4 || got[0].Usage.Agent.Cost <= 0.031 {
 		t.Errorf("episodes = %+v; want three replies at a cent each, and an embedding", got)
 	}
 }

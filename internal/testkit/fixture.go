@@ -6,9 +6,11 @@
 package testkit
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -71,6 +73,18 @@ func Program(t testing.TB, name string) string {
 		missing(t, "needs "+name+" on PATH")
 	}
 	return path
+}
+
+// Python returns the Python that VAKRA_PYTHON names, or else python3, if it has the packages.
+func Python(t testing.TB, packages ...string) string {
+	t.Helper()
+	python := Program(t, cmp.Or(os.Getenv("VAKRA_PYTHON"), "python3"))
+	// To import a framework takes seconds.
+	const find = "import sys, importlib.util; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
+	if exec.Command(python, append([]string{"-c", find}, packages...)...).Run() != nil {
+		missing(t, "needs a Python with "+strings.Join(packages, ", ")+": name one in VAKRA_PYTHON")
+	}
+	return python
 }
 
 func skipIfShort(t testing.TB) {
