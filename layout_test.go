@@ -85,6 +85,7 @@ func objection(pkg, imported string) string {
 		return layers[from].name + " may not import " + layers[to].name
 	case under(pkg, roles...) && under(own, roles...) && !under(own, top):
 		return "the roles meet only in proto"
+	case own == "agentgw/model/serve" && pkg == "agentgw/remote": // the formats that agents speak, whatever the provider
 	case under(own, "agentgw/model/*") && !under(pkg, "agentgw/endpoints", "agentgw/model"):
 		return "only package endpoints knows providers"
 	}
