@@ -12,7 +12,12 @@ CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./a
 COMMANDS := ^Test(ASweepFileReaches|ADryRunEstimates|RejudgingNeeds|ARunStoppedByItsBudget)
 RACE := go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false'
 
-PYTHON := cmd/vakra/testdata/models examples/python internal/suite/upstream/chroma/testdata
+PYTHON := python examples agentgw/remote/testdata cmd/vakra/testdata internal/suite/upstream/chroma/testdata
+# What the Python package needs of the protos. Its protobuf brings the imports, which
+# would change with buf's version.
+STUBS := python/src/vakra/agent.binpb
+MAKE_STUBS := buf build --type vakra.v1.AgentService --exclude-source-info --output - | \
+	buf build - --exclude-imports --as-file-descriptor-set --output
 
 .PHONY: build release test race real-models lint generate release-protos check-generated
 
@@ -51,13 +56,14 @@ lint:
 	golangci-lint run
 	ruff check --no-cache $(PYTHON)
 	ruff format --no-cache --check $(PYTHON)
-	mypy --strict --cache-dir=/dev/null examples/python
+	mypy --strict --cache-dir=/dev/null python/src examples/python
 	buf lint
 	buf breaking --against .ci/released.binpb
 	buf format --diff --exit-code
 
 generate:
 	buf generate
+	$(MAKE_STUBS) $(STUBS)
 	go test ./cmd/vakra -run TestTheCommandReference -rewrite-reference
 
 release-protos:
@@ -65,4 +71,5 @@ release-protos:
 
 check-generated:
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && buf generate --output "$$fresh" && \
-		diff -r -x '*.proto' "$$fresh/proto" proto || { echo "the generated Go is stale: run make generate" >&2; exit 1; }
+		$(MAKE_STUBS) "$$fresh/stubs.binpb" && cmp "$$fresh/stubs.binpb" $(STUBS) && \
+		diff -r -x '*.proto' "$$fresh/proto" proto || { echo "the generated code is stale: run make generate" >&2; exit 1; }
