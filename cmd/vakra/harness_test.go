@@ -67,6 +67,13 @@ type process struct {
 
 func (u *user) start(args ...string) *process { return startProcess(u.t, u.command(args...)) }
 
+// startProgram starts some other program as the user.
+func (u *user) startProgram(command ...string) *process {
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir, cmd.Env = u.dir, u.env
+	return startProcess(u.t, cmd)
+}
+
 func startProcess(t *testing.T, cmd *exec.Cmd) *process {
 	t.Helper()
 	p := &process{t: t, cmd: cmd, exited: make(chan struct{})}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -34,57 +33,26 @@ func goExample(t *testing.T) []string {
 	return []string{program}
 }
 
-func pythonExample(script, modules string) func(*testing.T) []string {
-	return func(t *testing.T) []string {
-		python := testkit.Program(t, cmp.Or(os.Getenv("VAKRA_PYTHON"), "python3"))
-		if out, err := exec.Command(python, "-c", "import "+modules).CombinedOutput(); err != nil {
-			why := fmt.Sprintf("needs a Python with %s; name one in VAKRA_PYTHON\n%s", modules, out)
-			if os.Getenv("VAKRA_REQUIRE_FIXTURES") != "" {
-				t.Fatal(why)
-			}
-			t.Skip(why)
+func TestTheGoExamplePlaysEveryCapabilityAndFailsAtAWrongPort(t *testing.T) {
+	program, u := goExample(t), newUser(t)
+	run, address := startRemoteRun(u, "--limit", "4")
+	u.startProgram(append(program, address, "mine")...).wait(0)
+	run.wait(0)
+	astray := u.startProgram(append(program, closedPort(t), "mine")...)
+	astray.wait(1)
+	mustContain(t, &astray.stderr, "cannot connect")
+	played, worked := map[int]int{}, map[int]bool{}
+	for _, e := range u.episodes("out") {
+		if e.Status != "answered" || e.Score == nil || len(e.Calls) == 0 || len(e.Faults) > 0 {
+			t.Fatalf("episode = %+v; want it answered after a call, and scored", e)
 		}
-		return []string{python, filepath.Join(testkit.Root(t), "examples", "python", script)}
+		played[e.Capability]++
+		worked[e.Capability] = worked[e.Capability] || e.Calls[0].OK
 	}
-}
-
-// examples give the command line of each example agent.
-var examples = map[string]func(*testing.T) []string{
-	"Go":          goExample,
-	"Python gRPC": pythonExample("grpc_agent.py", "grpc, grpc_tools"),
-	"Python MCP":  pythonExample("mcp_agent.py", "mcp"),
-}
-
-func TestExampleAgentsPlayEveryCapabilityAndFailAtAWrongPort(t *testing.T) {
-	for name, example := range examples {
-		t.Run(name, func(t *testing.T) {
-			program, u := example(t), newUser(t)
-			run, address := startRemoteRun(u, "--limit", "4")
-			startAgent := func() *process {
-				cmd := exec.Command(program[0], append(program[1:], address, "mine")...)
-				cmd.Env = u.env
-				return startProcess(t, cmd)
-			}
-			startAgent().wait(0)
-			run.wait(0)
-			address = closedPort(t)
-			astray := startAgent()
-			astray.wait(1)
-			mustContain(t, &astray.stderr, "cannot connect")
-			played, worked := map[int]int{}, map[int]bool{}
-			for _, e := range u.episodes("out") {
-				if e.Status != "answered" || e.Score == nil || len(e.Calls) == 0 || len(e.Faults) > 0 {
-					t.Fatalf("episode = %+v; want it answered after a call, and scored", e)
-				}
-				played[e.Capability]++
-				worked[e.Capability] = worked[e.Capability] || e.Calls[0].OK
-			}
-			for capability := 1; capability <= 4; capability++ {
-				if played[capability] != 4 || !worked[capability] {
-					t.Errorf("capability %d: %d episodes, and a good call: %v", capability, played[capability], worked[capability])
-				}
-			}
-		})
+	for capability := 1; capability <= 4; capability++ {
+		if played[capability] != 4 || !worked[capability] {
+			t.Errorf("capability %d: %d episodes, and a good call: %v", capability, played[capability], worked[capability])
+		}
 	}
 }
 
@@ -99,10 +67,14 @@ func closedPort(t *testing.T) string {
 }
 
 func TestExamplesAreShort(t *testing.T) {
-	for _, name := range []string{"go/main.go", "python/grpc_agent.py", "python/mcp_agent.py"} {
+	limits := map[string]int{"go/main.go": 60}
+	for _, name := range pythonExamples {
+		limits["python/"+name+"_agent.py"] = 30
+	}
+	for name, limit := range limits {
 		source, err := os.ReadFile(filepath.Join(testkit.Root(t), "examples", name))
-		if lines := strings.Count(string(source), "\n"); err != nil || lines >= 60 {
-			t.Errorf("%s has %d lines, %v; want under 60", name, lines, err)
+		if lines := strings.Count(string(source), "\n"); err != nil || lines >= limit {
+			t.Errorf("%s has %d lines, %v; want under %d", name, lines, err, limit)
 		}
 	}
 }

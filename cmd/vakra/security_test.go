@@ -81,19 +81,23 @@ func TestASecuredCluster(t *testing.T) {
 		mustContain(t, &refused.stderr, "is an agent's")
 	})
 
+	examples := map[string]func(*testing.T) []string{"Go": goExample}
+	for _, name := range pythonExamples {
+		examples[name] = func(t *testing.T) []string { return append(pythonExample(t, name), "--model", "openai/careful") }
+	}
 	for name, example := range examples {
 		t.Run("is played by the example in "+name, func(t *testing.T) {
-			program, out := example(t), strings.ReplaceAll(name, " ", "-")
+			program, out := example(t), name
 			play := func(token string, code int) *process {
-				cmd := exec.Command(program[0], append(program[1:], agents, "mine")...)
-				cmd.Dir, cmd.Env = u.dir, u.with("VAKRA_TLS_CA=secrets/ca.crt", "VAKRA_TOKEN="+token).env
-				p := startProcess(t, cmd)
+				p := as(t, u).with("VAKRA_TLS_CA=secrets/ca.crt", "VAKRA_TOKEN="+token).startProgram(append(program, agents, "mine")...)
 				p.wait(code)
 				return p
 			}
 			run := []string{"run", "--cluster", c.address, "--agent", "remote:mine", "--capability", "2", "--domain", "ferry_line", "--limit", "2", "--name", out}
 			as(t, operator).run(0, append(run, "--detach")...)
-			mustContain(t, &play(string(operatorToken), 1).stderr, "is an operator's, and plays no episodes")
+			if name == "Go" { // the Python package's own tests have its refusals
+				mustContain(t, &play(string(operatorToken), 1).stderr, "is an operator's, and plays no episodes")
+			}
 			play(agentToken, 0)
 			as(t, operator).run(0, append(run, "--out", out)...)
 			if got := u.episodes(out); len(got) != 2 || got[0].Status != "answered" || len(got[0].Calls) != 1 {
