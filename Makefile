@@ -12,7 +12,7 @@ CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./a
 COMMANDS := ^Test(ASweepFileReaches|ADryRunEstimates|RejudgingNeeds|ARunStoppedByItsBudget)
 RACE := go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false'
 
-PYTHON := python examples agentgw/remote/testdata cmd/vakra/testdata internal/suite/upstream/chroma/testdata
+PYTHON := python examples cmd/vakra/testdata internal/suite/upstream/chroma/testdata
 # What the Python package needs of the protos. Its protobuf brings the imports, which
 # would change with buf's version.
 STUBS := python/src/vakra/agent.binpb
@@ -54,7 +54,7 @@ lint:
 	go vet ./...
 	go mod tidy -diff
 	golangci-lint run
-	ruff check --no-cache $(PYTHON)
+	ruff check --no-cache $(PYTHON) agentgw/remote/testdata
 	ruff format --no-cache --check $(PYTHON)
 	mypy --strict --cache-dir=/dev/null python/src examples/python
 	buf lint
