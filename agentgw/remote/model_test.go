@@ -71,7 +71,7 @@ func TestWhoseFaultAModelErrorIs(t *testing.T) {
 		"a rejected body is the agent's":     {model.Rejected, "no", 400, "invalid_request", goesOn},
 		"an unknown provider is the agent's": {model.Misconfigured, "x/m: unknown provider; try openai", 404, "model_not_found", goesOn},
 		"an unknown model is the agent's":    {model.Misconfigured, "openai/m: 404 Not Found: The model `m` does not exist", 404, "model_not_found", goesOn},
-		"a long conversation is the agent's": {model.ContextOverflow, "long", 400, "context_length_exceeded", goesOn},
+		"a long conversation is the agent's": {model.ContextOverflow, "long", 400, "long (context_length_exceeded)", goesOn},
 		"a refused call is the model's":      {model.BadToolCall, "bad", 400, "tool_use_failed", goesOn},
 		"a slow model runs out of time":      {model.OutOfTime, "slow", 410, "timeout", vakrav1.Status_STATUS_TIMEOUT},
 		"a filter is nobody's":               {model.Filtered, "unsafe", 410, "given_back", notScored},

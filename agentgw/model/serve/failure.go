@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"net/http"
+	"strings"
 )
 
 // ContextOverflow is the code by which OpenAI's clients know that a conversation is too long.
@@ -21,6 +22,9 @@ func (f Failure) OpenAI() Object {
 	class := "invalid_request_error"
 	if f.Ours {
 		class = "server_error"
+	}
+	if f.Code == ContextOverflow && !strings.Contains(f.Message, f.Code) {
+		f.Message += " (" + f.Code + ")" // LangChain looks for it in the message
 	}
 	return Object{"error": Object{"message": f.Message, "type": class, "code": f.Code, "param": nil}}
 }

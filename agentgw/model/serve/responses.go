@@ -134,9 +134,10 @@ func (c *Call) addItem(item fields) error {
 	case "reasoning":
 		c.sign(cmp.Or(item.text("encrypted_content"), strings.TrimPrefix(item.text("id"), "rs_")))
 	case functionCall, customCall, searchCall:
-		if kind == customCall {
+		switch kind {
+		case customCall:
 			call.Arguments = `{"input":` + string(wire.Quote(item.text("input"))) + "}"
-		} else if kind == searchCall {
+		case searchCall:
 			call.Name = searchTool
 		}
 		m := c.reply()

@@ -101,7 +101,9 @@ def messages_loop(model: str, stream: bool, whole: bool) -> None:
         if reply.stop_reason != "tool_use":
             break
         assert [block.type for block in reply.content] == ["thinking", "text", "tool_use", "tool_use"], reply
-        results = [{"type": "tool_result", "tool_use_id": c.id, "content": str(c.input["n"])} for c in reply.content[2:]]
+        results = [
+            {"type": "tool_result", "tool_use_id": c.id, "content": str(c.input["n"])} for c in reply.content[2:]
+        ]
         messages += [{"role": "assistant", "content": reply.content[not whole :]}, {"role": "user", "content": results}]
     usage = (reply.usage.input_tokens, reply.usage.output_tokens)
     assert (reply.content[-1].text, reply.stop_reason, usage) == (SEEN, "end_turn", (100, 10)), reply
@@ -134,7 +136,9 @@ class Person(pydantic.BaseModel):
 
 def structured(model: str) -> None:
     ask, ada = [user("As JSON.")], Person(name="Ada")
-    assert gpt.chat.completions.parse(model=model, messages=ask, response_format=Person).choices[0].message.parsed == ada
+    assert (
+        gpt.chat.completions.parse(model=model, messages=ask, response_format=Person).choices[0].message.parsed == ada
+    )
     assert gpt.responses.parse(model=model, input=ask, text_format=Person).output_parsed == ada
     assert claude.messages.parse(model=model, messages=ask, output_format=Person, max_tokens=99).parsed_output == ada
 
@@ -144,8 +148,13 @@ def the_rest() -> None:
     assert (gpt.models.retrieve("a/b").id, claude.models.retrieve("c").id) == ("openai/a/b", "anthropic/c")
     assert claude.messages.count_tokens(model="c", messages=[user("word" * 50)]).input_tokens == 50
     assert gpt.responses.input_tokens.count(model="c", input="word" * 50).input_tokens == 50
-    lenient = openai.OpenAI(base_url=sys.argv[1], api_key="any")  # whose types have no place for the base64 that it asks for
-    assert [e.embedding for e in lenient.embeddings.create(model="small", input=["a", "bc"]).data] == [[3, 4, 1], [3, 4, 2]]
+    lenient = openai.OpenAI(
+        base_url=sys.argv[1], api_key="any"
+    )  # whose types have no place for the base64 that it asks for
+    assert [e.embedding for e in lenient.embeddings.create(model="small", input=["a", "bc"]).data] == [
+        [3, 4, 1],
+        [3, 4, 2],
+    ]
     short = gpt.embeddings.create(model="small", input="a", dimensions=2, encoding_format="float")
     assert short.data[0].embedding == [0.6, 0.8]
     refused(openai.NotFoundError, "model_not_found", gpt.embeddings.create, model="none", input="a")
