@@ -76,6 +76,7 @@ def _parser(names_agent: bool) -> argparse.ArgumentParser:
         metavar="SECONDS",
         help=f"how long to wait for a gateway that is away (default {PATIENCE:g})",
     )
+    add("--forever", action="store_true", help="wait for further runs, as a pod should")
     add("--insecure", action="store_true", help="send a token beyond loopback without TLS")
     return parser
 

@@ -30,6 +30,7 @@ CONCURRENCY = 8
 MAX_CONCURRENCY = 4096  # each episode takes three threads
 PATIENCE = 120.0
 _RETRY_SECONDS = 0.25
+_IDLE_SECONDS = 1.0
 _REFUSALS = (
     grpc.StatusCode.UNAUTHENTICATED,
     grpc.StatusCode.PERMISSION_DENIED,
@@ -45,6 +46,7 @@ class Options(TypedDict, total=False):
     model: str
     run: str
     patience: float
+    forever: bool
     ca: str | os.PathLike[str] | None
     token: str | None
     insecure: bool
@@ -69,6 +71,7 @@ def play(agent: Agent | type, address: str, name: str, **options: "Unpack[Option
         model: `episode.model`, for a run that gives the agent none.
         run: play only this run's episodes.
         patience: seconds to wait for a gateway that is away; 120.
+        forever: wait for further runs, and for the gateway whatever the patience.
         ca, token: in place of VAKRA_TLS_CA and VAKRA_TOKEN.
         insecure: allow a token beyond loopback without TLS.
 
@@ -107,6 +110,7 @@ class _Player:
         model: str = "",
         run: str = "",
         patience: float = PATIENCE,
+        forever: bool = False,
         ca: str | os.PathLike[str] | None = None,
         token: str | None = None,
         insecure: bool = False,
@@ -127,7 +131,7 @@ class _Player:
         self._access = access = find_access(address, ca, token, insecure)
         self._queue, self._run = name.removeprefix("remote:"), run
         self._model, self._loop, self._slots = model, loop, concurrency
-        self._patience = patience
+        self._patience, self._forever = float("inf") if forever else patience, forever
         self._gateway = Gateway(access)
         self._relay = Relay(access) if access.ca or access.token else None
 
@@ -191,6 +195,9 @@ class _Player:
             return error.details() or "the claim failed"
         if reply is None or reply.stopping:
             return "the gateway is stopping"
+        if reply.finished and self._forever:
+            self._no_more.wait(_IDLE_SECONDS)
+            return ""
         if reply.finished:
             self._finished = True
             self._no_more.set()
