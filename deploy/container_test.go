@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
 const anyAddress = "0.0.0.0"
@@ -56,6 +59,9 @@ func (n *node) command(p *running) (*exec.Cmd, error) {
 		temporary = os.DevNull
 	}
 	cmd.Dir, cmd.Env = "/proc", []string{"HOME=/proc/self", "TMPDIR=" + temporary, etcdOnArm}
+	if p.isAgent() { // what its image would have
+		cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "PYTHONPATH="+filepath.Join(testkit.Root(n.t), "python/src"), "PYTHONDONTWRITEBYTECODE=1")
+	}
 	for name, value := range variables {
 		cmd.Env = append(cmd.Env, name+"="+substitute(value))
 	}
@@ -84,7 +90,12 @@ func (n *node) variables(p *running) (map[string]string, error) {
 	}
 	for _, v := range p.container().Env {
 		value := expand(v.Value, variables)
-		if v.ValueFrom != nil {
+		if from := v.ValueFrom; from != nil && from.SecretKeyRef != nil {
+			data, err := n.data("secrets", from.SecretKeyRef.Name)
+			if value = data[from.SecretKeyRef.Key]; value == "" {
+				return nil, errors.Join(fmt.Errorf("%s: the Secret lacks its key", v.Name), err)
+			}
+		} else if from != nil {
 			var ok bool
 			if value, ok = fields[v.ValueFrom.FieldRef.FieldPath]; !ok {
 				return nil, fmt.Errorf("%s: the pod has no field %q", v.Name, v.ValueFrom.FieldRef.FieldPath)

@@ -27,10 +27,12 @@ func TestTheManifestsAgreeWithThemselves(t *testing.T) {
 				p := decode[pod](t, w.Template)
 				t.Run(p.component(), func(t *testing.T) {
 					checkAccess(t, m, p)
-					checkMemory(t, p)
+					if !p.isAgent() { // whose memory is not Go's
+						checkMemory(t, p)
+					}
 					checkDisk(t, w, p)
 					checkDrain(t, p)
-					if p.component() != "sweep" {
+					if p.component() != "sweep" && !p.isAgent() {
 						checkPorts(t, p)
 					}
 				})
@@ -59,7 +61,7 @@ func checkSelectors(t *testing.T, m manifests) {
 	}
 	budgets := specs[struct{ Selector selector }](m, "PodDisruptionBudget")
 	for component, p := range pods {
-		if component == "sweep" {
+		if component == "sweep" || p.isAgent() {
 			continue
 		}
 		picks("the disruption budget", component, budgets[component].Selector)
@@ -92,15 +94,22 @@ func checkAccess(t *testing.T, m manifests, p pod) {
 			configMaps = append(configMaps, from.ConfigMapRef.Name)
 		}
 	}
+	for _, v := range p.container().Env {
+		if v.ValueFrom != nil && v.ValueFrom.SecretKeyRef != nil {
+			secrets = append(secrets, v.ValueFrom.SecretKeyRef.Name)
+		}
+	}
 	slices.Sort(secrets)
 	want := map[string][]string{
-		"etcd":        {"etcd-tls"},
-		"coordinator": {"bucket", "coordinator-tls", "tokens"},
-		"executor":    {"executor-tls"},
-		"gateway":     {"gateway-tls", "providers", "tokens"},
-		"sweep":       {"bucket", "operator"},
+		"etcd":          {"etcd-tls"},
+		"coordinator":   {"bucket", "coordinator-tls", "tokens"},
+		"executor":      {"executor-tls"},
+		"gateway":       {"gateway-tls", "providers", "tokens"},
+		"sweep":         {"bucket", "operator"},
+		"command-agent": {"command-agent"},
+		"python-agent":  {"python-agent"},
 	}[p.component()]
-	if !slices.Equal(secrets, want) {
+	if !slices.Equal(slices.Compact(secrets), want) {
 		t.Errorf("secrets = %v; want %v", secrets, want)
 	}
 	for _, name := range configMaps {

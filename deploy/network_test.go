@@ -16,7 +16,7 @@ var links = []string{
 	"coordinator etcd 2379", "coordinator coordinator 7400", "coordinator gateway 7400",
 	"executor etcd 2379", "executor coordinator 7400", "executor gateway 7400",
 	"gateway etcd 2379", "gateway coordinator 7400", "gateway executor 7400", "gateway gateway 7400",
-	"sweep coordinator 7400",
+	"sweep coordinator 7400", "command-agent gateway 7300", "python-agent gateway 7300",
 
 	"coordinator * 443", "coordinator bucket *", "sweep * 443", "sweep bucket *", "gateway * 443", "gateway models *",
 	"operators coordinator 7400", "agents gateway 7300", "* dns 53",

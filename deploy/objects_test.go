@@ -53,7 +53,10 @@ type container struct {
 	Command, Args []string
 	Env           []struct {
 		Name, Value string
-		ValueFrom   *struct{ FieldRef struct{ FieldPath string } }
+		ValueFrom   *struct {
+			FieldRef     struct{ FieldPath string }
+			SecretKeyRef *struct{ Name, Key string }
+		}
 	}
 	EnvFrom []struct{ ConfigMapRef, SecretRef *reference }
 	Ports   []struct {
@@ -92,9 +95,9 @@ type probe struct {
 }
 
 type service struct {
-	ClusterIP string
-	Selector  labels
-	Ports     []struct {
+	ClusterIP, SessionAffinity string
+	Selector                   labels
+	Ports                      []struct {
 		Port       int
 		TargetPort any
 	}
@@ -126,6 +129,8 @@ func (s selector) matches(have labels) bool {
 }
 
 func (p pod) component() string { return p.Metadata.Labels[componentLabel] }
+
+func (p pod) isAgent() bool { return strings.HasSuffix(p.component(), "-agent") }
 
 func (p pod) container() container { return p.Spec.Containers[0] }
 
@@ -205,13 +210,16 @@ func everyBuild(t *testing.T) map[string]string {
 	for _, dir := range overlays {
 		builds[filepath.Base(dir)] = dir
 	}
+	withBase := func(rest string) string {
+		site := newSite(t)
+		must(t, writeFile(filepath.Join(site, "mine/kustomization.yaml"), []byte("resources:\n- ../deploy/k8s/base\n"+rest+"\n"), 0o644))
+		return filepath.Join(site, "mine")
+	}
+	builds["agents"] = withBase("- ../deploy/k8s/overlays/agents") // it joins a cluster
 	components, err := filepath.Glob("k8s/components/*")
 	must(t, err)
 	for _, dir := range components {
-		site := newSite(t)
-		must(t, writeFile(filepath.Join(site, "mine/kustomization.yaml"),
-			[]byte("resources: [../deploy/k8s/base]\ncomponents: [../deploy/"+dir+"]\n"), 0o644))
-		builds[filepath.Base(dir)] = filepath.Join(site, "mine")
+		builds[filepath.Base(dir)] = withBase("components: [../deploy/" + dir + "]")
 	}
 	return builds
 }

@@ -11,10 +11,11 @@ import (
 	"github.com/vakra-cluster/vakra/internal/testkit"
 )
 
-// newSite returns a folder like the top of a checkout, with a copy of the manifests.
+// newSite returns a folder like the top of a checkout, with a copy of the manifests and the examples.
 func newSite(t *testing.T) string {
 	dir := t.TempDir()
 	must(t, os.CopyFS(filepath.Join(dir, "deploy/k8s"), os.DirFS("k8s")))
+	must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 	return dir
 }
 

@@ -52,7 +52,7 @@ func checkDisk(t *testing.T, w workload, p pod) {
 
 // checkDrain wants a role to have stopped before it is killed.
 func checkDrain(t *testing.T, p pod) {
-	if !slices.Contains([]string{"coordinator", "executor", "gateway"}, p.component()) {
+	if !slices.Contains([]string{"coordinator", "executor", "gateway", "command-agent"}, p.component()) {
 		return
 	}
 	drain, err := time.ParseDuration(p.container().flag("drain"))

@@ -34,6 +34,7 @@ func TestTheGuideLeadsToFinishedSweeps(t *testing.T) {
 	w.wantHeadsClosed()
 	w.nightly()
 	w.spentBudget()
+	w.agents()
 
 	seen := connections()
 	for _, link := range seen {
@@ -118,8 +119,9 @@ func (w *world) wantQueueDepth() {
 // restartEverything replaces every pod, so that no coordinator has seen the run.
 func (w *world) restartEverything() {
 	old := w.node.taken()
-	// The new pods also get an agent's token, the prices that a budget needs, and the live page.
+	// The new pods also get the agents' tokens, the prices that a budget needs, and the live page.
 	w.reader.follow("Remote agents")
+	w.reader.follow("Agents as pods")
 	w.reader.run(`
 		echo 'endpoints: {openai: {price: {input: 2, output: 8}}}' > mine/endpoints.yaml
 		printf '  - {name: endpoints, behavior: replace, files: [endpoints.yaml], options: {disableNameSuffixHash: true}}\n' >> mine/kustomization.yaml
@@ -201,4 +203,26 @@ func (w *world) spentBudget() {
 	w.api.kubectl("create", "job", "try-1", "--from=cronjob/nightly")
 	w.wantEnd("try-1", "Failed PodFailurePolicy", 3)
 	w.written("try-1", "summary.json")
+}
+
+// agents has the pods of both kinds play two runs, the second after they had nothing left.
+func (w *world) agents() {
+	w.reader.follow("Start the agents")
+	for _, run := range []string{"pods-1", "pods-2"} {
+		w.operate("vakra run --agent remote:command,remote:python --agent-model openai/gpt-6.2-sol --domain ferry_line --limit 1 --out " + run)
+		episodes, err := os.ReadFile(filepath.Join(w.reader.dir, run, "episodes.jsonl"))
+		must(w.t, err)
+		tally := map[string]int{}
+		for line := range bytes.Lines(episodes) {
+			e := decode[struct{ Agent, Answer string }](w.t, line)
+			tally[e.Agent+": "+e.Answer]++
+		}
+		if tally["remote:command: I do not know."] != 4 || tally["remote:python: I do not know."] != 4 {
+			w.t.Errorf("%s has the answers %v; want the model's, four times from each agent", run, tally)
+		}
+	}
+	w.api.kubectl("delete", "deployment", "command-agent", "python-agent")
+	await(w.t, "the end of the agents' pods", func() bool {
+		return !slices.ContainsFunc(w.node.taken(), func(p *running) bool { return p.isAgent() && !p.process.Load().ended() })
+	})
 }

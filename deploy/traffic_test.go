@@ -16,7 +16,7 @@ import (
 )
 
 // serve stands in for kube-proxy: connections to a Service's address go to its
-// ready pods in turn.
+// ready pods in turn. All clients have one address, so with affinity they stay with one pod.
 func (n *node) serve(name string) {
 	var o object
 	must(n.t, n.api.call(http.MethodGet, namespace+"/services/"+name, nil, &o))
@@ -26,6 +26,7 @@ func (n *node) serve(name string) {
 		must(n.t, err)
 		n.t.Cleanup(func() { _ = listener.Close() })
 		go func() {
+			var p *running
 			for turn := 0; ; turn++ {
 				client, err := listener.Accept()
 				if err != nil {
@@ -38,7 +39,9 @@ func (n *node) serve(name string) {
 					_ = client.Close()
 					continue
 				}
-				p := ready[turn%len(ready)]
+				if s.SessionAffinity != "ClientIP" || !slices.Contains(ready, p) {
+					p = ready[turn%len(ready)]
+				}
 				go splice(client, fmt.Sprintf("%s:%d", p.ip, p.container().port(port.TargetPort)))
 			}
 		}()
@@ -115,7 +118,9 @@ func (n *node) dialled(outside map[string]string) (found []string, err error) {
 		if !ok {
 			server = outside[to.String()]
 		}
-		if server == "" {
+		if server == "" && p.isAgent() && to.Addr().String() == "127.0.0.1" { // its own proxy, within the pod
+			continue
+		} else if server == "" {
 			server = to.Addr().String()
 		}
 		found = append(found, fmt.Sprint(p.component(), " ", server, " ", to.Port()))

@@ -44,13 +44,19 @@ func newWorld(t *testing.T) *world {
 		t.Skip("needs Linux, where all of 127.0.0.0/8 is loopback")
 	}
 	testkit.Program(t, "kube-controller-manager")
+	testkit.Program(t, "curl")
+	testkit.Program(t, "jq")
+	python := testkit.Python(t, "grpc", "anthropic")
 	etcd := render(t, "k8s/base").pods()["etcd"].container().Image
 	w := &world{t: t, store: s3test.Start(t), api: startAPIServer(t), lifted: make(chan struct{})}
 	w.api.startControllers()
 	w.bucket = strings.TrimPrefix(w.store.Bucket(t), "s3://")
 	w.model = fakemodel.Start(t, w.respond)
 	binary := build(t, version)
-	w.node = startNode(t, w.api, map[string]string{image + ":" + version: binary, etcd + " etcd": testkit.Program(t, "etcd")})
+	w.node = startNode(t, w.api, map[string]string{
+		image + ":" + version: binary, etcd + " etcd": testkit.Program(t, "etcd"),
+		image + "-command:" + version + " vakra": binary, image + "-python:" + version + " python": python,
+	})
 	// The guide's first block has the reader fill these in.
 	w.reader = &reader{t: t, dir: newSite(t), names: strings.NewReplacer(w.node.names()...), env: slices.Concat(w.api.env(), w.store.Env(), []string{
 		"IMAGE=" + image, "VERSION=" + version, "BUCKET=" + w.bucket, "OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + w.model.URL,
