@@ -67,7 +67,7 @@ func closedPort(t *testing.T) string {
 }
 
 func TestExamplesAreShort(t *testing.T) {
-	limits := map[string]int{"go/main.go": 60}
+	limits := map[string]int{"go/main.go": 60, "command/agent.sh": 30}
 	for _, name := range pythonExamples {
 		limits["python/"+name+"_agent.py"] = 30
 	}

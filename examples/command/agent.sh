@@ -2,6 +2,8 @@
 # A ReAct loop in curl and jq, which plays as the built-in one does:
 #   vakra run --agent exec:examples/command/agent.sh --agent-model PROVIDER/NAME
 set -eu
+# 127 stops the run unscored, where a failure would count against the model.
+hash curl jq && [ -n "$VAKRA_MODEL" ] || { echo "this needs curl, jq and --agent-model" >&2; exit 127; }
 post() { curl -sS --fail-with-body -H 'Content-Type: application/json' -H 'Accept: application/json, text/event-stream' --data-binary @- "$@"; }
 mcp() { jq -c --arg method "$1" '{jsonrpc: "2.0", id: 1, method: $method, params: .}' | post "$VAKRA_MCP_URL"; }
 say() { printf '%s\n' "$@"; }
