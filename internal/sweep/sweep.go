@@ -211,14 +211,16 @@ func (s *sweep) drive(life, user context.Context, c *runclient.Client, agentsAt 
 		if s.options.Detach {
 			return nil
 		}
-		if s.options.Cluster != "" {
+		if s.options.Cluster != "" && len(s.runners) > 0 {
+			s.display.Note("The cluster knows it as " + name + "; its exec: agents play only while this command runs")
+		} else if s.options.Cluster != "" {
 			s.display.Note("The cluster knows it as " + name + ", and goes on with it if this command is lost")
 		}
 		if agentsAt != "" && slices.ContainsFunc(s.spec.GetAgents(), joins) {
 			s.display.Note("Remote agents connect to " + agentsAt)
 		}
 		for _, agent := range s.spec.GetAgents() {
-			if queue := agent.GetRemote().GetQueue(); queue != "" {
+			if queue := agent.GetRemote().GetQueue(); joins(agent) {
 				s.display.Await(agent.GetName(), fmt.Sprintf("vakra agent %s %s -- COMMAND\npython -m vakra %[1]s %[2]s MODULE:FUNCTION", cmp.Or(agentsAt, "GATEWAY"), queue))
 			}
 		}
