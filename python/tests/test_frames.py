@@ -30,6 +30,7 @@ def test_a_hole_is_missing_and_not_zero(start: Start) -> None:
     scores = vakra.read_scores(run.out)
     overall = scores[scores.capability.isna()].set_index("agent")
     assert len(scores) == 6 and overall.score["gold"] == 1
+    assert scores.strict.dtype == frame["usage.agent.cost_usd"].dtype == "Float64"
     assert overall.complete.to_dict() == {"gold": True, "remote:mine": False}
     assert overall["score_bounds.upper"]["remote:mine"] > 0
     assert overall["coverage.infra_errors"]["remote:mine"] == 1

@@ -23,6 +23,8 @@ def main(agent: Agent | type | None = None) -> NoReturn:
     SetupError, and with 130 after Ctrl-C.
     """
     options = vars(_parser(names_agent=agent is None).parse_args())
+    # gRPC's handlers would run, and complain, in each process that an agent forks.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     try:
         if agent is None:
             agent = load(options.pop("agent"))

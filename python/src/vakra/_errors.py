@@ -1,5 +1,6 @@
 """The package's exceptions, and whose fault any exception is."""
 
+import asyncio
 import errno
 import re
 from collections.abc import Iterator
@@ -17,10 +18,10 @@ class SetupError(Exception):
     raises it, and the episodes in play are given back."""
 
 
-class EpisodeOver(BaseException):
+class EpisodeOver(asyncio.CancelledError):
     """The episode has ended or is no longer ours, so the agent should stop.
 
-    It is no Exception, since frameworks show those to their model and go on.
+    It is a cancellation, since frameworks show an Exception to their model and go on.
     """
 
 

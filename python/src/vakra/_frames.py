@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,9 @@ _FORMAT = 1
 _BULKY = ("calls", "messages", "history", "opening", "gold.steps", "log")
 # These hold the agent's or the task's own keys, which would each become a column.
 _WHOLE = ("opening", "gold.answer")
+# JSON writes 1.0 as 1, so these names say which columns are not whole numbers.
+_EPISODE_FLOATS = re.compile(r".*_(s|usd)")
+_SCORE_FLOATS = re.compile(r"(score|strict|exact_match).*|.*_usd")
 
 
 def read_episodes(out: str | os.PathLike[str], *, transcripts: bool = False) -> "pandas.DataFrame":
@@ -29,8 +33,8 @@ def read_episodes(out: str | os.PathLike[str], *, transcripts: bool = False) -> 
             episode = _parse(line, f"{path}:{number}")
             episode["steps"] = len(episode.get("calls") or [])
             rows.append({k: v for k, v in _flat(episode) if transcripts or k not in _BULKY})
-    first = ("agent", "task", "capability", "domain", "epoch", "status")
-    return _frame(rows, first, numbers=("score", "strict"))
+    first = ("agent", "task", "capability", "domain", "epoch", "status", "score", "strict")
+    return _frame(rows, first, _EPISODE_FLOATS)
 
 
 def read_scores(out: str | os.PathLike[str]) -> "pandas.DataFrame":
@@ -50,7 +54,7 @@ def read_scores(out: str | os.PathLike[str]) -> "pandas.DataFrame":
                 row |= {f"{name}_bounds.{end}": bounds.get(end) for end in ("lower", "upper")}
             kept = ("complete", "exact_match", "coverage", "usage")
             rows.append(row | dict(_flat({name: figures[name] for name in kept})))
-    return _frame(rows, ("agent", "capability"), numbers=("score", "strict"))
+    return _frame(rows, ("agent", "capability", "score", "strict"), _SCORE_FLOATS)
 
 
 def _summary(out: str | os.PathLike[str]) -> dict[str, Any]:
@@ -87,7 +91,7 @@ def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
 
 
 def _frame(
-    rows: list[dict[str, Any]], first: tuple[str, ...], numbers: tuple[str, ...]
+    rows: list[dict[str, Any]], first: tuple[str, ...], floats: re.Pattern[str]
 ) -> "pandas.DataFrame":
     try:
         import pandas
@@ -96,19 +100,17 @@ def _frame(
             "data frames need pandas; install vakra with the extra [pandas]"
         ) from error
 
-    names = dict.fromkeys([*first, *numbers, *(name for row in rows for name in row)])
+    names = dict.fromkeys([*first, *(name for row in rows for name in row)])
     columns = {}
     for name in names:
         values = [row.get(name) for row in rows]
         kinds = frozenset(type(value) for value in values if value is not None)
-        if (
-            not kinds
-            and any(other.startswith(f"{name}.") for other in names)
-            and name not in numbers
-        ):
-            continue  # an object that is null in some rows, and has columns from the others
-        if not kinds and name in numbers:
+        if floats.fullmatch(name) and kinds <= {int, float}:
             kinds = frozenset([float])
+        elif not kinds and name in ("score", "strict"):
+            kinds = frozenset([int])
+        elif not kinds and any(other.startswith(f"{name}.") for other in names):
+            continue  # an object that is null in some rows, and has columns from the others
         columns[name] = pandas.Series(values, dtype=_DTYPES.get(kinds, "object"))
     return pandas.DataFrame(columns)
 

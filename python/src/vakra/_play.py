@@ -226,7 +226,7 @@ class _Player:
             if self._await_gateway():
                 self._no_more.set()
             else:
-                self._complain(f"claiming again after: {why}")
+                self._complain("claiming again after: %s", why)
 
     def _await_gateway(self) -> str:
         """Return nothing once the gateway answers, or else why it does not."""
@@ -241,12 +241,12 @@ class _Player:
                 )
             if time.monotonic() >= deadline or self._no_more.is_set():
                 break
-            self._complain(f"cannot connect to {self._access.target}; trying for {patience:g} s")
+            self._complain("cannot connect to %s; trying for %g s", self._access.target, patience)
             self._no_more.wait(_RETRY_SECONDS)
         return why
 
-    def _complain(self, complaint: str) -> None:
+    def _complain(self, complaint: str, *details: object) -> None:
         """Say once what every slot and every try would say."""
-        if complaint[:16] != self._complaint[:16]:
-            log.warning("%s", complaint)
+        if complaint != self._complaint:
+            log.warning(complaint, *details)
         self._complaint = complaint

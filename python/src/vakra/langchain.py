@@ -45,10 +45,18 @@ class _Tool(StructuredTool):
 def _tool(tool: Tool, pydantic: bool) -> StructuredTool:
     model = _model(tool) if pydantic else None
 
+    required = tool.schema.get("required") or []
+    defaults = {
+        name: field.default for name, field in (model.model_fields if model else {}).items()
+    }
+
     def given(arguments: dict[str, Any]) -> dict[str, Any]:
-        # A model fills in None for what was left out.
-        required = tool.schema.get("required") or []
-        return {k: v for k, v in arguments.items() if not model or v is not None or k in required}
+        # LangChain fills in a model's defaults, and to a tool that is not always the same.
+        return {
+            name: value
+            for name, value in arguments.items()
+            if not model or name in required or value not in (None, defaults.get(name))
+        }
 
     def call(**arguments: Any) -> str:
         return str(tool(**given(arguments)))
@@ -73,10 +81,9 @@ def _model(tool: Tool) -> type[BaseModel] | None:
             return None
         schema = schema if isinstance(schema, dict) else {}
         kind: Any = _TYPES.get(str(schema.get("type")), object)
-        field: Any = Field(description=schema.get("description"))
+        default: Any = ...
         if name not in (tool.schema.get("required") or []):
-            # The default is the tool's to apply: to send it is not always the same.
-            kind |= None
-            field = Field(default_factory=lambda: None, description=schema.get("description"))
+            kind, default = kind | None, schema.get("default")
+        field = Field(default, description=schema.get("description"))
         fields[name] = (Annotated[kind, WithJsonSchema(schema)], field)
     return create_model(tool.name, **fields)
