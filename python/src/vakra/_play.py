@@ -38,7 +38,7 @@ _REFUSALS = (
     grpc.StatusCode.UNIMPLEMENTED,
 )
 # gRPC gives a certificate that it refuses the same code as a gateway that is down.
-_UNTRUSTED = re.compile("CERTIFICATE_VERIFY_FAILED|Peer name|Hostname Verification")
+_UNTRUSTED = re.compile("(?i)certificate.verify.failed|peer name|hostname verification")
 
 
 class Options(TypedDict, total=False):
