@@ -104,7 +104,7 @@ func (l *leader) plan(asked *vakrav1.RunSpec) (*vakrav1.RunSpec, []*probe, error
 	}
 	var probes []*probe
 	for _, agent := range spec.GetAgents() {
-		if spec.GetJudgeOnly() || allPlayed[agent.GetName()] && spec.GetEpochs() == old.GetEpochs() {
+		if spec.GetJudgeOnly() || allPlayed[agent.GetName()] && !runspec.Grows(old, spec) {
 			continue
 		}
 		allJudged = false

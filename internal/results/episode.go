@@ -55,7 +55,9 @@ type Episode struct {
 	Timing   *Timing   `json:"timing"`
 	Tools    *ToolUse  `json:"tools"`
 	Messages []Message `json:"messages"`
-	Weight   int       `json:"weight"` // how often the task counts in its capability
+	Weight   float64   `json:"weight"` // how often the task counts in its capability
+	// StandsFor is, in a sample, how many selected tasks this one does. Weight includes it.
+	StandsFor float64 `json:"stands_for,omitempty"`
 
 	// HoleCause is nil unless the episode has no result, for a cause such as [HoleReported].
 	HoleCause *string `json:"hole_cause"`

@@ -70,11 +70,13 @@ func Check(spec *vakrav1.RunSpec) error {
 	return cmp.Or(checkFaultedAgents(spec.GetAgents()), checkRepair(spec))
 }
 
+// taskKey names a task within its domain.
+type taskKey struct {
+	capability int32
+	id         string
+}
+
 func checkShards(shards []*vakrav1.Shard) (tasks int, err error) {
-	type taskKey struct {
-		capability int32
-		id         string
-	}
 	domains := map[string]bool{}
 	for _, shard := range shards {
 		if domains[shard.GetDomain()] {

@@ -12,15 +12,15 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// Resume returns the spec of a run that is submitted again. The run may gain
-// agents and epochs, and change its judge, concurrency and budget: none of those alters
-// an episode. Any other change is refused by name, since it would mix results
-// that cannot be compared.
+// Resume returns the spec of a run that is submitted again. The run may gain agents,
+// epochs and, if it is a sample, tasks, and change its judge, concurrency and budget: none
+// of those alters an episode. Any other change is refused by name, since it would mix
+// results that cannot be compared.
 //
 // An agent that is left out stays in the run if allPlayed says it has nothing
 // left to play. Otherwise it would be paid for without having been asked for.
 func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.RunSpec, error) {
-	changes := append(repairChanges(old.GetRepair(), asked.GetRepair()), shardChanges(old.GetShards(), asked.GetShards())...)
+	changes := append(repairChanges(old.GetRepair(), asked.GetRepair()), taskChanges(old, asked)...)
 	if asked.GetSeed() != old.GetSeed() {
 		changes = append(changes, fmt.Sprintf("seed was %d and is now %d", old.GetSeed(), asked.GetSeed()))
 	}
@@ -41,7 +41,7 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 				changes = append(changes, "agent "+was.GetName()+": "+change)
 			}
 			added = slices.Delete(added, i, i+1)
-		} else if !allPlayed[was.GetName()] || asked.GetEpochs() > old.GetEpochs() {
+		} else if !allPlayed[was.GetName()] || Grows(old, asked) {
 			change := "agent " + was.GetName() + " has episodes left to play and is not given"
 			if faults := was.GetToolFaults(); faults != nil {
 				change += "; it has tool-faults " + DescribeToolFaults(faults)
@@ -60,6 +60,56 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 	spec.Now, spec.Id, spec.Agents = old.GetNow(), old.GetId(), slices.Concat(old.GetAgents(), added)
 	return spec, nil
 }
+
+// Grows reports whether the agents of old would have more episodes than they had.
+func Grows(old, asked *vakrav1.RunSpec) bool {
+	was, _ := Tasks(old)
+	is, _ := Tasks(asked)
+	return is > was || asked.GetEpochs() > old.GetEpochs()
+}
+
+// mayGainTasks holds for a run that was asked for as a part of its selection. In any other,
+// more tasks are more likely a forgotten flag, which would be paid for.
+func mayGainTasks(old *vakrav1.RunSpec) bool { return old.GetSample() != nil }
+
+func taskChanges(old, asked *vakrav1.RunSpec) []string {
+	had, of := Tasks(old)
+	has, selected := Tasks(asked)
+	switch was, is := old.GetSample(), asked.GetSample(); {
+	case old.GetFailedIn() != asked.GetFailedIn():
+		return []string{fmt.Sprintf("failed-in was %s and is now %s", cmp.Or(old.GetFailedIn(), "unset"), cmp.Or(asked.GetFailedIn(), "unset"))}
+	case was == nil && is != nil:
+		return []string{fmt.Sprintf("sample was unset, for all %d tasks, and is now %d, but can only grow", had, has)}
+	case was != nil && of != selected:
+		return []string{fmt.Sprintf("the sample was drawn from %d tasks, and now %d are selected (%s)", of, selected, selecting)}
+	case is != nil && was.GetSeed() != is.GetSeed():
+		return []string{fmt.Sprintf("sample-seed was %d and is now %d", was.GetSeed(), is.GetSeed())}
+	case is != nil && has < had:
+		return []string{fmt.Sprintf("sample was %d and is now %d, but can only grow", had, has)}
+	case mayGainTasks(old):
+		return shardChanges(old.GetShards(), within(old.GetShards(), asked.GetShards()))
+	}
+	return shardChanges(old.GetShards(), asked.GetShards())
+}
+
+// within returns old's shards as they are in asked, without the tasks that they have gained.
+func within(old, asked []*vakrav1.Shard) (kept []*vakrav1.Shard) {
+	for _, was := range old {
+		had, shard := map[taskKey]bool{}, &vakrav1.Shard{Domain: was.GetDomain()}
+		for _, task := range was.GetTasks() {
+			had[taskKey{task.GetCapability(), task.GetId()}] = true
+		}
+		if i := slices.IndexFunc(asked, func(s *vakrav1.Shard) bool { return s.GetDomain() == was.GetDomain() }); i >= 0 {
+			shard.Digest, shard.Tasks = asked[i].GetDigest(), slices.DeleteFunc(slices.Clone(asked[i].GetTasks()), func(task *vakrav1.TaskRef) bool {
+				return !had[taskKey{task.GetCapability(), task.GetId()}]
+			})
+		}
+		kept = append(kept, shard)
+	}
+	return kept
+}
+
+const selecting = "--split, --capability, --domain, --task, --limit, --exclude"
 
 func shardChanges(old, asked []*vakrav1.Shard) []string {
 	describe := func(shards []*vakrav1.Shard) (names string) {

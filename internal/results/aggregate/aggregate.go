@@ -94,6 +94,9 @@ func (r *Run) Add(record *vakrav1.EpisodeRecord) (*results.Episode, error) {
 	r.warnings.add(record.GetResult().GetEnding().GetWarnings())
 	e := results.NewEpisode(record, r.plan.tasks[task].hasGold, cmp.Or(r.spec.GetJudge().GetName(), score.RulesName))
 	e.Weight, e.Experiment = r.plan.tasks[task].weight, results.ExperimentOf(r.spec, r.agent())
+	if r.spec.GetSample() != nil {
+		e.StandsFor = r.plan.tasks[task].standsFor
+	}
 	if r.repair != nil {
 		r.repair.add(task, e)
 	}

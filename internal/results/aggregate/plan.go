@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -34,26 +34,20 @@ type plannedTask struct {
 	group
 	hasGold bool
 	// weight is how often the task counts in its capability's figures.
-	weight int
-}
-
-// weightOf follows VAKRA's leaderboard.
-func weightOf(task *vakrav1.TaskRef) int {
-	if task.GetCapability() == suite.MultiTurn && task.GetBothSources() {
-		return 2
-	}
-	return 1
+	weight float64
+	// standsFor is how many of the selected tasks it does. The weight includes it.
+	standsFor float64
 }
 
 func newPlan(spec *vakrav1.RunSpec, epochs int) *plan {
 	p := &plan{epochs: epochs, index: map[taskKey]int{}, leftOut: spec.GetLeftOut()}
-	groups := map[group]bool{}
+	groups, standsFor := map[group]bool{}, runspec.StandsFor(spec)
 	for _, shard := range spec.GetShards() {
 		for _, task := range shard.GetTasks() {
-			g := group{task.GetCapability(), shard.GetDomain()}
+			g, s := group{task.GetCapability(), shard.GetDomain()}, runspec.StratumOf(task)
 			groups[g] = true
 			p.index[taskKey{g, task.GetId()}] = len(p.tasks)
-			p.tasks = append(p.tasks, plannedTask{g, task.GetHasGold(), weightOf(task)})
+			p.tasks = append(p.tasks, plannedTask{g, task.GetHasGold(), float64(s.Weight) * standsFor[s], standsFor[s]})
 		}
 	}
 	p.groups = slices.SortedFunc(maps.Keys(groups), func(a, b group) int {

@@ -91,9 +91,9 @@ func (t *tally) summarize(agent, folder string) results.AgentSummary {
 	byGroup, byCapability := map[group][]goldTask{}, map[int32][]goldTask{}
 	for i, planned := range t.plan.tasks {
 		if planned.hasGold {
-			g := goldTask{stats.Task{Capability: planned.capability, Domain: planned.domain, Weight: float64(planned.weight)}, t.tasks[i]}
+			g := goldTask{stats.Task{Capability: planned.capability, Domain: planned.domain, Weight: planned.weight}, t.tasks[i]}
 			all, byCapability[planned.capability] = append(all, g), append(byCapability[planned.capability], g)
-			g.task.Weight = 1
+			g.task.Weight = planned.standsFor
 			byGroup[planned.group] = append(byGroup[planned.group], g)
 		}
 	}

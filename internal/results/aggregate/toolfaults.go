@@ -135,7 +135,7 @@ func (t *faultTally) effect(clean, faulted *side, points func(outcome) uint8) *r
 		is, hasFaulted := mean(faulted, i)
 		if hasClean && hasFaulted {
 			with := func(value float64) stats.Task {
-				return stats.Task{Capability: task.capability, Domain: task.domain, Weight: float64(task.weight), Value: value}
+				return stats.Task{Capability: task.capability, Domain: task.domain, Weight: task.weight, Value: value}
 			}
 			before, after, changes = append(before, with(was)), append(after, with(is)), append(changes, with(is-was))
 		}

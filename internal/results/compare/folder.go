@@ -25,7 +25,7 @@ type folder struct {
 
 type task struct {
 	results.Task
-	weight int
+	weight float64
 }
 
 // tally counts a task's epochs.

@@ -96,7 +96,7 @@ func (f Flip) change() float64 { return f.New.share() - f.Base.share() }
 // paired is a task that both sides scored.
 type paired struct {
 	Flip
-	weight int
+	weight float64
 }
 
 func newPair(base, next *folder, m match, metrics []string) Pair {
@@ -186,7 +186,7 @@ func newSide(f *folder, agent *results.AgentSummary, paired int) Side {
 func sampleOf(tasks []paired, value func(Flip) float64) []stats.Task {
 	sample := make([]stats.Task, len(tasks))
 	for i, t := range tasks {
-		sample[i] = stats.Task{Capability: int32(t.Capability), Domain: t.Domain, Weight: float64(t.weight), Value: value(t.Flip)}
+		sample[i] = stats.Task{Capability: int32(t.Capability), Domain: t.Domain, Weight: t.weight, Value: value(t.Flip)}
 	}
 	return sample
 }

@@ -170,7 +170,11 @@ type RunSpec struct {
 	// The selected tasks that cannot be played, and so are in no shard.
 	LeftOut []*LeftOutTask `protobuf:"bytes,40,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	// The tasks that would be selected but for --exclude. They have no reason.
-	Excluded      []*LeftOutTask `protobuf:"bytes,41,rep,name=excluded,proto3" json:"excluded,omitempty"`
+	Excluded []*LeftOutTask `protobuf:"bytes,41,rep,name=excluded,proto3" json:"excluded,omitempty"`
+	// If set, the shards have only a sample of the selected tasks.
+	Sample *Sample `protobuf:"bytes,50,opt,name=sample,proto3" json:"sample,omitempty"`
+	// If set, the name of the run whose failures are this one's tasks.
+	FailedIn      string `protobuf:"bytes,51,opt,name=failed_in,json=failedIn,proto3" json:"failed_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -317,6 +321,143 @@ func (x *RunSpec) GetExcluded() []*LeftOutTask {
 	return nil
 }
 
+func (x *RunSpec) GetSample() *Sample {
+	if x != nil {
+		return x.Sample
+	}
+	return nil
+}
+
+func (x *RunSpec) GetFailedIn() string {
+	if x != nil {
+		return x.FailedIn
+	}
+	return ""
+}
+
+// Sample says what a run's tasks were drawn from.
+type Sample struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seed          int64                  `protobuf:"varint,1,opt,name=seed,proto3" json:"seed,omitempty"`
+	Strata        []*StratumSize         `protobuf:"bytes,2,rep,name=strata,proto3" json:"strata,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sample) Reset() {
+	*x = Sample{}
+	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sample) ProtoMessage() {}
+
+func (x *Sample) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sample.ProtoReflect.Descriptor instead.
+func (*Sample) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Sample) GetSeed() int64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *Sample) GetStrata() []*StratumSize {
+	if x != nil {
+		return x.Strata
+	}
+	return nil
+}
+
+// StratumSize counts the selected tasks that count alike in a score.
+type StratumSize struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Capability int32                  `protobuf:"varint,1,opt,name=capability,proto3" json:"capability,omitempty"`
+	// How often each counts in its capability.
+	Weight        int32 `protobuf:"varint,2,opt,name=weight,proto3" json:"weight,omitempty"`
+	HasGold       bool  `protobuf:"varint,3,opt,name=has_gold,json=hasGold,proto3" json:"has_gold,omitempty"`
+	Tasks         int32 `protobuf:"varint,4,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StratumSize) Reset() {
+	*x = StratumSize{}
+	mi := &file_vakra_v1_run_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StratumSize) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StratumSize) ProtoMessage() {}
+
+func (x *StratumSize) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_run_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StratumSize.ProtoReflect.Descriptor instead.
+func (*StratumSize) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *StratumSize) GetCapability() int32 {
+	if x != nil {
+		return x.Capability
+	}
+	return 0
+}
+
+func (x *StratumSize) GetWeight() int32 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
+func (x *StratumSize) GetHasGold() bool {
+	if x != nil {
+		return x.HasGold
+	}
+	return false
+}
+
+func (x *StratumSize) GetTasks() int32 {
+	if x != nil {
+		return x.Tasks
+	}
+	return 0
+}
+
 // LeftOutTask names a task that a run does not play.
 type LeftOutTask struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -330,7 +471,7 @@ type LeftOutTask struct {
 
 func (x *LeftOutTask) Reset() {
 	*x = LeftOutTask{}
-	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	mi := &file_vakra_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -342,7 +483,7 @@ func (x *LeftOutTask) String() string {
 func (*LeftOutTask) ProtoMessage() {}
 
 func (x *LeftOutTask) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[1]
+	mi := &file_vakra_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -355,7 +496,7 @@ func (x *LeftOutTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeftOutTask.ProtoReflect.Descriptor instead.
 func (*LeftOutTask) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *LeftOutTask) GetCapability() int32 {
@@ -401,7 +542,7 @@ type Repair struct {
 
 func (x *Repair) Reset() {
 	*x = Repair{}
-	mi := &file_vakra_v1_run_proto_msgTypes[2]
+	mi := &file_vakra_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -413,7 +554,7 @@ func (x *Repair) String() string {
 func (*Repair) ProtoMessage() {}
 
 func (x *Repair) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[2]
+	mi := &file_vakra_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -426,7 +567,7 @@ func (x *Repair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repair.ProtoReflect.Descriptor instead.
 func (*Repair) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Repair) GetRun() string {
@@ -467,7 +608,7 @@ type RepairedEpisode struct {
 
 func (x *RepairedEpisode) Reset() {
 	*x = RepairedEpisode{}
-	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	mi := &file_vakra_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -479,7 +620,7 @@ func (x *RepairedEpisode) String() string {
 func (*RepairedEpisode) ProtoMessage() {}
 
 func (x *RepairedEpisode) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	mi := &file_vakra_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -492,7 +633,7 @@ func (x *RepairedEpisode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepairedEpisode.ProtoReflect.Descriptor instead.
 func (*RepairedEpisode) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RepairedEpisode) GetKey() *EpisodeKey {
@@ -545,7 +686,7 @@ type ToolFaults struct {
 
 func (x *ToolFaults) Reset() {
 	*x = ToolFaults{}
-	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	mi := &file_vakra_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +698,7 @@ func (x *ToolFaults) String() string {
 func (*ToolFaults) ProtoMessage() {}
 
 func (x *ToolFaults) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	mi := &file_vakra_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +711,7 @@ func (x *ToolFaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolFaults.ProtoReflect.Descriptor instead.
 func (*ToolFaults) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ToolFaults) GetTimeout() float64 {
@@ -623,7 +764,7 @@ type Shard struct {
 
 func (x *Shard) Reset() {
 	*x = Shard{}
-	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	mi := &file_vakra_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -635,7 +776,7 @@ func (x *Shard) String() string {
 func (*Shard) ProtoMessage() {}
 
 func (x *Shard) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	mi := &file_vakra_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -648,7 +789,7 @@ func (x *Shard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shard.ProtoReflect.Descriptor instead.
 func (*Shard) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Shard) GetDomain() string {
@@ -714,7 +855,7 @@ type TaskRef struct {
 
 func (x *TaskRef) Reset() {
 	*x = TaskRef{}
-	mi := &file_vakra_v1_run_proto_msgTypes[6]
+	mi := &file_vakra_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -726,7 +867,7 @@ func (x *TaskRef) String() string {
 func (*TaskRef) ProtoMessage() {}
 
 func (x *TaskRef) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[6]
+	mi := &file_vakra_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -739,7 +880,7 @@ func (x *TaskRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskRef.ProtoReflect.Descriptor instead.
 func (*TaskRef) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TaskRef) GetCapability() int32 {
@@ -794,7 +935,7 @@ type AgentSpec struct {
 
 func (x *AgentSpec) Reset() {
 	*x = AgentSpec{}
-	mi := &file_vakra_v1_run_proto_msgTypes[7]
+	mi := &file_vakra_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -806,7 +947,7 @@ func (x *AgentSpec) String() string {
 func (*AgentSpec) ProtoMessage() {}
 
 func (x *AgentSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[7]
+	mi := &file_vakra_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -819,7 +960,7 @@ func (x *AgentSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentSpec.ProtoReflect.Descriptor instead.
 func (*AgentSpec) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *AgentSpec) GetName() string {
@@ -965,7 +1106,7 @@ type ReactAgent struct {
 
 func (x *ReactAgent) Reset() {
 	*x = ReactAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[8]
+	mi := &file_vakra_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +1118,7 @@ func (x *ReactAgent) String() string {
 func (*ReactAgent) ProtoMessage() {}
 
 func (x *ReactAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[8]
+	mi := &file_vakra_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +1131,7 @@ func (x *ReactAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReactAgent.ProtoReflect.Descriptor instead.
 func (*ReactAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ReactAgent) GetModel() string {
@@ -1093,7 +1234,7 @@ type RemoteAgent struct {
 
 func (x *RemoteAgent) Reset() {
 	*x = RemoteAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[9]
+	mi := &file_vakra_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1105,7 +1246,7 @@ func (x *RemoteAgent) String() string {
 func (*RemoteAgent) ProtoMessage() {}
 
 func (x *RemoteAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[9]
+	mi := &file_vakra_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1118,7 +1259,7 @@ func (x *RemoteAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoteAgent.ProtoReflect.Descriptor instead.
 func (*RemoteAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RemoteAgent) GetQueue() string {
@@ -1179,7 +1320,7 @@ type GoldAgent struct {
 
 func (x *GoldAgent) Reset() {
 	*x = GoldAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[10]
+	mi := &file_vakra_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1332,7 @@ func (x *GoldAgent) String() string {
 func (*GoldAgent) ProtoMessage() {}
 
 func (x *GoldAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[10]
+	mi := &file_vakra_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1345,7 @@ func (x *GoldAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GoldAgent.ProtoReflect.Descriptor instead.
 func (*GoldAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 // LexicalAgent matches words, with no model.
@@ -1216,7 +1357,7 @@ type LexicalAgent struct {
 
 func (x *LexicalAgent) Reset() {
 	*x = LexicalAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[11]
+	mi := &file_vakra_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1369,7 @@ func (x *LexicalAgent) String() string {
 func (*LexicalAgent) ProtoMessage() {}
 
 func (x *LexicalAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[11]
+	mi := &file_vakra_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1382,7 @@ func (x *LexicalAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LexicalAgent.ProtoReflect.Descriptor instead.
 func (*LexicalAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 // PredictionsAgent replays a submission.
@@ -1255,7 +1396,7 @@ type PredictionsAgent struct {
 
 func (x *PredictionsAgent) Reset() {
 	*x = PredictionsAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[12]
+	mi := &file_vakra_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1267,7 +1408,7 @@ func (x *PredictionsAgent) String() string {
 func (*PredictionsAgent) ProtoMessage() {}
 
 func (x *PredictionsAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[12]
+	mi := &file_vakra_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1280,7 +1421,7 @@ func (x *PredictionsAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictionsAgent.ProtoReflect.Descriptor instead.
 func (*PredictionsAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PredictionsAgent) GetScripts() map[string]*File {
@@ -1313,7 +1454,7 @@ type JudgeSpec struct {
 
 func (x *JudgeSpec) Reset() {
 	*x = JudgeSpec{}
-	mi := &file_vakra_v1_run_proto_msgTypes[13]
+	mi := &file_vakra_v1_run_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1325,7 +1466,7 @@ func (x *JudgeSpec) String() string {
 func (*JudgeSpec) ProtoMessage() {}
 
 func (x *JudgeSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[13]
+	mi := &file_vakra_v1_run_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1338,7 +1479,7 @@ func (x *JudgeSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JudgeSpec.ProtoReflect.Descriptor instead.
 func (*JudgeSpec) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *JudgeSpec) GetName() string {
@@ -1398,7 +1539,7 @@ type RunStatus struct {
 
 func (x *RunStatus) Reset() {
 	*x = RunStatus{}
-	mi := &file_vakra_v1_run_proto_msgTypes[14]
+	mi := &file_vakra_v1_run_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1551,7 @@ func (x *RunStatus) String() string {
 func (*RunStatus) ProtoMessage() {}
 
 func (x *RunStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[14]
+	mi := &file_vakra_v1_run_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1564,7 @@ func (x *RunStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStatus.ProtoReflect.Descriptor instead.
 func (*RunStatus) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{14}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *RunStatus) GetState() RunState {
@@ -1482,7 +1623,7 @@ type AgentProgress struct {
 
 func (x *AgentProgress) Reset() {
 	*x = AgentProgress{}
-	mi := &file_vakra_v1_run_proto_msgTypes[15]
+	mi := &file_vakra_v1_run_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1494,7 +1635,7 @@ func (x *AgentProgress) String() string {
 func (*AgentProgress) ProtoMessage() {}
 
 func (x *AgentProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[15]
+	mi := &file_vakra_v1_run_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1507,7 +1648,7 @@ func (x *AgentProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentProgress.ProtoReflect.Descriptor instead.
 func (*AgentProgress) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{15}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AgentProgress) GetAgent() string {
@@ -1598,7 +1739,7 @@ var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xad\x04\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xf4\x04\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1617,7 +1758,19 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"judge_only\x18\r \x01(\bR\tjudgeOnly\x12(\n" +
 	"\x06repair\x18\x0e \x01(\v2\x10.vakra.v1.RepairR\x06repair\x120\n" +
 	"\bleft_out\x18( \x03(\v2\x15.vakra.v1.LeftOutTaskR\aleftOut\x121\n" +
-	"\bexcluded\x18) \x03(\v2\x15.vakra.v1.LeftOutTaskR\bexcluded\"q\n" +
+	"\bexcluded\x18) \x03(\v2\x15.vakra.v1.LeftOutTaskR\bexcluded\x12(\n" +
+	"\x06sample\x182 \x01(\v2\x10.vakra.v1.SampleR\x06sample\x12\x1b\n" +
+	"\tfailed_in\x183 \x01(\tR\bfailedIn\"K\n" +
+	"\x06Sample\x12\x12\n" +
+	"\x04seed\x18\x01 \x01(\x03R\x04seed\x12-\n" +
+	"\x06strata\x18\x02 \x03(\v2\x15.vakra.v1.StratumSizeR\x06strata\"v\n" +
+	"\vStratumSize\x12\x1e\n" +
+	"\n" +
+	"capability\x18\x01 \x01(\x05R\n" +
+	"capability\x12\x16\n" +
+	"\x06weight\x18\x02 \x01(\x05R\x06weight\x12\x19\n" +
+	"\bhas_gold\x18\x03 \x01(\bR\ahasGold\x12\x14\n" +
+	"\x05tasks\x18\x04 \x01(\x05R\x05tasks\"q\n" +
 	"\vLeftOutTask\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\x05R\n" +
@@ -1761,68 +1914,72 @@ func file_vakra_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_vakra_v1_run_proto_goTypes = []any{
 	(Design)(0),                   // 0: vakra.v1.Design
 	(RunState)(0),                 // 1: vakra.v1.RunState
 	(*RunSpec)(nil),               // 2: vakra.v1.RunSpec
-	(*LeftOutTask)(nil),           // 3: vakra.v1.LeftOutTask
-	(*Repair)(nil),                // 4: vakra.v1.Repair
-	(*RepairedEpisode)(nil),       // 5: vakra.v1.RepairedEpisode
-	(*ToolFaults)(nil),            // 6: vakra.v1.ToolFaults
-	(*Shard)(nil),                 // 7: vakra.v1.Shard
-	(*TaskRef)(nil),               // 8: vakra.v1.TaskRef
-	(*AgentSpec)(nil),             // 9: vakra.v1.AgentSpec
-	(*ReactAgent)(nil),            // 10: vakra.v1.ReactAgent
-	(*RemoteAgent)(nil),           // 11: vakra.v1.RemoteAgent
-	(*GoldAgent)(nil),             // 12: vakra.v1.GoldAgent
-	(*LexicalAgent)(nil),          // 13: vakra.v1.LexicalAgent
-	(*PredictionsAgent)(nil),      // 14: vakra.v1.PredictionsAgent
-	(*JudgeSpec)(nil),             // 15: vakra.v1.JudgeSpec
-	(*RunStatus)(nil),             // 16: vakra.v1.RunStatus
-	(*AgentProgress)(nil),         // 17: vakra.v1.AgentProgress
-	nil,                           // 18: vakra.v1.Repair.LeftOutEntry
-	nil,                           // 19: vakra.v1.Shard.CapabilityDigestsEntry
-	nil,                           // 20: vakra.v1.PredictionsAgent.ScriptsEntry
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
-	(*EpisodeKey)(nil),            // 22: vakra.v1.EpisodeKey
-	(*Sampling)(nil),              // 23: vakra.v1.Sampling
-	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
-	(*File)(nil),                  // 25: vakra.v1.File
+	(*Sample)(nil),                // 3: vakra.v1.Sample
+	(*StratumSize)(nil),           // 4: vakra.v1.StratumSize
+	(*LeftOutTask)(nil),           // 5: vakra.v1.LeftOutTask
+	(*Repair)(nil),                // 6: vakra.v1.Repair
+	(*RepairedEpisode)(nil),       // 7: vakra.v1.RepairedEpisode
+	(*ToolFaults)(nil),            // 8: vakra.v1.ToolFaults
+	(*Shard)(nil),                 // 9: vakra.v1.Shard
+	(*TaskRef)(nil),               // 10: vakra.v1.TaskRef
+	(*AgentSpec)(nil),             // 11: vakra.v1.AgentSpec
+	(*ReactAgent)(nil),            // 12: vakra.v1.ReactAgent
+	(*RemoteAgent)(nil),           // 13: vakra.v1.RemoteAgent
+	(*GoldAgent)(nil),             // 14: vakra.v1.GoldAgent
+	(*LexicalAgent)(nil),          // 15: vakra.v1.LexicalAgent
+	(*PredictionsAgent)(nil),      // 16: vakra.v1.PredictionsAgent
+	(*JudgeSpec)(nil),             // 17: vakra.v1.JudgeSpec
+	(*RunStatus)(nil),             // 18: vakra.v1.RunStatus
+	(*AgentProgress)(nil),         // 19: vakra.v1.AgentProgress
+	nil,                           // 20: vakra.v1.Repair.LeftOutEntry
+	nil,                           // 21: vakra.v1.Shard.CapabilityDigestsEntry
+	nil,                           // 22: vakra.v1.PredictionsAgent.ScriptsEntry
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(*EpisodeKey)(nil),            // 24: vakra.v1.EpisodeKey
+	(*Sampling)(nil),              // 25: vakra.v1.Sampling
+	(*durationpb.Duration)(nil),   // 26: google.protobuf.Duration
+	(*File)(nil),                  // 27: vakra.v1.File
 }
 var file_vakra_v1_run_proto_depIdxs = []int32{
-	7,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
-	9,  // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
-	15, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
-	21, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
-	4,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
-	3,  // 5: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
-	3,  // 6: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
-	5,  // 7: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
-	18, // 8: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
-	22, // 9: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
-	8,  // 10: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
-	19, // 11: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
-	10, // 12: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
-	12, // 13: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
-	13, // 14: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
-	14, // 15: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
-	11, // 16: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
-	6,  // 17: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
-	23, // 18: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
-	24, // 19: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
-	0,  // 20: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
-	24, // 21: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
-	20, // 22: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
-	23, // 23: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
-	1,  // 24: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
-	17, // 25: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
-	25, // 26: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	9,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
+	11, // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
+	17, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
+	23, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
+	6,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
+	5,  // 5: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
+	5,  // 6: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
+	3,  // 7: vakra.v1.RunSpec.sample:type_name -> vakra.v1.Sample
+	4,  // 8: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
+	7,  // 9: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
+	20, // 10: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
+	24, // 11: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
+	10, // 12: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
+	21, // 13: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
+	12, // 14: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
+	14, // 15: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
+	15, // 16: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
+	16, // 17: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
+	13, // 18: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
+	8,  // 19: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
+	25, // 20: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
+	26, // 21: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
+	0,  // 22: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
+	26, // 23: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
+	22, // 24: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
+	25, // 25: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
+	1,  // 26: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
+	19, // 27: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
+	27, // 28: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_run_proto_init() }
@@ -1833,21 +1990,21 @@ func file_vakra_v1_run_proto_init() {
 	file_vakra_v1_episode_proto_init()
 	file_vakra_v1_model_proto_init()
 	file_vakra_v1_suite_proto_init()
-	file_vakra_v1_run_proto_msgTypes[7].OneofWrappers = []any{
+	file_vakra_v1_run_proto_msgTypes[9].OneofWrappers = []any{
 		(*AgentSpec_React)(nil),
 		(*AgentSpec_Gold)(nil),
 		(*AgentSpec_Lexical)(nil),
 		(*AgentSpec_Predictions)(nil),
 		(*AgentSpec_Remote)(nil),
 	}
-	file_vakra_v1_run_proto_msgTypes[9].OneofWrappers = []any{}
+	file_vakra_v1_run_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_run_proto_rawDesc), len(file_vakra_v1_run_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
