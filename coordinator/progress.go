@@ -10,6 +10,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -70,7 +71,7 @@ func (l *leader) list(ctx context.Context) ([]*vakrav1.RunListing, error) {
 			switch now := j.snapshot(); {
 			case now.spec != nil:
 				snapshots[j] = now
-				runs = append(runs, &vakrav1.RunListing{Name: name, Suite: now.spec.GetSuite(), Created: now.spec.GetNow(), Status: now.status})
+				runs = append(runs, &vakrav1.RunListing{Name: name, Suite: now.spec.GetSuite(), Created: now.spec.GetNow(), Status: now.status, Tags: runspec.Tags(now.spec)})
 			case j.open, j.state == vakrav1.RunState_RUN_STATE_DELETED:
 			case j.closed != nil:
 				runs = append(runs, &vakrav1.RunListing{Name: name, Unreadable: j.closed.Error()})

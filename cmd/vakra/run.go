@@ -67,6 +67,7 @@ func sweepFlags(command *cobra.Command, o *config.Options) {
 	settingFlag(flags, o, "concurrency", "episodes in flight per agent; unless it is given, a command has one process per core, from 4 to 16")
 	flags.StringVar(&o.Out, "out", "", "the output `DIR`, or s3://BUCKET/PREFIX (default: a new one under runs/)")
 	flags.StringVar(&o.Name, "name", "", "the `RUN`'s name, which is its identity on a cluster")
+	flags.StringArrayVar(&o.Tags, "tag", nil, "label the run with `KEY=VALUE`, such as step=1000, also when resuming it; KEY= removes one; repeatable")
 	flags.BoolVar(&o.Detach, "detach", false, "with --cluster: submit the run, print its name and leave; see vakra runs")
 	flags.IntVar(&o.Embedded.Executors, "executors", o.Embedded.Executors, "executors in the embedded cluster")
 	mcpFlag(flags, &o.Embedded.MCP)

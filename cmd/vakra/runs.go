@@ -88,7 +88,9 @@ func oneRun(_ *cobra.Command, args []string) error {
 func listCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the cluster's runs, or with no cluster those under runs/", Args: cobra.NoArgs}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
-	return withRuns(command, func(r runclient.Runs, _ []string) error { return r.List(command.Context(), *asJSON) })
+	var filter runclient.TagFilter
+	command.Flags().Var(&filter, "tag", "only runs with this `KEY=VALUE`, or with any value of KEY; if repeated, with all of them")
+	return withRuns(command, func(r runclient.Runs, _ []string) error { return r.List(command.Context(), filter, *asJSON) })
 }
 
 func statusCommand() *cobra.Command {

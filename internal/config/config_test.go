@@ -20,6 +20,7 @@ func read(file string, args ...string) (*Options, error) {
 	o := New()
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	flags.StringArrayVar(&o.Models, "model", nil, "")
+	flags.StringArrayVar(&o.Tags, "tag", nil, "")
 	flags.Var(o.AgentFlag(), "agent", "")
 	flags.IntSliceVar(&o.Capabilities, "capability", nil, "")
 	flags.IntVar(&o.JudgeVotes, "judge-votes", 1, "")

@@ -58,6 +58,8 @@ func (o *Options) parseFile(data []byte, flags, runFlags *pflag.FlagSet) error {
 		case key == "out" && o.Answers != nil: // that folder is the sweep's, which a check of its judge is not
 		case key == endpoints.Section:
 			o.places[key] = f.Pos // package endpoints reads it
+		case key == "tag":
+			err = o.readTags(f)
 		case key == "judge":
 			err = o.readJudge(f, flags)
 		case flags.Lookup("model") == nil && (key == "agents" || key == "defaults"):

@@ -59,6 +59,8 @@ type Options struct {
 	DryRun, Detach bool
 	// Out is a folder, or s3://BUCKET/PREFIX.
 	Out, Name string
+	// Tags are KEY=VALUE, as typed.
+	Tags []string
 
 	runclient.Connection
 	Embedded embedded.Config
@@ -90,7 +92,7 @@ func (o *Options) Read(flags, runFlags *pflag.FlagSet) error {
 	}
 	o.Embedded.Endpoints, o.Embedded.Insecure = endpoints.Source{Path: o.Config, Shared: true}, o.Access.Insecure
 	for _, step := range []func() error{
-		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.checkRepair, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
+		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.fillTags, o.checkRepair, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
 	} {
 		if err := step(); err != nil {
 			return secret.Guess(err)

@@ -3,6 +3,7 @@ package console
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/results"
@@ -18,15 +19,16 @@ const unreadable = "unreadable"
 // field, with dollars and null as in summary.json.
 type (
 	runJSON struct {
-		Name       string     `json:"name"`
-		State      string     `json:"state"`
-		Complete   bool       `json:"complete"`
-		Suite      *string    `json:"suite"`
-		Created    *time.Time `json:"created"`
-		Episodes   Figures    `json:"episodes"`
-		Spent      float64    `json:"spent_usd"`
-		Waiting    *string    `json:"waiting"`
-		Unreadable *string    `json:"unreadable"`
+		Name       string            `json:"name"`
+		State      string            `json:"state"`
+		Complete   bool              `json:"complete"`
+		Suite      *string           `json:"suite"`
+		Created    *time.Time        `json:"created"`
+		Episodes   Figures           `json:"episodes"`
+		Spent      float64           `json:"spent_usd"`
+		Waiting    *string           `json:"waiting"`
+		Unreadable *string           `json:"unreadable"`
+		Tags       map[string]string `json:"tags"`
 	}
 	statusJSON struct {
 		runJSON
@@ -51,10 +53,11 @@ func newRunJSON(run *vakrav1.RunListing) runJSON {
 	if run.GetUnreadable() != "" {
 		return runJSON{Name: run.GetName(), State: unreadable, Unreadable: results.TextOrNil(run.GetUnreadable())}
 	}
-	status, f := run.GetStatus(), Sum(run.GetStatus())
+	status, f, tags := run.GetStatus(), Sum(run.GetStatus()), map[string]string{}
+	maps.Copy(tags, run.GetTags())
 	return runJSON{
 		Name: run.GetName(), State: StateName(status.GetState()), Complete: f.Done == f.Total, Suite: results.TextOrNil(run.GetSuite()),
-		Created: new(run.GetCreated().AsTime()), Episodes: f, Spent: usd.Dollars(f.SpentNanos), Waiting: results.TextOrNil(status.GetWaiting()),
+		Created: new(run.GetCreated().AsTime()), Episodes: f, Spent: usd.Dollars(f.SpentNanos), Waiting: results.TextOrNil(status.GetWaiting()), Tags: tags,
 	}
 }
 

@@ -1,13 +1,17 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
@@ -47,7 +51,7 @@ func StateName(state vakrav1.RunState) string {
 
 // Listing is what a list shows of a run.
 func Listing(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) *vakrav1.RunListing {
-	return &vakrav1.RunListing{Name: spec.GetName(), Suite: spec.GetSuite(), Created: spec.GetNow(), Status: status}
+	return &vakrav1.RunListing{Name: spec.GetName(), Suite: spec.GetSuite(), Created: spec.GetNow(), Status: status, Tags: runspec.Tags(spec)}
 }
 
 // Headline is a run in a line.
@@ -93,21 +97,33 @@ func money(nanos int64) string {
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
+func tagsText(tags map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		pairs = append(pairs, key+"="+tags[key])
+	}
+	return cmp.Or(strings.Join(pairs, ", "), "-")
+}
+
 // WriteList prints a table with a row per run.
 func WriteList(out io.Writer, runs []*vakrav1.RunListing) error {
 	rows := [][]any{{"RUN", "STATE", "DONE", "HOLES", "AGENTS", "SPENT", "CREATED", "SUITE"}}
+	if slices.ContainsFunc(runs, func(run *vakrav1.RunListing) bool { return len(run.GetTags()) > 0 }) {
+		rows[0] = append(rows[0], "TAGS")
+	}
+	columns := len(rows[0])
 	var notes []string
 	for _, run := range runs {
 		if run.GetUnreadable() != "" {
-			rows = append(rows, []any{run.GetName(), unreadable, "-", "-", "-", "-", "-", "-"})
+			rows = append(rows, []any{run.GetName(), unreadable, "-", "-", "-", "-", "-", "-", "-"}[:columns])
 			notes = append(notes, run.GetName()+": "+run.GetUnreadable())
 			continue
 		}
 		status, f := run.GetStatus(), Sum(run.GetStatus())
 		rows = append(rows, []any{
 			run.GetName(), StateName(status.GetState()), fmt.Sprintf("%d/%d", f.Done, f.Total), f.Holes, len(status.GetAgents()),
-			money(f.SpentNanos), when(run.GetCreated().AsTime()), run.GetSuite(),
-		})
+			money(f.SpentNanos), when(run.GetCreated().AsTime()), run.GetSuite(), tagsText(run.GetTags()),
+		}[:columns])
 		if status.GetWaiting() != "" {
 			notes = append(notes, run.GetName()+" is waiting: "+status.GetWaiting())
 		}
@@ -122,6 +138,9 @@ func WriteStatus(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus
 		about += fmt.Sprintf(" Spent %s of %s.", usd.FormatNanos(spent), usd.FormatNanos(spec.GetBudgetNanos()))
 	} else if spent > 0 {
 		about += " Spent " + usd.FormatNanos(spent) + "."
+	}
+	if tags := runspec.Tags(spec); len(tags) > 0 {
+		about += " Tags: " + tagsText(tags) + "."
 	}
 	fmt.Fprintf(out, "%s\n%s\n\n", Headline(spec.GetName(), status), printable(about))
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -21,6 +22,8 @@ type Manifest struct {
 	Suite    SuiteManifest `json:"suite"`
 	Settings Settings      `json:"settings"`
 	Judge    JudgeManifest `json:"judge"`
+	// Tags are the user's labels.
+	Tags map[string]string `json:"tags,omitempty"`
 	// Retriever is "bm25" or the embedder, and nil in a run without capability 4.
 	Retriever *string `json:"retriever"`
 	// EmptyRetrievers are those that were offered with no documents, by domain.
@@ -100,6 +103,7 @@ func NewManifest(spec *vakrav1.RunSpec, version string) Manifest {
 		Settings: Settings{Agents: []AgentSettings{}, Epochs: epochsOf(spec), Seed: spec.GetSeed(), Concurrency: spec.GetConcurrency()},
 		Judge:    judgeManifest(spec.GetJudge()),
 
+		Tags:            runspec.Tags(spec),
 		EmptyRetrievers: emptyRetrievers(spec),
 		MCPServers:      map[string][]string{},
 	}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -86,9 +88,17 @@ func interrupted(ctx context.Context, err error) error {
 	return err
 }
 
-// List prints the cluster's runs, or with no cluster those in folders under runs/.
-func (r Runs) List(ctx context.Context, asJSON bool) error {
+// List prints the cluster's runs, or with no cluster those in folders under runs/, that
+// the filter keeps.
+func (r Runs) List(ctx context.Context, filter TagFilter, asJSON bool) error {
 	runs, err := r.listing(ctx)
+	all := len(runs)
+	runs = slices.DeleteFunc(runs, func(run *vakrav1.RunListing) bool {
+		if len(filter) > 0 && run.GetUnreadable() != "" {
+			fmt.Fprintf(r.Messages, "The tags of %s cannot be read: %s\n", plain.Line(run.GetName()), plain.Line(run.GetUnreadable()))
+		}
+		return !filter.keeps(run.GetTags())
+	})
 	switch {
 	case err != nil:
 		return interrupted(ctx, err)
@@ -96,6 +106,8 @@ func (r Runs) List(ctx context.Context, asJSON bool) error {
 		return console.WriteListJSON(r.Results, runs)
 	case len(runs) > 0:
 		return console.WriteList(r.Results, runs)
+	case all > 0:
+		fmt.Fprintf(r.Messages, "Of %s, none has those tags.\n", plain.Count(all, "run"))
 	case r.Cluster == "":
 		fmt.Fprintf(r.Messages, "There is no embedded run under %s/. For a cluster's runs, give --cluster or set %s.\n", outdir.DefaultParent, ClusterVariable)
 	default:

@@ -48,6 +48,7 @@ func listComplete(listing *vakrav1.RunListing, summary *results.Summary) {
 		return int64(*dollars*1e9 + 0.5)
 	}
 	listing.Suite, listing.Status = summary.Manifest.Suite.Name, &vakrav1.RunStatus{State: vakrav1.RunState_RUN_STATE_FINISHED}
+	listing.Tags = summary.Manifest.Tags
 	if now := summary.Manifest.Settings.Now; now != nil {
 		listing.Created = timestamppb.New(*now)
 	}

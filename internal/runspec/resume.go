@@ -13,8 +13,8 @@ import (
 )
 
 // Resume returns the spec of a run that is submitted again. The run may gain agents,
-// epochs and, if it is a sample, tasks, and change its judge, concurrency and budget: none
-// of those alters an episode. Any other change is refused by name, since it would mix
+// epochs and, if it is a sample, tasks, and change its judge, concurrency, budget and tags:
+// none of those alters an episode. Any other change is refused by name, since it would mix
 // results that cannot be compared.
 //
 // An agent that is left out stays in the run if allPlayed says it has nothing
@@ -58,7 +58,8 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 	}
 	spec := proto.CloneOf(asked)
 	spec.Now, spec.Id, spec.Agents = old.GetNow(), old.GetId(), slices.Concat(old.GetAgents(), added)
-	return spec, nil
+	spec.Tags = resumedTags(old, asked)
+	return spec, CheckTags(spec)
 }
 
 // Grows reports whether the agents of old would have more episodes than they had.

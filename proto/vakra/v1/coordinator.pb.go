@@ -931,7 +931,8 @@ type RunListing struct {
 	Created *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=created,proto3" json:"created,omitempty"`
 	Status  *RunStatus             `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
 	// Why the leader cannot read the run, if it cannot. Only the name is set then.
-	Unreadable    string `protobuf:"bytes,5,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	Unreadable    string            `protobuf:"bytes,5,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	Tags          map[string]string `protobuf:"bytes,60,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -999,6 +1000,13 @@ func (x *RunListing) GetUnreadable() string {
 		return x.Unreadable
 	}
 	return ""
+}
+
+func (x *RunListing) GetTags() map[string]string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 type ExportRunRequest struct {
@@ -2259,7 +2267,7 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x06status\x18\x02 \x01(\v2\x13.vakra.v1.RunStatusR\x06status\"\x11\n" +
 	"\x0fListRunsRequest\"<\n" +
 	"\x10ListRunsResponse\x12(\n" +
-	"\x04runs\x18\x01 \x03(\v2\x14.vakra.v1.RunListingR\x04runs\"\xb9\x01\n" +
+	"\x04runs\x18\x01 \x03(\v2\x14.vakra.v1.RunListingR\x04runs\"\xa6\x02\n" +
 	"\n" +
 	"RunListing\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
@@ -2268,7 +2276,11 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x06status\x18\x04 \x01(\v2\x13.vakra.v1.RunStatusR\x06status\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x05 \x01(\tR\n" +
-	"unreadable\"$\n" +
+	"unreadable\x122\n" +
+	"\x04tags\x18< \x03(\v2\x1e.vakra.v1.RunListing.TagsEntryR\x04tags\x1a7\n" +
+	"\tTagsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"$\n" +
 	"\x10ExportRunRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\"\xd7\x01\n" +
 	"\x11ExportRunResponse\x12'\n" +
@@ -2395,7 +2407,7 @@ func file_vakra_v1_coordinator_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_coordinator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_vakra_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_vakra_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_vakra_v1_coordinator_proto_goTypes = []any{
 	(Loss)(0),                         // 0: vakra.v1.Loss
 	(*ListGatewaysRequest)(nil),       // 1: vakra.v1.ListGatewaysRequest
@@ -2438,98 +2450,100 @@ var file_vakra_v1_coordinator_proto_goTypes = []any{
 	(*ReleaseClaimResponse)(nil),      // 38: vakra.v1.ReleaseClaimResponse
 	(*ChargeRunRequest)(nil),          // 39: vakra.v1.ChargeRunRequest
 	(*ChargeRunResponse)(nil),         // 40: vakra.v1.ChargeRunResponse
-	(*Node)(nil),                      // 41: vakra.v1.Node
-	(*RunSpec)(nil),                   // 42: vakra.v1.RunSpec
-	(*PromptSample)(nil),              // 43: vakra.v1.PromptSample
-	(*RunStatus)(nil),                 // 44: vakra.v1.RunStatus
-	(*timestamppb.Timestamp)(nil),     // 45: google.protobuf.Timestamp
-	(*EpisodeRecord)(nil),             // 46: vakra.v1.EpisodeRecord
-	(*ToolList)(nil),                  // 47: vakra.v1.ToolList
-	(*Chunk)(nil),                     // 48: vakra.v1.Chunk
-	(*EpisodeKey)(nil),                // 49: vakra.v1.EpisodeKey
-	(*AgentSpec)(nil),                 // 50: vakra.v1.AgentSpec
-	(*Account)(nil),                   // 51: vakra.v1.Account
-	(*GoldAgent)(nil),                 // 52: vakra.v1.GoldAgent
-	(*File)(nil),                      // 53: vakra.v1.File
-	(*ToolFaults)(nil),                // 54: vakra.v1.ToolFaults
-	(*Result)(nil),                    // 55: vakra.v1.Result
-	(*Fault)(nil),                     // 56: vakra.v1.Fault
+	nil,                               // 41: vakra.v1.RunListing.TagsEntry
+	(*Node)(nil),                      // 42: vakra.v1.Node
+	(*RunSpec)(nil),                   // 43: vakra.v1.RunSpec
+	(*PromptSample)(nil),              // 44: vakra.v1.PromptSample
+	(*RunStatus)(nil),                 // 45: vakra.v1.RunStatus
+	(*timestamppb.Timestamp)(nil),     // 46: google.protobuf.Timestamp
+	(*EpisodeRecord)(nil),             // 47: vakra.v1.EpisodeRecord
+	(*ToolList)(nil),                  // 48: vakra.v1.ToolList
+	(*Chunk)(nil),                     // 49: vakra.v1.Chunk
+	(*EpisodeKey)(nil),                // 50: vakra.v1.EpisodeKey
+	(*AgentSpec)(nil),                 // 51: vakra.v1.AgentSpec
+	(*Account)(nil),                   // 52: vakra.v1.Account
+	(*GoldAgent)(nil),                 // 53: vakra.v1.GoldAgent
+	(*File)(nil),                      // 54: vakra.v1.File
+	(*ToolFaults)(nil),                // 55: vakra.v1.ToolFaults
+	(*Result)(nil),                    // 56: vakra.v1.Result
+	(*Fault)(nil),                     // 57: vakra.v1.Fault
 }
 var file_vakra_v1_coordinator_proto_depIdxs = []int32{
-	41, // 0: vakra.v1.ListGatewaysResponse.gateways:type_name -> vakra.v1.Node
-	42, // 1: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
-	43, // 2: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
-	44, // 3: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
-	42, // 4: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
-	44, // 5: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
+	42, // 0: vakra.v1.ListGatewaysResponse.gateways:type_name -> vakra.v1.Node
+	43, // 1: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
+	44, // 2: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
+	45, // 3: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
+	43, // 4: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
+	45, // 5: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
 	21, // 6: vakra.v1.ListRunsResponse.runs:type_name -> vakra.v1.RunListing
-	45, // 7: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
-	44, // 8: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
-	42, // 9: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
-	46, // 10: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
-	44, // 11: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
-	47, // 12: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
-	48, // 13: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
-	48, // 14: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
-	32, // 15: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
-	49, // 16: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
-	50, // 17: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
-	51, // 18: vakra.v1.Claim.account:type_name -> vakra.v1.Account
-	49, // 19: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
-	45, // 20: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
-	52, // 21: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
-	53, // 22: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
-	54, // 23: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
-	51, // 24: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
-	55, // 25: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
-	48, // 26: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
-	56, // 27: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
-	0,  // 28: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
-	51, // 29: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
-	49, // 30: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
-	3,  // 31: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
-	5,  // 32: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
-	7,  // 33: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
-	9,  // 34: vakra.v1.RunService.ResumeRun:input_type -> vakra.v1.ResumeRunRequest
-	11, // 35: vakra.v1.RunService.CancelRun:input_type -> vakra.v1.CancelRunRequest
-	13, // 36: vakra.v1.RunService.RetryRun:input_type -> vakra.v1.RetryRunRequest
-	15, // 37: vakra.v1.RunService.DeleteRun:input_type -> vakra.v1.DeleteRunRequest
-	17, // 38: vakra.v1.RunService.GetRun:input_type -> vakra.v1.GetRunRequest
-	19, // 39: vakra.v1.RunService.ListRuns:input_type -> vakra.v1.ListRunsRequest
-	22, // 40: vakra.v1.RunService.ExportRun:input_type -> vakra.v1.ExportRunRequest
-	1,  // 41: vakra.v1.RunService.ListGateways:input_type -> vakra.v1.ListGatewaysRequest
-	24, // 42: vakra.v1.ChunkService.FindMissingChunks:input_type -> vakra.v1.FindMissingChunksRequest
-	26, // 43: vakra.v1.ChunkService.PushChunks:input_type -> vakra.v1.PushChunksRequest
-	28, // 44: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
-	30, // 45: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
-	33, // 46: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
-	35, // 47: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
-	37, // 48: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
-	39, // 49: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
-	4,  // 50: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
-	6,  // 51: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
-	8,  // 52: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
-	10, // 53: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
-	12, // 54: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
-	14, // 55: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
-	16, // 56: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
-	18, // 57: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
-	20, // 58: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
-	23, // 59: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
-	2,  // 60: vakra.v1.RunService.ListGateways:output_type -> vakra.v1.ListGatewaysResponse
-	25, // 61: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
-	27, // 62: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
-	29, // 63: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
-	31, // 64: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
-	34, // 65: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
-	36, // 66: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
-	38, // 67: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
-	40, // 68: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
-	50, // [50:69] is the sub-list for method output_type
-	31, // [31:50] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	46, // 7: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
+	45, // 8: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
+	41, // 9: vakra.v1.RunListing.tags:type_name -> vakra.v1.RunListing.TagsEntry
+	43, // 10: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
+	47, // 11: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
+	45, // 12: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
+	48, // 13: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
+	49, // 14: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
+	49, // 15: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
+	32, // 16: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
+	50, // 17: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
+	51, // 18: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
+	52, // 19: vakra.v1.Claim.account:type_name -> vakra.v1.Account
+	50, // 20: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
+	46, // 21: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
+	53, // 22: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
+	54, // 23: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
+	55, // 24: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
+	52, // 25: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
+	56, // 26: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
+	49, // 27: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
+	57, // 28: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
+	0,  // 29: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
+	52, // 30: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
+	50, // 31: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
+	3,  // 32: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
+	5,  // 33: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
+	7,  // 34: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
+	9,  // 35: vakra.v1.RunService.ResumeRun:input_type -> vakra.v1.ResumeRunRequest
+	11, // 36: vakra.v1.RunService.CancelRun:input_type -> vakra.v1.CancelRunRequest
+	13, // 37: vakra.v1.RunService.RetryRun:input_type -> vakra.v1.RetryRunRequest
+	15, // 38: vakra.v1.RunService.DeleteRun:input_type -> vakra.v1.DeleteRunRequest
+	17, // 39: vakra.v1.RunService.GetRun:input_type -> vakra.v1.GetRunRequest
+	19, // 40: vakra.v1.RunService.ListRuns:input_type -> vakra.v1.ListRunsRequest
+	22, // 41: vakra.v1.RunService.ExportRun:input_type -> vakra.v1.ExportRunRequest
+	1,  // 42: vakra.v1.RunService.ListGateways:input_type -> vakra.v1.ListGatewaysRequest
+	24, // 43: vakra.v1.ChunkService.FindMissingChunks:input_type -> vakra.v1.FindMissingChunksRequest
+	26, // 44: vakra.v1.ChunkService.PushChunks:input_type -> vakra.v1.PushChunksRequest
+	28, // 45: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
+	30, // 46: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
+	33, // 47: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
+	35, // 48: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
+	37, // 49: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
+	39, // 50: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
+	4,  // 51: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
+	6,  // 52: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
+	8,  // 53: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
+	10, // 54: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
+	12, // 55: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
+	14, // 56: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
+	16, // 57: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
+	18, // 58: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
+	20, // 59: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
+	23, // 60: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
+	2,  // 61: vakra.v1.RunService.ListGateways:output_type -> vakra.v1.ListGatewaysResponse
+	25, // 62: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
+	27, // 63: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
+	29, // 64: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
+	31, // 65: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
+	34, // 66: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
+	36, // 67: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
+	38, // 68: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
+	40, // 69: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
+	51, // [51:70] is the sub-list for method output_type
+	32, // [32:51] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_coordinator_proto_init() }
@@ -2557,7 +2571,7 @@ func file_vakra_v1_coordinator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_coordinator_proto_rawDesc), len(file_vakra_v1_coordinator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   40,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   3,
 		},

@@ -167,6 +167,9 @@ type RunSpec struct {
 	JudgeOnly bool `protobuf:"varint,13,opt,name=judge_only,json=judgeOnly,proto3" json:"judge_only,omitempty"`
 	// If set, the run has only the episodes listed here.
 	Repair *Repair `protobuf:"bytes,14,opt,name=repair,proto3" json:"repair,omitempty"`
+	// The user's labels, which change no episode. Submitting the run again keeps
+	// those that are not given, and an empty value removes one.
+	Tags map[string]string `protobuf:"bytes,60,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The selected tasks that cannot be played, and so are in no shard.
 	LeftOut []*LeftOutTask `protobuf:"bytes,40,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	// The tasks that would be selected but for --exclude. They have no reason.
@@ -303,6 +306,13 @@ func (x *RunSpec) GetJudgeOnly() bool {
 func (x *RunSpec) GetRepair() *Repair {
 	if x != nil {
 		return x.Repair
+	}
+	return nil
+}
+
+func (x *RunSpec) GetTags() map[string]string {
+	if x != nil {
+		return x.Tags
 	}
 	return nil
 }
@@ -1739,7 +1749,7 @@ var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xf4\x04\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xde\x05\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1756,11 +1766,15 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x02id\x18\f \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
 	"judge_only\x18\r \x01(\bR\tjudgeOnly\x12(\n" +
-	"\x06repair\x18\x0e \x01(\v2\x10.vakra.v1.RepairR\x06repair\x120\n" +
+	"\x06repair\x18\x0e \x01(\v2\x10.vakra.v1.RepairR\x06repair\x12/\n" +
+	"\x04tags\x18< \x03(\v2\x1b.vakra.v1.RunSpec.TagsEntryR\x04tags\x120\n" +
 	"\bleft_out\x18( \x03(\v2\x15.vakra.v1.LeftOutTaskR\aleftOut\x121\n" +
 	"\bexcluded\x18) \x03(\v2\x15.vakra.v1.LeftOutTaskR\bexcluded\x12(\n" +
 	"\x06sample\x182 \x01(\v2\x10.vakra.v1.SampleR\x06sample\x12\x1b\n" +
-	"\tfailed_in\x183 \x01(\tR\bfailedIn\"K\n" +
+	"\tfailed_in\x183 \x01(\tR\bfailedIn\x1a7\n" +
+	"\tTagsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"K\n" +
 	"\x06Sample\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x03R\x04seed\x12-\n" +
 	"\x06strata\x18\x02 \x03(\v2\x15.vakra.v1.StratumSizeR\x06strata\"v\n" +
@@ -1914,7 +1928,7 @@ func file_vakra_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_vakra_v1_run_proto_goTypes = []any{
 	(Design)(0),                   // 0: vakra.v1.Design
 	(RunState)(0),                 // 1: vakra.v1.RunState
@@ -1936,50 +1950,52 @@ var file_vakra_v1_run_proto_goTypes = []any{
 	(*JudgeSpec)(nil),             // 17: vakra.v1.JudgeSpec
 	(*RunStatus)(nil),             // 18: vakra.v1.RunStatus
 	(*AgentProgress)(nil),         // 19: vakra.v1.AgentProgress
-	nil,                           // 20: vakra.v1.Repair.LeftOutEntry
-	nil,                           // 21: vakra.v1.Shard.CapabilityDigestsEntry
-	nil,                           // 22: vakra.v1.PredictionsAgent.ScriptsEntry
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(*EpisodeKey)(nil),            // 24: vakra.v1.EpisodeKey
-	(*Sampling)(nil),              // 25: vakra.v1.Sampling
-	(*durationpb.Duration)(nil),   // 26: google.protobuf.Duration
-	(*File)(nil),                  // 27: vakra.v1.File
+	nil,                           // 20: vakra.v1.RunSpec.TagsEntry
+	nil,                           // 21: vakra.v1.Repair.LeftOutEntry
+	nil,                           // 22: vakra.v1.Shard.CapabilityDigestsEntry
+	nil,                           // 23: vakra.v1.PredictionsAgent.ScriptsEntry
+	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
+	(*EpisodeKey)(nil),            // 25: vakra.v1.EpisodeKey
+	(*Sampling)(nil),              // 26: vakra.v1.Sampling
+	(*durationpb.Duration)(nil),   // 27: google.protobuf.Duration
+	(*File)(nil),                  // 28: vakra.v1.File
 }
 var file_vakra_v1_run_proto_depIdxs = []int32{
 	9,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
 	11, // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
 	17, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
-	23, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
+	24, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
 	6,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
-	5,  // 5: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
-	5,  // 6: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
-	3,  // 7: vakra.v1.RunSpec.sample:type_name -> vakra.v1.Sample
-	4,  // 8: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
-	7,  // 9: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
-	20, // 10: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
-	24, // 11: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
-	10, // 12: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
-	21, // 13: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
-	12, // 14: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
-	14, // 15: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
-	15, // 16: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
-	16, // 17: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
-	13, // 18: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
-	8,  // 19: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
-	25, // 20: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
-	26, // 21: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
-	0,  // 22: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
-	26, // 23: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
-	22, // 24: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
-	25, // 25: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
-	1,  // 26: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
-	19, // 27: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
-	27, // 28: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	20, // 5: vakra.v1.RunSpec.tags:type_name -> vakra.v1.RunSpec.TagsEntry
+	5,  // 6: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
+	5,  // 7: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
+	3,  // 8: vakra.v1.RunSpec.sample:type_name -> vakra.v1.Sample
+	4,  // 9: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
+	7,  // 10: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
+	21, // 11: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
+	25, // 12: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
+	10, // 13: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
+	22, // 14: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
+	12, // 15: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
+	14, // 16: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
+	15, // 17: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
+	16, // 18: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
+	13, // 19: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
+	8,  // 20: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
+	26, // 21: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
+	27, // 22: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
+	0,  // 23: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
+	27, // 24: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
+	23, // 25: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
+	26, // 26: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
+	1,  // 27: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
+	19, // 28: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
+	28, // 29: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_run_proto_init() }
@@ -2004,7 +2020,7 @@ func file_vakra_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_run_proto_rawDesc), len(file_vakra_v1_run_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
