@@ -54,7 +54,7 @@ lint:
 	go vet ./...
 	go mod tidy -diff
 	golangci-lint run
-	ruff check --no-cache $(PYTHON) agentgw/remote/testdata
+	ruff check --no-cache $(PYTHON) agentgw/remote/testdata internal/results/export/testdata
 	ruff format --no-cache --check $(PYTHON)
 	mypy --strict --cache-dir=/dev/null python/src examples/python
 	buf lint

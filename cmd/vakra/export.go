@@ -12,17 +12,20 @@ import (
 	"github.com/vakra-cluster/vakra/internal/runclient"
 )
 
+var binaryFormats = map[string]string{export.Parquet: ".parquet", export.Inspect: ".eval"}
+
 func exportFileCommand() *cobra.Command {
 	var o export.Options
 	command := &cobra.Command{
 		Use:   "export OUT",
-		Short: "Write a run's results as CSV, Parquet, Markdown or chat for fine-tuning",
+		Short: "Write a run's results as CSV, Parquet, Markdown, chat for fine-tuning or an Inspect AI log",
 		Long: `Write the results in a run's output folder as one file:
 
   csv        .csv       a row per episode, safe to open in a spreadsheet
   parquet    .parquet   the same with types and nulls, and every call and response
   markdown   .md        leaderboard, coverage and top failures, for a pull request
   chat       .jsonl     a conversation per episode, in OpenAI's fine-tuning format
+  inspect    .eval      one agent's log for Inspect AI; or, in a folder, each agent's
 
 An episode is chosen if it fits every flag given. Markdown takes only --agent.
 To get the output folder of a run on a cluster, see vakra runs export.
@@ -31,7 +34,8 @@ VAKRA's data is for non-commercial use, and a model trained on a suite's
 episodes can no longer be measured on that suite.`,
 		Example: `  vakra export runs/night -o night.csv
   vakra export runs/night --format markdown | gh pr comment --body-file -
-  vakra export runs/night --agent openai/gpt-6.2-sol --passed -o train.jsonl`,
+  vakra export runs/night --agent openai/gpt-6.2-sol --passed -o train.jsonl
+  vakra export runs/night --format inspect -o logs/`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("one folder is needed: the --out of a run; the file to write goes after --output")
@@ -43,8 +47,8 @@ episodes can no longer be measured on that suite.`,
 			if o.Format != export.Chat && (command.Flags().Changed("max-tools") || o.Experiments) {
 				return errors.New("--max-tools and --experiments are only for chat")
 			}
-			if o.Format == export.Parquet && o.Output == "" && term.IsTerminal(int(os.Stdout.Fd())) {
-				return errors.New("a terminal cannot show Parquet; give --output FILE.parquet")
+			if extension, binary := binaryFormats[o.Format]; binary && o.Output == "" && term.IsTerminal(int(os.Stdout.Fd())) {
+				return fmt.Errorf("a terminal cannot show the format %s; give --output FILE%s", o.Format, extension)
 			}
 			err := export.Run(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr())
 			if err != nil && command.Context().Err() != nil {
@@ -55,7 +59,7 @@ episodes can no longer be measured on that suite.`,
 	}
 	flags, c := command.Flags(), &o.Choice
 	flags.StringVarP(&o.Output, "output", "o", "", "the `FILE` to write (default: standard output)")
-	flags.StringVar(&o.Format, "format", "", "the `FORMAT`: csv, parquet, markdown or chat (default: by the extension of --output)")
+	flags.StringVar(&o.Format, "format", "", "the `FORMAT`: csv, parquet, markdown, chat or inspect (default: by the extension of --output)")
 	flags.StringArrayVar(&c.Agents, "agent", nil, "only these agents, as a `LIST`")
 	flags.IntSliceVar(&c.Capabilities, "capability", nil, "only these capabilities, as a `LIST` such as 2,3")
 	flags.StringSliceVar(&c.Domains, "domain", nil, "only these domains, as a `LIST`")

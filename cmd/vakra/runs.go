@@ -106,7 +106,7 @@ func exportCommand() *cobra.Command {
 	var out string
 	command := onRun("export", "Write a run's output folder, even while it runs", `
 It is the folder that vakra run writes. The suite's files are not needed.
-To turn it into CSV, Parquet, Markdown or chat, see vakra export.`,
+To turn it into CSV, Parquet, Markdown, chat or an Inspect log, see vakra export.`,
 		func(r runclient.Runs, ctx context.Context, run string) error { return r.Export(ctx, run, out) })
 	command.Flags().StringVar(&out, "out", "", "the output `DIR`, or s3://BUCKET/PREFIX (default: RUN if that is a folder, or else runs/RUN)")
 	command.PreRunE = func(*cobra.Command, []string) error { return outdir.Check(out) }

@@ -23,13 +23,14 @@ const (
 type csvEncoder struct {
 	out       io.Writer
 	records   *csv.Writer
+	columns   runColumns
 	fields    []int // of row
 	header    []string
 	rows, cut int
 }
 
-func newCSV(w io.Writer) *csvEncoder {
-	c := &csvEncoder{out: w, records: csv.NewWriter(w)}
+func newCSV(w io.Writer, manifest results.Manifest) *csvEncoder {
+	c := &csvEncoder{out: w, records: csv.NewWriter(w), columns: newRunColumns(manifest)}
 	c.records.UseCRLF = true
 	for field := range reflect.TypeFor[row]().Fields() {
 		if field.Type.Kind() != reflect.Slice {
@@ -49,7 +50,7 @@ func (c *csvEncoder) add(e *results.Episode) (string, error) {
 			return "", err
 		}
 	}
-	r, record := reflect.ValueOf(rowOf(e)), make([]string, len(c.fields))
+	r, record := reflect.ValueOf(c.columns.row(e)), make([]string, len(c.fields))
 	for i, field := range c.fields {
 		record[i] = c.format(reflect.Indirect(r.Field(field)))
 	}

@@ -1,5 +1,5 @@
 // Package export turns an output folder into a file for another program: a
-// spreadsheet, a dataframe, a pull request or a fine-tuning job.
+// spreadsheet, a dataframe, a pull request, a fine-tuning job or Inspect AI.
 //
 // It only reads the folder, an episode at a time. A file that it writes arrives
 // whole or not at all, and the same folder and options give the same bytes.
@@ -48,6 +48,13 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) (err error) {
 	if err := o.Choice.resolve(summary); err != nil {
 		return err
 	}
+	if o.Format == Inspect {
+		return writeLogs(ctx, o, summary, stdout, stderr)
+	}
+	return writeFile(ctx, o, summary, stdout, stderr)
+}
+
+func writeFile(ctx context.Context, o Options, summary *results.Summary, stdout, stderr io.Writer) error {
 	out, err := openOutput(o.Output, o.CacheDir, stdout)
 	if err != nil {
 		return err
@@ -57,11 +64,13 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) (err error) {
 	var to encoder
 	switch o.Format {
 	case CSV:
-		to = newCSV(out)
+		to = newCSV(out, summary.Manifest)
 	case Parquet:
 		to = newParquet(out, summary)
 	case Markdown:
 		to = newMarkdown(out, summary, o.Choice.Agents)
+	case Inspect:
+		to = newInspect(out, summary, o.Choice)
 	case Chat:
 		lists, err := results.OpenToolLists(o.Dir)
 		if err != nil {
@@ -166,14 +175,16 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 	return n, nil
 }
 
+var errNothing = errors.New("nothing to export")
+
 func (n counts) whyNothing(o Options) error {
 	switch {
 	case n.read == 0:
-		return fmt.Errorf("nothing to export: %s has no episodes yet", o.Dir)
+		return fmt.Errorf("%w: %s has no episodes yet", errNothing, o.Dir)
 	case len(n.leftOut) > 0:
-		return fmt.Errorf("nothing to export: every chosen episode was left out (%s)", n.reasons())
+		return fmt.Errorf("%w: every chosen episode was left out (%s)", errNothing, n.reasons())
 	}
-	return fmt.Errorf("nothing to export: of %s in %s, none fits %s", english.Plural(n.read, "episode", ""), o.Dir, strings.Join(o.Choice.flags(), " "))
+	return fmt.Errorf("%w: of %s in %s, none fits %s", errNothing, english.Plural(n.read, "episode", ""), o.Dir, strings.Join(o.Choice.flags(), " "))
 }
 
 func (n counts) notes(summary *results.Summary) (notes []string) {

@@ -16,12 +16,13 @@ const (
 	Parquet  = "parquet"
 	Markdown = "markdown"
 	Chat     = "chat"
+	Inspect  = "inspect"
 )
 
 // Formats lists them.
-var Formats = []string{CSV, Parquet, Markdown, Chat}
+var Formats = []string{CSV, Parquet, Markdown, Chat, Inspect}
 
-var formatOfExtension = map[string]string{".csv": CSV, ".parquet": Parquet, ".md": Markdown, ".markdown": Markdown, ".jsonl": Chat}
+var formatOfExtension = map[string]string{".csv": CSV, ".parquet": Parquet, ".md": Markdown, ".markdown": Markdown, ".jsonl": Chat, inspectExtension: Inspect}
 
 // DefaultMaxTools is the most that OpenAI takes in a request.
 const DefaultMaxTools = 128
@@ -32,7 +33,7 @@ type Options struct {
 	CacheDir string
 	// Dir is the output folder, on disk or in a bucket.
 	Dir string
-	// Output is the file to write. Empty or "-" is standard output.
+	// Output is the file to write. Empty or "-" is standard output. For Inspect it may be a folder.
 	Output string
 	// Format may be left to Output's extension.
 	Format string
@@ -56,11 +57,13 @@ func (o *Options) Resolve() error {
 	case strings.HasPrefix(o.Output, "s3://"):
 		return errors.New("--output is a file on disk; write it there, and copy it to the bucket")
 	case o.Format == "" && implied == "":
-		return errors.New("give --format csv, parquet, markdown or chat, or an --output that ends in .csv, .parquet, .md or .jsonl")
+		return errors.New("give --format csv, parquet, markdown, chat or inspect, or an --output that ends in .csv, .parquet, .md, .jsonl or .eval")
 	case o.Format == "":
 		o.Format = implied
 	case !slices.Contains(Formats, o.Format):
 		return fmt.Errorf("unknown --format %q; choose from %s", o.Format, strings.Join(Formats, ", "))
+	case o.Format == Inspect && implied != Inspect && filepath.Ext(o.Output) != "" && !namesLogFolder(o.Output):
+		return fmt.Errorf("an Inspect log is known by its name, so Inspect could not read %s; give a name that ends in .eval, or a folder with a slash", o.Output)
 	case implied != "" && implied != o.Format:
 		return fmt.Errorf("--format is %s, but the name %s says %s; change one", o.Format, o.Output, implied)
 	}

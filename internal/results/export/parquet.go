@@ -16,6 +16,7 @@ const rowGroupBytes = 32 << 20
 type parquetEncoder struct {
 	rows     *parquet.GenericWriter[row]
 	manifest results.Manifest
+	columns  runColumns
 	held     int
 }
 
@@ -30,11 +31,11 @@ func newParquet(w io.Writer, summary *results.Summary) *parquetEncoder {
 		parquet.SkipPageBounds("trajectory"), parquet.SkipPageBounds("calls", "list", "element", "arguments"),
 		parquet.SkipPageBounds("calls", "list", "element", "response"),
 	)
-	return &parquetEncoder{rows: rows, manifest: summary.Manifest}
+	return &parquetEncoder{rows: rows, manifest: summary.Manifest, columns: newRunColumns(summary.Manifest)}
 }
 
 func (p *parquetEncoder) add(e *results.Episode) (string, error) {
-	r := rowOf(e)
+	r := p.columns.row(e)
 	if _, err := p.rows.Write([]row{r}); err != nil {
 		return "", err
 	}

@@ -92,8 +92,12 @@ type row struct {
 	Calls     []callItem `parquet:"calls,list"`
 	GoldSteps []stepItem `parquet:"gold_steps,list"`
 
-	// JudgeVersion is last, so that a script that counts columns finds the others in place.
-	JudgeVersion *int `parquet:"judge_version"`
+	// New columns go last, so that a script that counts columns finds the others in place.
+	JudgeVersion *int    `parquet:"judge_version"`
+	Run          string  `parquet:"run,dict"`
+	Revision     *string `parquet:"revision,dict"`
+	Tags         string  `parquet:"tags,dict"`
+	Weight       float64 `parquet:"weight"`
 }
 
 type callItem struct {
@@ -122,7 +126,7 @@ func rowOf(e *results.Episode) row {
 		ModelCalls: used.ModelCalls, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
 		CachedInputTokens: used.CachedInputTokens, CacheWriteTokens: used.CacheWriteTokens, ReasoningTokens: used.ReasoningTokens,
 		Cost: used.Cost(), JudgeCost: e.Usage.Judge.Cost(), FaultsCost: e.Usage.Faults.Cost(), LostAttempts: len(e.Faults),
-		HoleCause: e.HoleCause, HolesReported: e.HolesReported,
+		HoleCause: e.HoleCause, HolesReported: e.HolesReported, Weight: e.Weight,
 	}
 	if e.Status == results.StatusAnswered {
 		r.Answer = &e.Answer

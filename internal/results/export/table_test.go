@@ -14,6 +14,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
+	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 func parseCSV(t *testing.T, text string) (rows []map[string]string) {
@@ -62,6 +63,25 @@ func TestCSV(t *testing.T) {
 	mustContain(t, messages, "Cut 1 cell")
 }
 
+func TestRowsSayWhichRunTheyAreOf(t *testing.T) {
+	dir, summary := folder(t, played("m", "t1", func(e *results.Episode) { e.Weight = 2.5 }), played("gold", "t1"))
+	summary.Manifest.Tags = map[string]string{"step": "1000", "note": "a<b;=A1"}
+	summary.Manifest.Settings.Agents = []results.AgentSettings{{AgentSpec: &vakrav1.AgentSpec{
+		Name: "m", Kind: &vakrav1.AgentSpec_React{React: &vakrav1.ReactAgent{Revision: "=A1"}},
+	}}}
+	writeSummary(t, dir, summary)
+	out, _ := export(t, Options{Dir: dir, Format: CSV})
+	mustContain(t, out, ",holes_reported,judge_version,run,revision,tags,weight\r\n",
+		`,night,'=A1,"{""note"":""a<b;'=A1"",""step"":""1000""}",2.5`, `,night,,"{`)
+
+	out, _ = export(t, Options{Dir: dir, Format: Parquet})
+	rows, err := parquet.Read[row](strings.NewReader(out), int64(len(out)))
+	check(t, err)
+	if r := rows[0]; r.Run != "night" || *r.Revision != "=A1" || r.Tags != `{"note":"a<b;=A1","step":"1000"}` || r.Weight != 2.5 || rows[1].Revision != nil {
+		t.Errorf("got %+v", rows)
+	}
+}
+
 var cells = map[string]struct{ text, want string }{
 	"plain text stays":          {"a = b; c - d (e)", "a = b; c - d (e)"},
 	"equals":                    {"=A1", "'=A1"},
@@ -107,11 +127,11 @@ func FuzzCell(f *testing.F) {
 
 func TestParquetTellsZeroFromNull(t *testing.T) {
 	episodes := []*results.Episode{played("m", "t1", failed, detailed), played("m", "t2", lost)}
-	dir, _ := folder(t, episodes...)
+	dir, summary := folder(t, episodes...)
 	out, _ := export(t, Options{Dir: dir, Format: Parquet})
 	rows, err := parquet.Read[row](strings.NewReader(out), int64(len(out)))
 	check(t, err)
-	if len(rows) != 2 || !reflect.DeepEqual(rows[0], rowOf(episodes[0])) || *rows[0].Score != 0 || rows[0].Calls[0].Response != `{"teams": 21}` {
+	if len(rows) != 2 || !reflect.DeepEqual(rows[0], newRunColumns(summary.Manifest).row(episodes[0])) || *rows[0].Score != 0 || rows[0].Calls[0].Response != `{"teams": 21}` {
 		t.Fatalf("got %+v", rows)
 	}
 	if r := rows[1]; r.Score != nil || r.ExactMatch != nil || r.Answer != nil || r.Hops != nil || len(r.Calls) != 0 {
@@ -146,7 +166,7 @@ func TestParquetWritesLargeEpisodesOutAsItGoes(t *testing.T) {
 }
 
 func TestEveryFacetIsAColumn(t *testing.T) {
-	header := newCSV(nil).header
+	header := newCSV(nil, results.Manifest{}).header
 	for field := range reflect.TypeFor[diagnose.Facets]().Fields() {
 		name := "analysis_" + field.Tag.Get("json")
 		if !slices.Contains(header, name) && !slices.Contains(header, name+"_called") {
