@@ -41,6 +41,7 @@ type journal struct {
 	state   vakrav1.RunState // as committed
 	inEtcd  bool             // and only there: the archive refused it
 	trouble string           // why the last write failed, until one works
+	pace    pace
 
 	// Only the journal's goroutine uses these.
 	head string

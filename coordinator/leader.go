@@ -97,6 +97,9 @@ func (l *leader) keepTime(ctx context.Context) error {
 			defer l.countLost(notBegun)()
 			s.Expire(schedulerTime())
 			for _, j := range l.journals {
+				if j.holds("") {
+					j.pace.fill(s.Status(j.run), present()) // also while nobody watches
+				}
 				if j.unsaved() {
 					j.wake() // a run can end without a record, as when its last claim is freed
 				}

@@ -36,6 +36,7 @@ func (j *journal) snapshot() snapshot {
 	status := s.Status(j.run)
 	status.Waiting = cmp.Or(j.trouble, status.GetWaiting())
 	j.ledger.fill(status)
+	j.pace.fill(status, present())
 	return snapshot{s.Spec(j.run), status, s.Settling(j.run), status.GetState() == j.state}
 }
 
@@ -71,7 +72,7 @@ func (l *leader) list(ctx context.Context) ([]*vakrav1.RunListing, error) {
 			switch now := j.snapshot(); {
 			case now.spec != nil:
 				snapshots[j] = now
-				runs = append(runs, &vakrav1.RunListing{Name: name, Suite: now.spec.GetSuite(), Created: now.spec.GetNow(), Status: now.status, Tags: runspec.Tags(now.spec)})
+				runs = append(runs, &vakrav1.RunListing{Name: name, Suite: now.spec.GetSuite(), Created: runspec.Created(now.spec), Status: now.status, Tags: runspec.Tags(now.spec)})
 			case j.open, j.state == vakrav1.RunState_RUN_STATE_DELETED:
 			case j.closed != nil:
 				runs = append(runs, &vakrav1.RunListing{Name: name, Unreadable: j.closed.Error()})

@@ -93,8 +93,9 @@ func (l *leader) plan(asked *vakrav1.RunSpec) (*vakrav1.RunSpec, []*probe, error
 	spec := asked
 	if old == nil {
 		// A repair's queries must give what they gave in the run that it repairs.
-		if spec.Id = rand.Text(); spec.GetRepair() == nil || spec.GetNow() == nil {
-			spec.Now = timestamppb.New(time.Now().Truncate(time.Second))
+		spec.Id, spec.Created = rand.Text(), timestamppb.New(time.Now().Truncate(time.Second))
+		if spec.GetRepair() == nil || spec.GetNow() == nil {
+			spec.Now, spec.Created = spec.GetCreated(), nil
 		}
 	} else {
 		var err error

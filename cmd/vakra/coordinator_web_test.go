@@ -1,8 +1,11 @@
+//go:build unix
+
 package main
 
 import (
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/vakra-cluster/vakra/internal/testkit/browser"
@@ -20,8 +23,9 @@ func TestAnOperatorFollowsARunInABrowser(t *testing.T) {
 	c, _ := startSecured(u)
 	// A standby's page must show what the leader holds.
 	web := freeAddress(t)
-	u.start(append([]string{"coordinator", "--web", web, "--tokens", "secrets/tokens.yaml", "--etcd", c.etcd,
-		"--dir", "standby", "--archive", "archive", "--listen", freeAddress(t)}, tlsFlags("secrets", "coordinator")...)...).await("serving the live page")
+	standby := u.start(append([]string{"coordinator", "--web", web, "--tokens", "secrets/tokens.yaml", "--etcd", c.etcd,
+		"--dir", "standby", "--archive", "archive", "--listen", freeAddress(t)}, tlsFlags("secrets", "coordinator")...)...)
+	standby.await("serving the live page")
 
 	b.Open("https://" + web + "/")
 	b.Press(strings.TrimSpace(agentToken) + "\r")
@@ -49,4 +53,18 @@ func TestAnOperatorFollowsARunInABrowser(t *testing.T) {
 	mustContain(t, &checked.stdout, "Wrong, but accepted: gold, 2/ferry_line/", "1 answer in labels.jsonl")
 	b.Click(".step .head a")
 	b.AwaitText("What agents are told")
+
+	b.Go("#progress")
+	b.Hurry(20)
+	standby.freeze()
+	b.AwaitText("Out of date since")
+	b.Want(".title", "Out of date")
+	standby.signal(syscall.SIGCONT)
+	b.Await(`!document.body.innerText.includes("Out of date")`)
+
+	b.ClickToLoad("#sign-out")
+	b.Want("main", "Sign in")
+	if n := browser.Eval[int](b, `sessionStorage.length + document.querySelectorAll("#sign-out, .tabs a").length`); n > 0 {
+		t.Errorf("signing out leaves %d things behind", n)
+	}
 }

@@ -71,6 +71,15 @@ func costCell(u results.Usage) string {
 	return usd.FormatNanos(u.CostNanos)
 }
 
+// Excess follows an amount and its budget, which rounding could make look the same.
+// It is empty within the budget.
+func Excess(spentNanos, budgetNanos int64) string {
+	if spentNanos <= budgetNanos {
+		return ""
+	}
+	return " (" + usd.FormatNanos(spentNanos-budgetNanos) + " over)"
+}
+
 // IntervalCell writes a rate with its interval, as the leaderboard does but with no padding.
 func IntervalCell(rate *results.Estimate, open *results.Bounds) string {
 	return plain.Line(intervalCell(rate, open))

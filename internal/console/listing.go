@@ -51,7 +51,7 @@ func StateName(state vakrav1.RunState) string {
 
 // Listing is what a list shows of a run.
 func Listing(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) *vakrav1.RunListing {
-	return &vakrav1.RunListing{Name: spec.GetName(), Suite: spec.GetSuite(), Created: spec.GetNow(), Status: status, Tags: runspec.Tags(spec)}
+	return &vakrav1.RunListing{Name: spec.GetName(), Suite: spec.GetSuite(), Created: runspec.Created(spec), Status: status, Tags: runspec.Tags(spec)}
 }
 
 // Headline is a run in a line.
@@ -133,9 +133,9 @@ func WriteList(out io.Writer, runs []*vakrav1.RunListing) error {
 
 // WriteStatus prints a run with a row per agent, and then whatever holds it up.
 func WriteStatus(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus) error {
-	about := fmt.Sprintf("Created %s. Suite: %s. Judge: %s.", when(spec.GetNow().AsTime()), spec.GetSuite(), results.JudgeLabel(score.SplitJudge(spec.GetJudge().GetName())))
+	about := fmt.Sprintf("Created %s. Suite: %s. Judge: %s.", when(runspec.Created(spec).AsTime()), spec.GetSuite(), results.JudgeLabel(score.SplitJudge(spec.GetJudge().GetName())))
 	if spent := Sum(status).SpentNanos; spec.GetBudgetNanos() > 0 {
-		about += fmt.Sprintf(" Spent %s of %s.", usd.FormatNanos(spent), usd.FormatNanos(spec.GetBudgetNanos()))
+		about += fmt.Sprintf(" Spent %s of %s%s.", usd.FormatNanos(spent), usd.FormatNanos(spec.GetBudgetNanos()), Excess(spent, spec.GetBudgetNanos()))
 	} else if spent > 0 {
 		about += " Spent " + usd.FormatNanos(spent) + "."
 	}
@@ -149,7 +149,13 @@ func WriteStatus(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus
 	if status.GetWaiting() != "" {
 		notes = append(notes, "waiting: "+status.GetWaiting())
 	}
+	if left := status.GetTimeLeft(); left != nil {
+		notes = append(notes, "ETA "+Clock(left.AsDuration()))
+	}
 	for _, agent := range status.GetAgents() {
+		if since := agent.GetStalledSince(); since != nil {
+			notes = append(notes, agent.GetAgent()+" has made "+noProgress(since))
+		}
 		f := new(Figures).add(agent)
 		rows = append(rows, []any{
 			agent.GetAgent(), fmt.Sprintf("%d/%d", f.Done, f.Total), f.InFlight, f.Holes,

@@ -6,6 +6,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -18,29 +21,33 @@ func agent(name string, open, holes int32) *vakrav1.AgentProgress {
 }
 
 func TestTotal(t *testing.T) {
-	start := time.Unix(0, 0)
-	for name, tc := range map[string]struct {
-		first, later *vakrav1.RunStatus
-		want         string
-	}{
-		"the slowest agent sets the ETA": {
-			running(agent("a", 100, 0), agent("b", 100, 0)), running(agent("a", 50, 0), agent("b", 90, 0)),
-			"60/200 episodes done in 1:00, ETA 9:00",
-		},
-		"work from before a resume is not in the rate": {
-			running(agent("a", 20, 0)), running(agent("a", 10, 0)), "90/100 episodes done in 1:00, ETA 1:00",
-		},
-		"there is no ETA without a rate": {running(agent("a", 100, 0)), running(agent("a", 100, 0)), "0/100 episodes done in 1:00"},
-		"holes are not done":             {running(agent("a", 100, 0)), running(agent("a", 0, 3)), "97/100 episodes done in 1:00, 3 holes"},
+	start := time.Date(2026, 1, 2, 3, 4, 5, 0, time.Local)
+	for want, change := range map[string]func(*tracker){
+		"47/100 episodes done in 1:00, 3 holes":          func(*tracker) {},
+		"3 holes, ETA 9:00":                              func(tr *tracker) { tr.status.TimeLeft = durationpb.New(9 * time.Minute) },
+		"3 holes, no progress since 2026-01-02 03:04:05": func(tr *tracker) { tr.status.StalledSince = timestamppb.New(start) },
+		"3 holes, as of 03:04:05":                        func(tr *tracker) { tr.status.TimeLeft, tr.outOfDate = durationpb.New(time.Minute), true },
+		"$1.00 of $1.00 spent ($0.004 over)":             func(tr *tracker) { tr.budgetNanos, tr.status.Agents[0].AgentNanos = 1e9, 1004e6 },
 	} {
-		t.Run(name, func(t *testing.T) {
-			var tr tracker
-			tr.update(tc.first, start)
-			tr.update(tc.later, start.Add(time.Minute))
-			if got := tr.total(start.Add(time.Minute)); got != tc.want {
-				t.Errorf("total = %q; want %q", got, tc.want)
-			}
-		})
+		var tr tracker
+		tr.update(running(agent("a", 50, 3)), start)
+		change(&tr)
+		if got := tr.total(start.Add(time.Minute)); !strings.HasSuffix(got, want) {
+			t.Errorf("total = %q; want it to end in %q", got, want)
+		}
+	}
+}
+
+func TestCutNamesStayApart(t *testing.T) {
+	for want, names := range map[string][]string{
+		"a  |bcd":                   {"a", "bcd"},
+		"host…ep-1000|host…ep-2000": {"hosted/lab/model-step-1000", "hosted/lab/model-step-2000"},
+		"hosted/a…uct|hosted/b…uct": {"hosted/a-large-model-instruct", "hosted/b-large-model-instruct"},
+		"1 host…truct|2 host…truct": {"hosted/by/a/lab/a-large-model-instruct", "hosted/by/a/lab/b-large-model-instruct"},
+	} {
+		if got := strings.Join(fitNames(names, 12), "|"); got != want {
+			t.Errorf("%q became %q; want %q", names, got, want)
+		}
 	}
 }
 

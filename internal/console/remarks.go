@@ -42,7 +42,7 @@ func DescribeSpend(s *results.Summary) string {
 	}
 	text := "Spent " + usd.Format(results.OrZero(s.Spent))
 	if s.Budget != nil {
-		text += " of a budget of " + usd.Format(*s.Budget)
+		text += " of a budget of " + usd.Format(*s.Budget) + Excess(usd.Nanos(results.OrZero(s.Spent)), usd.Nanos(*s.Budget))
 	}
 	var judging float64
 	var estimated int64

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -15,7 +18,10 @@ type tracker struct {
 	status      *vakrav1.RunStatus
 	start       time.Time
 	budgetNanos int64
-	// openAtStart keeps what an earlier command did out of the rate.
+	// heard is when the status came. It is out of date while the command waits for the cluster.
+	heard     time.Time
+	outOfDate bool
+	// openAtStart tells what has been done since from what an earlier command did.
 	openAtStart map[string]int32
 }
 
@@ -26,57 +32,52 @@ func (t *tracker) update(status *vakrav1.RunStatus, now time.Time) {
 			t.openAtStart[agent.GetAgent()] = agent.GetOpen()
 		}
 	}
-	t.status = status
+	t.status, t.heard, t.outOfDate = status, now, false
 }
 
-// left estimates an agent's remaining time from its rate so far. It reports
-// false until there is a rate.
-func (t *tracker) left(agent *vakrav1.AgentProgress, now time.Time) (time.Duration, bool) {
-	done := t.openAtStart[agent.GetAgent()] - agent.GetOpen()
-	if done <= 0 {
-		return 0, agent.GetOpen() == 0
-	}
-	return time.Duration(float64(now.Sub(t.start)) * float64(agent.GetOpen()) / float64(done)), true
-}
-
-// total is the whole run in a line. Agents run side by side, so the slowest decides.
+// total is the whole run in a line.
 func (t *tracker) total(now time.Time) string {
-	var all, open, holes int32
-	var spent int64
-	longest, known := time.Duration(0), true
-	for _, agent := range t.status.GetAgents() {
-		all, open, holes = all+agent.GetTotal(), open+agent.GetOpen(), holes+agent.GetHoles()
-		spent += agent.GetAgentNanos() + agent.GetJudgeNanos()
-		if agent.GetPaused() == "" {
-			left, ok := t.left(agent, now)
-			longest, known = max(longest, left), known && ok
-		}
-	}
-	line := fmt.Sprintf("%d/%d episodes done in %s", all-open-holes, all, clock(now.Sub(t.start)))
-	if holes > 0 {
-		line += ", " + plain.Count(holes, "hole")
+	f := Sum(t.status)
+	line := fmt.Sprintf("%d/%d episodes done in %s", f.Done, f.Total, Clock(now.Sub(t.start)))
+	if f.Holes > 0 {
+		line += ", " + plain.Count(f.Holes, "hole")
 	}
 	if t.budgetNanos > 0 {
-		line += fmt.Sprintf(", %s of %s spent", usd.FormatNanos(spent), usd.FormatNanos(t.budgetNanos))
-	} else if spent > 0 {
-		line += ", " + usd.FormatNanos(spent) + " spent"
+		line += fmt.Sprintf(", %s of %s spent%s", usd.FormatNanos(f.SpentNanos), usd.FormatNanos(t.budgetNanos), Excess(f.SpentNanos, t.budgetNanos))
+	} else if f.SpentNanos > 0 {
+		line += ", " + usd.FormatNanos(f.SpentNanos) + " spent"
 	}
-	if longest > 0 && known && t.status.GetState() == vakrav1.RunState_RUN_STATE_RUNNING {
-		line += ", ETA " + clock(longest)
+	return line + t.outlook(", ", t.status.GetTimeLeft(), t.status.GetStalledSince())
+}
+
+// outlook ends a line with the time to go or a stall, if there is either.
+func (t *tracker) outlook(separator string, left *durationpb.Duration, stalled *timestamppb.Timestamp) string {
+	switch {
+	case t.outOfDate:
+		return separator + "as of " + t.heard.Local().Format(time.TimeOnly)
+	case stalled != nil:
+		return separator + noProgress(stalled)
+	case left != nil:
+		return separator + "ETA " + Clock(left.AsDuration())
 	}
-	return line
+	return ""
+}
+
+func noProgress(since *timestamppb.Timestamp) string {
+	return "no progress since " + since.AsTime().Local().Format(time.DateTime)
 }
 
 // frame is what a terminal of the given size shows. No line may wrap or scroll
 // away, or it could not be erased.
 func (t *tracker) frame(now time.Time, waiting string, width, height int) []string {
 	var lines []string
-	nameWidth := 0
+	var names []string
 	for _, agent := range t.status.GetAgents() {
-		nameWidth = min(max(nameWidth, len([]rune(agent.GetAgent()))), width/3)
+		names = append(names, agent.GetAgent())
 	}
-	for _, agent := range t.status.GetAgents() {
-		lines = append(lines, t.agentLine(agent, now, nameWidth))
+	names = fitNames(names, width/3)
+	for i, agent := range t.status.GetAgents() {
+		lines = append(lines, t.agentLine(agent, names[i]))
 		if agent.GetPaused() != "" {
 			lines = append(lines, "  paused: "+agent.GetPaused())
 		} else if agent.GetTrouble() != "" && agent.GetOpen() > 0 {
@@ -98,15 +99,15 @@ func (t *tracker) frame(now time.Time, waiting string, width, height int) []stri
 	return lines
 }
 
-func (t *tracker) agentLine(agent *vakrav1.AgentProgress, now time.Time, nameWidth int) string {
+func (t *tracker) agentLine(agent *vakrav1.AgentProgress, name string) string {
 	const barWidth = 20
 	done := agent.GetTotal() - agent.GetOpen() - agent.GetHoles()
 	filled := int(int64(done) * barWidth / int64(max(1, agent.GetTotal())))
 	total := fmt.Sprint(agent.GetTotal())
-	line := fmt.Sprintf("%-*s  %s%s  %*d/%s", nameWidth, cut(agent.GetAgent(), nameWidth),
+	line := fmt.Sprintf("%s  %s%s  %*d/%s", name,
 		strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), len(total), done, total)
 	if agent.GetJudged() > 0 {
-		line += fmt.Sprintf("  %5.1f%%", 100*float64(agent.GetPassed())/float64(agent.GetJudged()))
+		line += fmt.Sprintf("  %6s", Percent(float64(agent.GetPassed())/float64(agent.GetJudged())))
 	}
 	if agent.GetHoles() > 0 {
 		line += "  " + plain.Count(agent.GetHoles(), "hole")
@@ -114,13 +115,11 @@ func (t *tracker) agentLine(agent *vakrav1.AgentProgress, now time.Time, nameWid
 	if agent.GetAgentNanos() > 0 {
 		line += "  " + usd.FormatNanos(agent.GetAgentNanos())
 	}
-	if left, ok := t.left(agent, now); ok && agent.GetOpen() > 0 && agent.GetPaused() == "" && t.status.GetState() == vakrav1.RunState_RUN_STATE_RUNNING {
-		line += "  ETA " + clock(left)
-	}
-	return line
+	return line + t.outlook("  ", agent.GetTimeLeft(), agent.GetStalledSince())
 }
 
-func clock(d time.Duration) string {
+// Clock writes a time as minutes and seconds, with hours if it has any.
+func Clock(d time.Duration) string {
 	seconds := int(d.Round(time.Second).Seconds())
 	if seconds >= 3600 {
 		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)

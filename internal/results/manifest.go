@@ -17,8 +17,10 @@ import (
 // Manifest says what produced a run's figures. It holds no time of export, so
 // exporting a run again gives the same bytes.
 type Manifest struct {
-	Version  string        `json:"version"`
-	Run      string        `json:"run"`
+	Version string `json:"version"`
+	Run     string `json:"run"`
+	// Created is set for a repair, whose Settings.Now is that of the run that it repairs.
+	Created  *time.Time    `json:"created,omitempty"`
 	Suite    SuiteManifest `json:"suite"`
 	Settings Settings      `json:"settings"`
 	Judge    JudgeManifest `json:"judge"`
@@ -31,6 +33,9 @@ type Manifest struct {
 	// MCPServers are the outside servers that gave tools, by domain.
 	MCPServers map[string][]string `json:"mcp_servers"`
 }
+
+// Started is when the run was first submitted, or nil.
+func (m Manifest) Started() *time.Time { return cmp.Or(m.Created, m.Settings.Now) }
 
 // SuiteManifest identifies the domains that a run selected.
 type SuiteManifest struct {
@@ -116,6 +121,9 @@ func NewManifest(spec *vakrav1.RunSpec, version string) Manifest {
 		}
 	}
 	manifest.Settings.Repair = TextOrNil(spec.GetRepair().GetRun())
+	if spec.GetCreated() != nil {
+		manifest.Created = new(spec.GetCreated().AsTime())
+	}
 	if spec.GetNow() != nil {
 		manifest.Settings.Now = new(spec.GetNow().AsTime())
 	}

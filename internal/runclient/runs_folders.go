@@ -49,7 +49,7 @@ func listComplete(listing *vakrav1.RunListing, summary *results.Summary) {
 	}
 	listing.Suite, listing.Status = summary.Manifest.Suite.Name, &vakrav1.RunStatus{State: vakrav1.RunState_RUN_STATE_FINISHED}
 	listing.Tags = summary.Manifest.Tags
-	if now := summary.Manifest.Settings.Now; now != nil {
+	if now := summary.Manifest.Started(); now != nil {
 		listing.Created = timestamppb.New(*now)
 	}
 	for _, agent := range summary.Agents {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/vakra-cluster/vakra/internal/score"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -57,6 +58,7 @@ func Resume(old, asked *vakrav1.RunSpec, allPlayed map[string]bool) (*vakrav1.Ru
 			old.GetName(), strings.Join(changes, "\n  "))
 	}
 	spec := proto.CloneOf(asked)
+	spec.Created = old.GetCreated()
 	spec.Now, spec.Id, spec.Agents = old.GetNow(), old.GetId(), slices.Concat(old.GetAgents(), added)
 	spec.Tags = resumedTags(old, asked)
 	return spec, CheckTags(spec)
@@ -111,6 +113,11 @@ func within(old, asked []*vakrav1.Shard) (kept []*vakrav1.Shard) {
 }
 
 const selecting = "--split, --capability, --domain, --task, --limit, --exclude"
+
+// Created is when a run was first submitted. That is also its SQL's now, but for a repair.
+func Created(spec *vakrav1.RunSpec) *timestamppb.Timestamp {
+	return cmp.Or(spec.GetCreated(), spec.GetNow())
+}
 
 func shardChanges(old, asked []*vakrav1.Shard) []string {
 	describe := func(shards []*vakrav1.Shard) (names string) {

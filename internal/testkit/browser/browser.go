@@ -150,6 +150,21 @@ func (b *Tab) Click(selector string) {
 	run(b, "click "+selector, chromedp.Click(chromedp.CSS(selector)))
 }
 
+// ClickToLoad clicks an element that loads a page, and waits for that page's view.
+func (b *Tab) ClickToLoad(selector string) {
+	b.t.Helper()
+	Eval[bool](b, `window.old = true`)
+	b.Click(selector)
+	// A question to the old page fails when that goes.
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if loaded, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!window.old && document.readyState === "complete"`)); loaded {
+			b.AwaitView("")
+			return
+		}
+	}
+	b.t.Fatalf("a click on %s loaded no page", selector)
+}
+
 // Download clicks an element, and returns the file that the browser then saves.
 func (b *Tab) Download(selector string) (name, content string) {
 	b.t.Helper()
@@ -188,6 +203,12 @@ func (b *Tab) Press(keys string) {
 			return errors.Join(downErr, upErr)
 		}))
 	}
+}
+
+// Hurry makes the timers that the open page sets from now on that many times as fast.
+func (b *Tab) Hurry(times int) {
+	b.t.Helper()
+	Eval[bool](b, fmt.Sprintf(`((usual) => Boolean(window.setTimeout = (f, ms) => usual(f, ms / %d)))(setTimeout)`, times))
 }
 
 // Resize sets the size of the screen, in CSS pixels.

@@ -23,8 +23,11 @@ func Parse(text string) (nanos int64, err error) {
 	if err != nil || !amount.MatchString(text) || dollars < 1/nanosPerDollar || dollars > 1e9 {
 		return 0, errors.New("want US dollars above 0, such as 25 or 0.50")
 	}
-	return int64(math.Round(dollars * nanosPerDollar)), nil
+	return Nanos(dollars), nil
 }
+
+// Nanos converts an amount from JSON.
+func Nanos(dollars float64) int64 { return int64(math.Round(dollars * nanosPerDollar)) }
 
 // Dollars converts an amount for JSON.
 func Dollars(nanos int64) float64 { return float64(nanos) / nanosPerDollar }

@@ -57,7 +57,7 @@ async function show() {
     if (HOST === "live") await pollLive();
     return prepare();
   };
-  const failed = (error) => () => present("error", error instanceof Denied ? signInView(error) : [
+  const failed = (error) => () => present("error", error instanceof Denied ? signInView(error) : error instanceof Gone ? goneView(error) : [
     empty("This view cannot be shown", error.message), el("p", { class: "centre" }, el("button", { class: "button", click: show }, "Try again"))]);
   const finish = await prepare().catch(again).catch(failed);
   if (turn === shell.turn) finish();
@@ -65,5 +65,6 @@ async function show() {
 
 mountShell();
 addEventListener("hashchange", show);
+if (HOST === "live") addEventListener("click", followCount);
 await show();
 if (HOST === "live") keepPolling();

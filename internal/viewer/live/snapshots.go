@@ -52,7 +52,9 @@ type snapshot struct {
 	folder *host.Folder
 	dir    string
 	// stamp is how the run stood before the export. If it still does, nothing is missing.
-	stamp     string
+	stamp string
+	// asOf is when the export began.
+	asOf      time.Time
 	err       error
 	exporting bool
 	restUntil time.Time
@@ -62,9 +64,12 @@ type snapshot struct {
 // freshness is what the page is told of a run's snapshot.
 type freshness struct {
 	// Version is empty until there is one.
-	Version   string `json:"version"`
-	Current   bool   `json:"current"`
-	Exporting bool   `json:"exporting"`
+	Version string `json:"version"`
+	// AsOf is when its export began, and Now the time of the reply, in milliseconds by this clock.
+	AsOf      int64 `json:"as_of"`
+	Now       int64 `json:"now"`
+	Current   bool  `json:"current"`
+	Exporting bool  `json:"exporting"`
 	// NextIn is the seconds until a change would be exported.
 	NextIn float64 `json:"next_in_s"`
 	Error  string  `json:"error,omitempty"`
@@ -96,7 +101,8 @@ func stampOf(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) string {
 }
 
 // want starts an export if the run has changed and has had its rest. It does not wait.
-func (s *snapshots) want(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) freshness {
+// The rest is cut short for a reader who has asked for results as of a later time than the last export's.
+func (s *snapshots) want(spec *vakrav1.RunSpec, status *vakrav1.RunStatus, asOf time.Time) freshness {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	name, stamp, now := spec.GetName(), stampOf(spec, status), s.now()
@@ -108,13 +114,14 @@ func (s *snapshots) want(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) fresh
 	}
 	own.asked = now
 	s.evict(now)
-	if own.stamp != stamp && !own.exporting && !now.Before(own.restUntil) && s.ctx.Err() == nil {
+	due := !now.Before(own.restUntil) || own.err == nil && own.asOf.Before(asOf) && asOf.Before(now)
+	if own.stamp != stamp && !own.exporting && due && s.ctx.Err() == nil {
 		own.exporting = true
 		s.working.Go(func() { s.refresh(name, own, stamp) })
 	}
-	r := freshness{Current: own.stamp == stamp, Exporting: own.exporting, NextIn: max(0, own.restUntil.Sub(now).Seconds())}
+	r := freshness{Now: now.UnixMilli(), Current: own.stamp == stamp, Exporting: own.exporting, NextIn: max(0, own.restUntil.Sub(now).Seconds())}
 	if own.folder != nil {
-		r.Version = own.folder.Version()
+		r.Version, r.AsOf = own.folder.Version(), own.asOf.UnixMilli()
 	}
 	if own.err != nil {
 		r.Error = rpc.Reason(own.err)
@@ -135,7 +142,7 @@ func (s *snapshots) refresh(name string, own *snapshot, stamp string) {
 	ended := s.now()
 	own.exporting, own.err, own.restUntil = false, err, ended.Add(max(minRest, restFactor*ended.Sub(began)))
 	if err == nil && s.runs[name] == own {
-		own.folder, own.stamp, own.dir, dir = folder, stamp, dir, own.dir
+		own.folder, own.stamp, own.asOf, own.dir, dir = folder, stamp, began, dir, own.dir
 	}
 	s.mu.Unlock()
 	_ = os.RemoveAll(dir) // the older export, or a failed one; what stays goes at the next start

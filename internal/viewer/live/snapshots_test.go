@@ -18,6 +18,7 @@ func TestSnapshots(t *testing.T) {
 	defer s.close()
 	now, exports := time.Unix(0, 0), 0
 	var failure error
+	var asOf time.Time
 	s.now = func() time.Time { return now }
 	s.export = func(ctx context.Context, _, dir string) (*host.Folder, error) {
 		exports, now = exports+1, now.Add(time.Second)
@@ -31,7 +32,7 @@ func TestSnapshots(t *testing.T) {
 	look := func(why string, after time.Duration, run, id string, played int32, wantExports, wantFolders int) freshness {
 		t.Helper()
 		now = now.Add(after)
-		r := s.want(&vakrav1.RunSpec{Name: run, Id: id}, &vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Played: played}}})
+		r := s.want(&vakrav1.RunSpec{Name: run, Id: id}, &vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Played: played}}}, asOf)
 		s.working.Wait()
 		if folders, _ := os.ReadDir(s.dir); exports != wantExports || len(folders) != wantFolders {
 			t.Fatalf("%s: %d exports and %d folders; want %d and %d", why, exports, len(folders), wantExports, wantFolders)
@@ -56,6 +57,9 @@ func TestSnapshots(t *testing.T) {
 	for i := range maxKept + 1 {
 		look("runs that nobody watches make room", time.Hour, fmt.Sprint("run", i), "3", 1, 5+i, min(2+i, maxKept))
 	}
+	asOf, exports = now, 0
+	look("a reader's click cuts the rest short", time.Second, fmt.Sprint("run", maxKept), "3", 2, 1, maxKept)
+	look("but only once", time.Second, fmt.Sprint("run", maxKept), "3", 3, 1, maxKept)
 	s.keepOnly(nil)
 	if folders, _ := os.ReadDir(s.dir); len(folders) > 0 {
 		t.Errorf("%d folders outlast their runs", len(folders))

@@ -6,14 +6,19 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"google.golang.org/grpc/codes"
 	grpcstatus "google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/text/usd"
 	"github.com/vakra-cluster/vakra/internal/viewer/host"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -56,11 +61,38 @@ func (s status) getRun(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
+	asOf, _ := strconv.ParseInt(r.FormValue("as_of"), 10, 64) // without one, any export will do
 	encoded, err := wire.Marshal(run.GetStatus())
 	return map[string]any{
-		"status": json.RawMessage(encoded), "suite": run.GetSpec().GetSuite(), "budget_nanos": run.GetSpec().GetBudgetNanos(),
-		"results": s.snapshots.want(run.GetSpec(), run.GetStatus()),
+		"status": json.RawMessage(encoded), "suite": run.GetSpec().GetSuite(), "started": runspec.Created(run.GetSpec()).AsTime(),
+		"words":   wordsOf(run.GetSpec(), run.GetStatus()),
+		"results": s.snapshots.want(run.GetSpec(), run.GetStatus(), time.UnixMilli(asOf)),
 	}, err
+}
+
+// words are the figures that a terminal shows too, as it writes them. Each may be empty.
+type words struct {
+	Budget string `json:"budget"`
+	// Left is the run's time to go, and AgentsLeft each agent's.
+	Left       string   `json:"left"`
+	AgentsLeft []string `json:"agents_left"`
+}
+
+func wordsOf(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) words {
+	clock := func(left *durationpb.Duration) string {
+		if left == nil {
+			return ""
+		}
+		return console.Clock(left.AsDuration())
+	}
+	w := words{Left: clock(status.GetTimeLeft())}
+	for _, agent := range status.GetAgents() {
+		w.AgentsLeft = append(w.AgentsLeft, clock(agent.GetTimeLeft()))
+	}
+	if budget := spec.GetBudgetNanos(); budget > 0 {
+		w.Budget = usd.FormatNanos(budget) + console.Excess(console.Sum(status).SpentNanos, budget)
+	}
+	return w
 }
 
 type node struct {

@@ -156,6 +156,8 @@ type RunSpec struct {
 	// What SQL reads as the current time. The coordinator sets it, once, except
 	// that a repair may bring the time of the run that it repairs.
 	Now *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=now,proto3" json:"now,omitempty"`
+	// When a repair that brought its own now was first submitted. The coordinator sets it, once.
+	Created *timestamppb.Timestamp `protobuf:"bytes,65,opt,name=created,proto3" json:"created,omitempty"`
 	// The model that retrievers rank by, as PROVIDER/NAME. Empty means BM25.
 	Embedder string `protobuf:"bytes,10,opt,name=embedder,proto3" json:"embedder,omitempty"`
 	// In billionths of a US dollar. No model is called once the run has spent this
@@ -271,6 +273,13 @@ func (x *RunSpec) GetJudge() *JudgeSpec {
 func (x *RunSpec) GetNow() *timestamppb.Timestamp {
 	if x != nil {
 		return x.Now
+	}
+	return nil
+}
+
+func (x *RunSpec) GetCreated() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Created
 	}
 	return nil
 }
@@ -1542,7 +1551,11 @@ type RunStatus struct {
 	// What the run is waiting for, if it cannot go on.
 	Waiting string `protobuf:"bytes,3,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	// The warnings of the episodes that this leader has committed, each once.
-	Warnings      []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// The longest of the agents' times, once each that has work has one.
+	TimeLeft *durationpb.Duration `protobuf:"bytes,65,opt,name=time_left,json=timeLeft,proto3" json:"time_left,omitempty"`
+	// Set if every agent that has work has stalled: the latest of their times.
+	StalledSince  *timestamppb.Timestamp `protobuf:"bytes,66,opt,name=stalled_since,json=stalledSince,proto3" json:"stalled_since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1605,6 +1618,20 @@ func (x *RunStatus) GetWarnings() []string {
 	return nil
 }
 
+func (x *RunStatus) GetTimeLeft() *durationpb.Duration {
+	if x != nil {
+		return x.TimeLeft
+	}
+	return nil
+}
+
+func (x *RunStatus) GetStalledSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StalledSince
+	}
+	return nil
+}
+
 // AgentProgress counts one agent's episodes.
 type AgentProgress struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -1625,8 +1652,14 @@ type AgentProgress struct {
 	Paused string `protobuf:"bytes,10,opt,name=paused,proto3" json:"paused,omitempty"`
 	// All that was paid for the agent and for judging it, failed attempts included,
 	// in billionths of a US dollar.
-	AgentNanos    int64 `protobuf:"varint,11,opt,name=agent_nanos,json=agentNanos,proto3" json:"agent_nanos,omitempty"`
-	JudgeNanos    int64 `protobuf:"varint,12,opt,name=judge_nanos,json=judgeNanos,proto3" json:"judge_nanos,omitempty"`
+	AgentNanos int64 `protobuf:"varint,11,opt,name=agent_nanos,json=agentNanos,proto3" json:"agent_nanos,omitempty"`
+	JudgeNanos int64 `protobuf:"varint,12,opt,name=judge_nanos,json=judgeNanos,proto3" json:"judge_nanos,omitempty"`
+	// At its rate under this leader, without pauses. Unset until it has a rate, and
+	// while it is paused or has stalled.
+	TimeLeft *durationpb.Duration `protobuf:"bytes,65,opt,name=time_left,json=timeLeft,proto3" json:"time_left,omitempty"`
+	// Set if no episode has ended for unusually long: when the last one did, or when
+	// the agent was started.
+	StalledSince  *timestamppb.Timestamp `protobuf:"bytes,66,opt,name=stalled_since,json=stalledSince,proto3" json:"stalled_since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1745,11 +1778,25 @@ func (x *AgentProgress) GetJudgeNanos() int64 {
 	return 0
 }
 
+func (x *AgentProgress) GetTimeLeft() *durationpb.Duration {
+	if x != nil {
+		return x.TimeLeft
+	}
+	return nil
+}
+
+func (x *AgentProgress) GetStalledSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StalledSince
+	}
+	return nil
+}
+
 var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xde\x05\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\x94\x06\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1759,7 +1806,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x04seed\x18\x06 \x01(\x03R\x04seed\x12 \n" +
 	"\vconcurrency\x18\a \x01(\x05R\vconcurrency\x12)\n" +
 	"\x05judge\x18\b \x01(\v2\x13.vakra.v1.JudgeSpecR\x05judge\x12,\n" +
-	"\x03now\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x1a\n" +
+	"\x03now\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x124\n" +
+	"\acreated\x18A \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x12\x1a\n" +
 	"\bembedder\x18\n" +
 	" \x01(\tR\bembedder\x12!\n" +
 	"\fbudget_nanos\x18\v \x01(\x03R\vbudgetNanos\x12\x0e\n" +
@@ -1881,12 +1929,14 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x13groundedness_prompt\x18\x03 \x01(\tR\x12groundednessPrompt\x12.\n" +
 	"\bsampling\x18\x04 \x01(\v2\x12.vakra.v1.SamplingR\bsampling\x12\x14\n" +
 	"\x05model\x18\x05 \x01(\tR\x05model\x12\x14\n" +
-	"\x05votes\x18\x06 \x01(\x05R\x05votes\"\x9c\x01\n" +
+	"\x05votes\x18\x06 \x01(\x05R\x05votes\"\x95\x02\n" +
 	"\tRunStatus\x12(\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x12.vakra.v1.RunStateR\x05state\x12/\n" +
 	"\x06agents\x18\x02 \x03(\v2\x17.vakra.v1.AgentProgressR\x06agents\x12\x18\n" +
 	"\awaiting\x18\x03 \x01(\tR\awaiting\x12\x1a\n" +
-	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\xbe\x02\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x126\n" +
+	"\ttime_left\x18A \x01(\v2\x19.google.protobuf.DurationR\btimeLeft\x12?\n" +
+	"\rstalled_since\x18B \x01(\v2\x1a.google.protobuf.TimestampR\fstalledSince\"\xb7\x03\n" +
 	"\rAgentProgress\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x05R\x05total\x12\x1b\n" +
@@ -1902,7 +1952,9 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\vagent_nanos\x18\v \x01(\x03R\n" +
 	"agentNanos\x12\x1f\n" +
 	"\vjudge_nanos\x18\f \x01(\x03R\n" +
-	"judgeNanos*F\n" +
+	"judgeNanos\x126\n" +
+	"\ttime_left\x18A \x01(\v2\x19.google.protobuf.DurationR\btimeLeft\x12?\n" +
+	"\rstalled_since\x18B \x01(\v2\x1a.google.protobuf.TimestampR\fstalledSince*F\n" +
 	"\x06Design\x12\x16\n" +
 	"\x12DESIGN_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fDESIGN_FACTS\x10\x01\x12\x12\n" +
@@ -1965,37 +2017,42 @@ var file_vakra_v1_run_proto_depIdxs = []int32{
 	11, // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
 	17, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
 	24, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
-	6,  // 4: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
-	20, // 5: vakra.v1.RunSpec.tags:type_name -> vakra.v1.RunSpec.TagsEntry
-	5,  // 6: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
-	5,  // 7: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
-	3,  // 8: vakra.v1.RunSpec.sample:type_name -> vakra.v1.Sample
-	4,  // 9: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
-	7,  // 10: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
-	21, // 11: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
-	25, // 12: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
-	10, // 13: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
-	22, // 14: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
-	12, // 15: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
-	14, // 16: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
-	15, // 17: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
-	16, // 18: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
-	13, // 19: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
-	8,  // 20: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
-	26, // 21: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
-	27, // 22: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
-	0,  // 23: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
-	27, // 24: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
-	23, // 25: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
-	26, // 26: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
-	1,  // 27: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
-	19, // 28: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
-	28, // 29: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	24, // 4: vakra.v1.RunSpec.created:type_name -> google.protobuf.Timestamp
+	6,  // 5: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
+	20, // 6: vakra.v1.RunSpec.tags:type_name -> vakra.v1.RunSpec.TagsEntry
+	5,  // 7: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
+	5,  // 8: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
+	3,  // 9: vakra.v1.RunSpec.sample:type_name -> vakra.v1.Sample
+	4,  // 10: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
+	7,  // 11: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
+	21, // 12: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
+	25, // 13: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
+	10, // 14: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
+	22, // 15: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
+	12, // 16: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
+	14, // 17: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
+	15, // 18: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
+	16, // 19: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
+	13, // 20: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
+	8,  // 21: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
+	26, // 22: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
+	27, // 23: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
+	0,  // 24: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
+	27, // 25: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
+	23, // 26: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
+	26, // 27: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
+	1,  // 28: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
+	19, // 29: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
+	27, // 30: vakra.v1.RunStatus.time_left:type_name -> google.protobuf.Duration
+	24, // 31: vakra.v1.RunStatus.stalled_since:type_name -> google.protobuf.Timestamp
+	27, // 32: vakra.v1.AgentProgress.time_left:type_name -> google.protobuf.Duration
+	24, // 33: vakra.v1.AgentProgress.stalled_since:type_name -> google.protobuf.Timestamp
+	28, // 34: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_run_proto_init() }

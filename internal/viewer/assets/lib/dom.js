@@ -12,12 +12,18 @@ function svg(tag, attributes, ...content) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
+/** The elements that have a listener. */
+const listening = new WeakSet();
+
 function fill(node, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node.addEventListener(name, value);
-    // The page's policy forbids style attributes, so the sheet gets custom properties.
-    else if (name === "vars") for (const [key, v] of Object.entries(value)) node.style.setProperty(`--${key}`, String(v));
-    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+    if (typeof value === "function") {
+      node.addEventListener(name, value);
+      listening.add(node);
+    } else if (name === "vars") {
+      // The page's policy forbids style attributes, so the sheet gets custom properties.
+      for (const [key, v] of Object.entries(value)) node.style.setProperty(`--${key}`, String(v));
+    } else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
   for (const part of content.flat(Infinity)) if (part) node.append(part);
   return node;
@@ -26,6 +32,27 @@ function fill(node, attributes, content) {
 function replace(node, ...content) {
   node.replaceChildren();
   return fill(node, {}, content);
+}
+
+/** Like replace, but it changes only what differs, so that a selection, a focus or a click in progress survives. */
+function patch(node, ...content) {
+  const [old, fresh] = [node, el("div", {}, content)].map((parent) => [...parent.childNodes]);
+  old.slice(fresh.length).forEach((extra) => extra.remove());
+  fresh.forEach((is, i) => {
+    const was = old[i];
+    if (!was) return node.append(is);
+    if (was.nodeName !== is.nodeName) return was.replaceWith(is);
+    if (was instanceof Text) return was.data === is.data || (was.data = is.data);
+    if (was === document.activeElement && was.matches("select, input")) return;
+    if (listening.has(was) || listening.has(is)) return was.replaceWith(is);
+    for (const name of was.getAttributeNames()) if (!is.hasAttribute(name)) was.removeAttribute(name);
+    for (const { name, value } of is.attributes) {
+      if (was.getAttribute(name) === value) continue;
+      if (name === "style") was.style.cssText = value;
+      else was.setAttribute(name, value);
+    }
+    patch(was, [...is.childNodes]);
+  });
 }
 
 /** The top of a view. */
@@ -71,6 +98,28 @@ function picker(label, name, options, chosen = currentRoute().params.get(name) ?
   return el("label", { class: "picker" }, el("span", {}, label),
     el("select", { id: `pick-${name}`, change: (event) => navigate(changed({ [name]: event.target.value, page: "" })) },
       options.map(([value, text]) => el("option", { value, selected: String(value) === chosen }, text))));
+}
+
+/**
+ * The box that sets the address's search. It hands the new parameters to render, and what that gives
+ * to place, which replaces only the results, so that typing is never disturbed.
+ */
+function searchBox(params, placeholder, render, place) {
+  let typing;
+  const input = ({ target }) => {
+    clearTimeout(typing);
+    typing = setTimeout(async () => {
+      if (!target.isConnected) return;
+      const hash = changed({ search: target.value, page: "" });
+      history.replaceState(history.state, "", hash);
+      const content = await render(currentRoute().params).catch(() => show());
+      if (!content || location.hash !== hash) return;
+      place(content);
+      shell.main.dataset.shows = hash;
+    }, 120);
+  };
+  return el("label", { class: "picker search" }, el("span", {}, "Search"),
+    el("input", { id: "search", type: "search", value: params.get("search") ?? "", placeholder, "aria-keyshortcuts": "/", input }));
 }
 
 /** Builds its content only once it is opened. */

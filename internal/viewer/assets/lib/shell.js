@@ -5,6 +5,7 @@ const HOST = document.documentElement.dataset.host;
 const shell = {
   title: el("div", { class: "title" }),
   tabs: el("nav", { class: "tabs", "aria-label": "Views" }),
+  account: el("div", {}),
   banner: el("div", { class: "banner" }),
   main: el("main", {}),
   footer: el("footer", {}),
@@ -21,7 +22,7 @@ function mountShell() {
   document.body.prepend(
     el("button", { class: "skip", click: () => shell.main.querySelector("h1")?.focus() }, "Skip to the content"),
     el("header", { class: "top" },
-      el("div", { class: "bar" }, el("a", { class: "brand", href: HOST === "live" ? "./" : "#" }, mark, "vakra"), shell.title, themeButton()),
+      el("div", { class: "bar" }, el("a", { class: "brand", href: HOST === "live" ? "./" : "#" }, mark, "vakra"), shell.title, shell.account, themeButton()),
       shell.tabs),
     shell.banner, shell.main, shell.footer);
   history.scrollRestoration = "manual";
@@ -73,16 +74,17 @@ function shortcut(event) {
 
 /** Tabs are [view, label, count]. */
 function setTabs(tabs, current) {
-  const focused = [...shell.tabs.children].indexOf(document.activeElement);
-  replace(shell.tabs, tabs.map(([view, label, n]) =>
+  patch(shell.tabs, tabs.map(([view, label, n]) =>
     el("a", { href: address(view), "aria-current": view === current && "page" }, label, n > 0 && el("small", {}, count(n)))));
-  shell.tabs.children[focused]?.focus();
   const active = shell.tabs.querySelector("[aria-current]");
   if (active && shell.view !== current) shell.tabs.scrollLeft = active.offsetLeft - 80;
 }
 
-/** Shows a view's content. Scroll and focus stay if it is the same view, and come back with the history. */
-function present(view, content) {
+/**
+ * Shows a view's content. Scroll and focus stay if it is the same view, and come back with the history.
+ * A view that renews itself is patched, and any other replaced.
+ */
+function present(view, content, renews = false) {
   const identify = (node) => node.id || node.getAttribute("href");
   const here = { scroll: scrollY, focus: shell.main.contains(document.activeElement) && identify(document.activeElement) };
   shell.places.set(shell.entry, here);
@@ -90,14 +92,25 @@ function present(view, content) {
   const refreshed = history.state === shell.entry;
   const turned = /-page$/.test(here.focus);
   const place = shell.places.get(history.state) ?? (view === shell.view ? { ...here, scroll: turned ? 0 : scrollY } : { scroll: 0 });
-  replace(shell.main, content);
+  const typed = refreshed && shell.main.querySelector("#search");
+  (renews && refreshed && view === shell.view ? patch : replace)(shell.main, content);
   const title = shell.main.querySelector("h1");
   const again = place.focus && [...shell.main.querySelectorAll("a, [id]")].find((node) => identify(node) === place.focus);
   const search = shell.wantsSearch && shell.main.querySelector("input");
   (search || again || (shell.view !== null && !refreshed && title) || null)?.focus({ preventScroll: true });
+  if (typed) keepTyping(typed, shell.main.querySelector("#search"));
   scrollTo(0, place.scroll);
   document.title = [title?.textContent.slice(0, 80), shell.title.firstChild?.textContent, "vakra"].filter(Boolean).join(" · ");
   Object.assign(shell, { view, entry: history.state, wantsSearch: false });
   shell.main.ariaBusy = "false";
   shell.main.dataset.shows = location.hash;
+}
+
+/** Gives a new search box the text and the caret of the one that a refresh took away. */
+function keepTyping(old, box) {
+  if (!box || box === old) return;
+  const behind = box.value !== old.value;
+  box.value = old.value;
+  box.setSelectionRange(old.selectionStart, old.selectionEnd, old.selectionDirection);
+  if (behind) box.dispatchEvent(new Event("input"));
 }

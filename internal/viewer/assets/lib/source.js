@@ -66,10 +66,10 @@ function serverSource(run) {
   };
 }
 
-async function request(name, values = {}) {
+async function request(name, values = {}, signal = null) {
   const token = operatorToken();
   // With a token of our own to ask for, "omit" keeps the browser from opening its password dialog.
-  const options = { headers: token ? { Authorization: `Bearer ${token}` } : {}, credentials: HOST === "live" ? "omit" : "same-origin" };
+  const options = { signal, headers: token ? { Authorization: `Bearer ${token}` } : {}, credentials: HOST === "live" ? "omit" : "same-origin" };
   const reply = await fetch(`api/${name}?${paramsOf(values)}`, options).catch(() => {
     throw new Error(HOST === "live" ? "The coordinator does not answer." : "The server does not answer. Is vakra view still running?");
   });

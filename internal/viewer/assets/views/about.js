@@ -11,6 +11,7 @@ function aboutView(run) {
     el("div", { class: "columns" },
       card("Settings", null, definitions([
         ["Run", manifest.run],
+        ["Started", (manifest.created ?? settings.now) && new Date(manifest.created ?? settings.now).toLocaleString()],
         ["Version", manifest.version],
         ["Suite", suite.name],
         ["Suite digest", code(suite.digest)],

@@ -7,20 +7,7 @@ async function episodesView(run, params) {
   const index = await run.table();
   const results = el("div", { class: "pile" }, await episodeResults(run, params));
   const total = el("span", { role: "status" }, results.querySelector("[data-total]").dataset.total);
-  let typing;
-  const search = ({ target }) => {
-    clearTimeout(typing);
-    typing = setTimeout(async () => {
-      if (!target.isConnected) return;
-      // Only the results are replaced, so that typing is never disturbed.
-      const hash = changed({ search: target.value, page: "" });
-      history.replaceState(history.state, "", hash);
-      const content = await episodeResults(run, currentRoute().params).catch(show);
-      if (!content || location.hash !== hash) return;
-      total.textContent = replace(results, content).querySelector("[data-total]").dataset.total;
-      shell.main.dataset.shows = hash;
-    }, 120);
-  };
+  const place = (content) => (total.textContent = replace(results, content).querySelector("[data-total]").dataset.total);
   const choice = (name) => {
     const values = name === "outcome" ? Object.keys(OUTCOMES).filter((o) => index.column(name).values.includes(o)) : index.column(name).values.slice(1).sort(naturally);
     return values.length > 0 && picker(words(name), name, [["", "All"], ...values.map((v) => [v, valueName(name, v)])], isPicked(index, params, name) ? params.get(name) : "");
@@ -28,9 +15,7 @@ async function episodesView(run, params) {
   return [
     heading("Episodes", total, labelsBar(run, show)),
     el("div", { class: "controls filters" },
-      el("label", { class: "picker search" }, el("span", {}, "Search"), el("input", {
-        id: "search", type: "search", value: params.get("search") ?? "", placeholder: "Questions, answers, evidence, tools", "aria-keyshortcuts": "/", input: search,
-      })),
+      searchBox(params, "Questions, answers, evidence, tools", (typed) => episodeResults(run, typed), place),
       scopeOf(run, index, params, ["agent", "capability", "domain"]).pickers, choice("outcome"), choice("failure"),
       picker("Order", "sort", [["", "By agent"], ...Object.entries(SORTS).filter(([name]) => index.has(name))])),
     results,

@@ -42,28 +42,32 @@ function runsView({ runs, nodes }) {
   ];
 }
 
-function progressView({ status, budget_nanos: budget, nodes }) {
+function progressView({ status, started, words: said, nodes }) {
   const all = totals(status.agents);
   const spent = sum(status.agents, spentBy);
-  const [[from, before], [to, after]] = [live.pace[0], live.pace.at(-1)];
-  const perSecond = status.state === "RUN_STATE_RUNNING" && after > before ? (1000 * (after - before)) / (to - from) : 0;
+  // An old time to go would look like a new one.
+  const left = (text) => (!live.trouble && text) || "–";
+  const noTime = live.trouble ? "Not known" : status.stalled_since ? noProgress(status)
+    : status.state === "RUN_STATE_RUNNING" ? "Known once every agent has a pace" : "It is not running";
   return [
-    heading("Progress", "It counts what is committed, and follows the run by itself."),
+    heading("Progress", `Started ${new Date(started).toLocaleString()}. It counts what is committed, and follows the run by itself.`),
     status.waiting && notice("warn", el("strong", {}, "Waiting. "), status.waiting),
     status.agents.map((a) => a.paused && notice("warn", el("strong", {}, `${a.agent} is paused. `), a.paused)),
     tiles([
       ["Done", share(doneOf(all), all.total), `${count(doneOf(all))} of ${plural(all.total, "episode")}`],
-      ["In flight", count(all.in_flight), perSecond > 0 && `${abbreviate(60 * perSecond)} a minute, so about ${duration(all.open / perSecond)} to go`],
+      ["To go", left(said.left), said.left && !live.trouble ? "At the slowest agent’s pace" : noTime],
+      ["In flight", count(all.in_flight)],
       ["Holes", count(all.holes), "They never count as failures"],
-      ["Spent", dollars(spent), budget > 0 ? `${share(spent, budget / 1e9)} of a budget of ${dollars(budget / 1e9)}` : "On calls with a price; no budget"],
+      ["Spent", dollars(spent), said.budget ? `of a budget of ${said.budget}` : "On calls with a price; no budget"],
     ]),
-    card(null, null, table("scores stacking", ["Agent", "Done", column("Progress", null, "plot"), "Passed so far", "In flight", "Holes", "Spent"], status.agents.map((a, i) => {
+    card(null, null, table("scores stacking", ["Agent", "Done", column("Progress", null, "plot"), "To go", "Passed so far", "In flight", "Holes", "Spent"], status.agents.map((a, i) => {
       const link = (outcome, n, text) => (n > 0 ? el("a", { href: address("episodes", { agent: a.agent, outcome }) }, text) : text);
       return el("tr", {},
         rowHead(el("a", { class: "row", href: address("episodes", { agent: a.agent }) }, el("span", { class: "agent", vars: { colour: `var(--series-${i % 10})` } }, a.agent)),
-          a.paused && [" ", badge("Paused", "warn")], !a.paused && a.trouble && el("small", {}, a.trouble)),
+          a.paused && [" ", badge("Paused", "warn")], a.stalled_since && [" ", badge(noProgress(a), "warn")], !a.paused && a.trouble && el("small", {}, a.trouble)),
         el("td", { class: "score" }, count(doneOf(a)), muted(` of ${count(a.total)}`)),
         el("td", { class: "plot" }, progressBar(a)),
+        cell("To go", left(said.agents_left[i])),
         cell("Passed so far", link(["passed", "not_strict"], a.passed, share(a.passed, a.judged))), cell("In flight", count(a.in_flight)),
         cell("Holes", link(HOLES, a.holes, count(a.holes))), cell("Spent", spentBy(a) > 0 ? dollars(spentBy(a)) : "–"));
     })), progressLegend()),

@@ -12,6 +12,16 @@ const TOOL_COUNTS = [
 async function toolsView(run, params) {
   const index = await run.table();
   const { pickers, scope } = scopeOf(run, index, params, ["agent", "capability", "domain"]);
+  const [total, results] = [el("span", { role: "status" }), el("div", { class: "pile" })];
+  const place = ({ n, content }) => {
+    total.textContent = `${plural(n, "tool")} that gold needs or an agent called. Tools of one name count as one.`;
+    replace(results, content);
+  };
+  place(await toolResults(run, index, scope, params));
+  return [heading("Tools", total, searchBox(params, "Name or description", (typed) => toolResults(run, index, scope, typed), place), ...pickers), results];
+}
+
+async function toolResults(run, index, scope, params) {
   const rows = index.where(scope);
   const counts = Object.fromEntries(TOOL_COUNTS.map(([name]) => [name, index.tally(name, rows)]));
   const calls = index.tally("called", rows, true);
@@ -19,19 +29,14 @@ async function toolsView(run, params) {
   const scored = index.tally("needed", index.where({ outcome: SCORED }, rows));
   const sort = lookUp(counts, params.get("sort")) ? params.get("sort") : "needed";
   const of = (name, tool) => counts[name].get(tool) ?? 0;
-  const text = (params.get("search") ?? "").toLowerCase();
+  const text = (params.get("search") ?? "").trim().toLowerCase();
   const described = new Map((await run.tools()).filter((t) => !scope.domain || t.domains.includes(scope.domain)).reverse().map((t) => [t.name, t.description]));
   const tools = [...new Set([...counts.needed.keys(), ...counts.called.keys()])].filter((tool) => `${tool}\n${described.get(tool) ?? ""}`.toLowerCase().includes(text))
     .sort((a, b) => of(sort, b) - of(sort, a) || of("called", b) - of("called", a) || naturally(a, b));
   const { shown, pager } = paged(tools, params, PAGE_SIZE);
   const head = TOOL_COUNTS.map(([name, title, explanation]) => el("th", { scope: "col", title: explanation, "aria-sort": name === sort && "descending" },
     el("a", { id: `sort-${name}`, href: changed({ sort: name, page: "" }) }, title)));
-  return [
-    heading("Tools", `${plural(tools.length, "tool")} that gold needs or an agent called. Tools of one name count as one.`,
-      el("label", { class: "picker" }, el("span", {}, "Search"), el("input", {
-        id: "search", type: "search", value: params.get("search") ?? "", placeholder: "Name or description", "aria-keyshortcuts": "/",
-        change: ({ target }) => target.isConnected && navigate(changed({ search: target.value, page: "" })),
-      })), ...pickers),
+  const content = [
     tools.length === 0 ? empty("No tool matches", "Remove a filter, or search for something else.") : card(null, null,
       table("counts tools stacking", ["Tool", ...head, "Calls", column("Score", "Of the scored episodes in which gold needs it")], shown.map((tool) => el("tr", {},
         rowHead(el("a", { class: "row", href: address("tool", { name: tool, ...scope }) }, code(tool)), described.has(tool) && el("small", {}, described.get(tool).slice(0, 200))),
@@ -39,6 +44,7 @@ async function toolsView(run, params) {
         cell("Calls", count(calls.get(tool) ?? 0)), cell("Score", share(passed.get(tool) ?? 0, scored.get(tool))))))),
     pager,
   ];
+  return { n: tools.length, content };
 }
 
 async function toolView(run, params) {
