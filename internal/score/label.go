@@ -19,6 +19,9 @@ var (
 	// leading is a label at the start of a line. It may be about one claim only.
 	leading = regexp.MustCompile(`(?i)^(?:grounded(?:ness)?\s*[:?]\s*)?` + labels + `\b(.*)`)
 
+	// inWords is a whole reply that spells out a verdict against the answer. VAKRA's evaluator gives it 0 too.
+	inWords = regexp.MustCompile(`(?i)^\W*(?:the (?:response|answer) is )?(?:(?:only )?partially grounded|not (?:fully |entirely )?grounded|ungrounded)\W*$`)
+
 	// These read what follows a label.
 	setOff    = regexp.MustCompile(`^\s*(?:$|[.,:;!(–—]|-\s)`)
 	options   = regexp.MustCompile(`(?i)^\s*(?:(?:[,/|]|or\b)\s*` + labels + `\s*(?:$|[,/|.]|or\b)|(?:is|means|if|for|when|or)\b)`)
@@ -50,6 +53,9 @@ func readGroundedness(reply string) *vakrav1.Finding {
 		found = slices.DeleteFunc(found, func(l labelLine) bool { return !l.plain })
 	}
 	if len(found) == 0 {
+		if inWords.MatchString(text) {
+			return fail(oneLine(text))
+		}
 		return nil
 	}
 

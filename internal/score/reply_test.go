@@ -58,6 +58,8 @@ var groundednessReplies = map[string]replyCase{
 	"thoughts are not read":         {"<think>\nyes\n</think>\nno", "fail"},
 	"channels are not read":         {"<|channel|>analysis<|message|>\nno\n<|channel|>final<|message|>yes", "pass"},
 	"partial fails":                 {"partial\nNeeds outside knowledge.", "fail"},
+	"verdict in words":              {"The response is partially grounded.", "fail"},
+	"words that go on":              {"Not grounded? It is.", "unreadable"},
 	"unsure fails":                  {"Label: unsure", "fail"},
 	"options on one line":           {"[yes, partial, no, unsure]\nno", "fail"},
 	"options with meanings":         {"<conclusion>\n- \"yes\" is for one thing,\n- \"no\" is for another\nno\n</conclusion>", "fail"},

@@ -304,6 +304,14 @@ func TestNumbersAreReadAsMeant(t *testing.T) {
 			question: "What is the ratio of late loans?", gold: `[[0.36]]`, response: `[0.36]`,
 			right: []string{"0.36", "36%", "Rounded to 2 decimals, 0.36."}, wrong: []string{"0.36%", "36"},
 		},
+		"gold that is rounded": {
+			question: "What is the average duration?", gold: `[[97.88]]`, response: `[97.875]`,
+			right: []string{"97.875", "97.88"}, wrong: []string{"97.8"},
+		},
+		"but not to another row's value": {
+			question: "What is the lowest fare?", gold: `[[12.6]]`, response: `[12.6, 12.64]`,
+			wrong: []string{"12.64"},
+		},
 		"a unit": {
 			question: "How tall is the birch?", gold: `[[188]]`, response: `{"height_cm": 188}`,
 			right: []string{"1.88 m", "188cm"}, wrong: []string{"18.8 m"},

@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
@@ -109,6 +111,11 @@ func (l *lexicon) addResponses(c Case, read func(any) *value) {
 		}
 	}
 	for name, column := range columns {
+		for _, v := range column {
+			if gold := l.roundedInGold(v); gold != nil {
+				v.means = gold
+			}
+		}
 		for _, word := range headingWords(name) {
 			l.headings[stem(word)] = true
 		}
@@ -124,6 +131,19 @@ func (l *lexicon) addResponses(c Case, read func(any) *value) {
 			}
 		}
 	}
+}
+
+// roundedInGold returns the gold number that is v rounded, if no response holds that one itself.
+func (l *lexicon) roundedInGold(v *value) *value {
+	const mostDecimals = 6
+	for decimals := 1; decimals <= mostDecimals && v.fraction && !v.gold; decimals++ {
+		scale := math.Pow10(decimals)
+		key := strconv.FormatFloat(math.Round(v.number.value*scale)/scale, 'f', -1, 64)
+		if gold := l.goldNumbers.exact[key]; gold != nil && gold.fraction && !gold.besideGold {
+			return gold
+		}
+	}
+	return nil
 }
 
 // madeOfGold says that "John Smith" is no other value than gold's "John" and "Smith".

@@ -142,7 +142,9 @@ func (l *lexicon) findNumbers(p *passage, exact bool) {
 		case i+1 < len(p.tokens) && p.tokens[i+1].role == datePart:
 			m.to, m.kind = i+3, aDate
 		default:
-			m.value = l.otherNumbers.find(readings)
+			if m.value = l.otherNumbers.find(readings); m.value != nil && m.value.means != nil && !exact {
+				m.value = m.value.means
+			}
 		}
 		switch {
 		case m.kind == aDate:

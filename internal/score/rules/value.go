@@ -39,7 +39,7 @@ type value struct {
 	places uint32
 	// heading is the name of the last column of the responses that holds it.
 	heading string
-	// means is the stored code that this phrase spells out.
+	// means is the stored code that this phrase spells out, or the gold that is this number rounded.
 	means *value
 	// length is a phrase's, in tokens. Its key is their keys, each after a space.
 	length int32
