@@ -29,8 +29,8 @@ var layers = []struct {
 	{"plumbing", []string{"storage", "internal/cluster", "internal/rpc", "internal/telemetry"}},
 	{"the roles", roles},
 	{"the user's side", []string{
-		"internal/config", "internal/command", "internal/plan", "internal/sweep", "internal/runclient", "internal/embedded", "internal/results",
-		"internal/viewer", "internal/console", "internal/judgecheck", "internal/tools/explore", "client",
+		"internal/config", "internal/plan", "internal/sweep", "internal/runclient", "internal/embedded", "internal/results",
+		"internal/viewer", "internal/console", "internal/tools/explore", "client",
 		"internal/suite/*", // the formats: a role sees a suite only as a bundle
 	}},
 	{"programs", []string{"cmd/vakra", "examples", "bench"}},

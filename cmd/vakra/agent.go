@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
-	"github.com/vakra-cluster/vakra/internal/command"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runclient"
+	"github.com/vakra-cluster/vakra/internal/sweep/command"
 )
 
 func agentCommand() *cobra.Command {

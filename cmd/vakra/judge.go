@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/internal/config"
-	"github.com/vakra-cluster/vakra/internal/judgecheck"
+	"github.com/vakra-cluster/vakra/internal/sweep/judgecheck"
 )
 
 func judgeCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/judgecheck"
+	"github.com/vakra-cluster/vakra/internal/sweep/judgecheck"
 	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vakra-cluster/vakra/internal/command"
 	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/sweep/command"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

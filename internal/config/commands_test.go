@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vakra-cluster/vakra/internal/command"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
+	"github.com/vakra-cluster/vakra/internal/sweep/command"
 )
 
 // remotes gives the name, queue, model and command of each agent.

@@ -11,9 +11,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/command"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runclient"
+	"github.com/vakra-cluster/vakra/internal/sweep/command"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 

@@ -19,7 +19,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/vakra-cluster/vakra/internal/command"
 	"github.com/vakra-cluster/vakra/internal/config"
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/embedded"
@@ -30,6 +29,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/sweep/command"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
 	"github.com/vakra-cluster/vakra/internal/tools/mcp"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
