@@ -26,6 +26,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
   vakra run --model openai/gpt-6.2-sol --model ollama/qwen3 --limit 5
   vakra run --model openai/gpt-6.2-sol --tool-faults 0.2
   vakra run --agent 'exec:python3 agent.py' --agent-model openai/gpt-6.2-sol
+  vakra run --model openai/gpt-6.2-sol --sample 100
   vakra run --repair runs/night
   vakra run --config sweep.yaml --dry-run
   vakra run --config sweep.yaml --cluster vakra.lab:7400 --name night --detach
@@ -47,6 +48,10 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	settingFlag(flags, o, "max-response-bytes", "show a model only the first `N` bytes of a tool's response (default: all)")
 	settingFlag(flags, o, "epochs", "how often each agent plays each task")
 	settingFlag(flags, o, "seed", "a seed to send to the models, one higher each epoch (default: none is sent)")
+	flags.IntVar(&o.Sample, "sample", 0, "play only `N` tasks, spread over capabilities and domains and weighted to estimate the score of all; a larger N on the same --out extends the run")
+	flags.Int64Var(&o.SampleSeed, "sample-seed", 0, "the seed `S` that draws the sample")
+	flags.StringVar(&o.FailedIn, "failed-in", "", "only the tasks that an agent failed in the run in `OUT`; a biased part, which gives no score of the suite")
+	flags.StringVar(&o.FailedAgent, "failed-agent", "", "with --failed-in: only the failures of the agent with this `NAME`")
 	flags.StringVar(&o.Repair, "repair", "", "play the failed episodes of the run in `OUT` again, given gold's steps through the first wrong one")
 	flags.StringVar(&o.ToolFaults, "tool-faults", "", "also play each agent with faults in this `RATE` of its tool calls, such as 0.2; or by kind, as timeout=0.1,error=0.05,cut=0.05")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "only estimate episodes, tokens and cost")
@@ -80,6 +85,8 @@ func taskFlags(flags *pflag.FlagSet, o *config.Options) {
 	narrowFlags(flags, &o.Capabilities, &o.Domains)
 	flags.Var(taskNames{&o.Tasks}, "task", "only the task with this `ID`, or CAPABILITY/DOMAIN/ID; repeatable")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out these `TASKS`: ids, or a file of them such as suite check writes; repeatable")
+	flags.StringSliceVar(&o.ExcludeDomains, "exclude-domain", nil, "leave out this `LIST` of domains, and any task that repeats one of their questions")
+	flags.StringArrayVar(&o.ExcludeRuns, "exclude-run", nil, "leave out the tasks of the run in `OUT`, and any that repeats one of their questions; repeatable")
 	flags.IntVar(&o.Limit, "limit", 0, "only the first `N` tasks of each capability in each domain")
 }
 

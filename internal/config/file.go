@@ -16,7 +16,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
-var pathFlags = []string{"suite", "data", "out", "repair", "agent-token-file"}
+var pathFlags = []string{"suite", "data", "out", "repair", "failed-in", "exclude-run", "agent-token-file"}
 
 func (o *Options) readFile(flags, runFlags *pflag.FlagSet) error {
 	if o.Config == "" {
@@ -135,7 +135,7 @@ func (o *Options) setFlag(flag *pflag.Flag, f yamlfile.Field) error {
 // flagValues writes a field as it would be typed for a flag of the given type.
 func flagValues(kind string, f yamlfile.Field) ([]string, error) {
 	switch kind {
-	case "int":
+	case "int", "int64":
 		return retype[int64](f)
 	case "bool":
 		return retype[bool](f)

@@ -92,7 +92,7 @@ func (o *Options) Read(flags, runFlags *pflag.FlagSet) error {
 	}
 	o.Embedded.Endpoints, o.Embedded.Insecure = endpoints.Source{Path: o.Config, Shared: true}, o.Access.Insecure
 	for _, step := range []func() error{
-		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.fillTags, o.checkRepair, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
+		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.fillTags, o.checkRepair, o.checkPart, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
 	} {
 		if err := step(); err != nil {
 			return secret.Guess(err)

@@ -28,6 +28,7 @@ func ofTheRun(key string) bool {
 	return slices.Contains(defaultsKeys, key) || slices.Contains([]string{
 		"out", "name", "split", "capability", "domain", "task", "exclude", "limit", "epochs", "concurrency", "embedder",
 		"judge", "judge_votes", "tool_faults", "model", "agent", "agent_model", "agents", "defaults",
+		"sample", "sample_seed", "exclude_domain", "exclude_run", "failed_in", "failed_agent",
 	}, key)
 }
 
@@ -35,7 +36,7 @@ func (o *Options) checkRepair() error {
 	if o.Repair == "" {
 		return nil
 	}
-	for _, flag := range []string{"epochs", "design", "tool-faults"} {
+	for _, flag := range []string{"epochs", "design", "tool-faults", "sample", "failed-in"} {
 		if o.given(flag) {
 			return o.blame(flag, fmt.Errorf("--%s cannot go with --repair, which plays each failed episode once more, as the same agent; leave it out", flag))
 		}

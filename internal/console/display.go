@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -78,6 +79,12 @@ func (d *Display) Start(spec *vakrav1.RunSpec, folder string, resumed bool) {
 		tasks += len(shard.GetTasks())
 	}
 	verb, size := "Running", plain.Count(len(spec.GetAgents()), "agent")+" x "+plain.Count(tasks, "task")
+	if sample := results.PartOf(spec).Sample; sample != nil {
+		size += fmt.Sprintf(" (a sample of %d)", sample.Of)
+	}
+	if run := spec.GetFailedIn(); run != "" {
+		size += " that failed in run " + run
+	}
 	if spec.GetJudgeOnly() {
 		verb = "Judging"
 	} else if resumed {

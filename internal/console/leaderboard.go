@@ -39,7 +39,11 @@ func describeStandings(s *results.Summary, agents []results.AgentSummary) string
 		return describeRepair(s.Repair)
 	}
 	ranked := slices.DeleteFunc(slices.Clone(agents), func(a results.AgentSummary) bool { return a.Experiment != nil })
-	return Table(LeaderboardRows(ranked)) + "\n" + describePassK(ranked) + describeToolFaults(s.ToolFaults)
+	var title string
+	if part := s.Manifest.Settings.Describe(); part != "" {
+		title = Paragraph("", "This is "+part+".")
+	}
+	return title + Table(LeaderboardRows(ranked)) + "\n" + describePassK(ranked) + describeToolFaults(s.ToolFaults)
 }
 
 // LeaderboardRows returns the leaderboard's header, then a row for each agent, its name first.

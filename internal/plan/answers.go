@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -37,11 +38,11 @@ func AnswerMark(text string) string { return fmt.Sprintf("~%.6x", sha256.Sum256(
 
 // addAnswers gives the spec all but its shards. An agent plays a task once, so each
 // answer gets a copy of its task, and no episode is played that nobody asked about.
-func (p *Plan) addAnswers(r Request, src suite.Source, warn func(string)) (domains []*domain, err error) {
+func (p *Plan) addAnswers(ctx context.Context, r Request, src suite.Source, warn func(string)) (domains []*domain, err error) {
 	if r.Selection, err = r.Answers.Narrow(src, r.Selection); err != nil {
 		return nil, err
 	}
-	if domains, err = r.chooseWork(src, warn); err != nil {
+	if domains, err = r.chooseWork(ctx, src, warn); err != nil {
 		return nil, err
 	}
 	var tasks []Task
@@ -70,7 +71,7 @@ func (p *Plan) addAnswers(r Request, src suite.Source, warn func(string)) (domai
 		agent.Scripts[d.name] = p.Sources.AddBytes("the answers for "+d.name, encoded)
 	}
 	p.Spec.Agents = []*vakrav1.AgentSpec{{Name: "answers", Kind: &vakrav1.AgentSpec_Predictions{Predictions: agent}}}
-	p.Spec.LeftOut, p.Spec.Excluded = nil, nil // those are tasks, and this run is of answers
+	p.Spec.LeftOut, p.Spec.Excluded, p.Spec.ExcludedDomains = nil, nil, nil // those are tasks, and this run is of answers
 	return domains, nil
 }
 

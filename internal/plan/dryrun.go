@@ -22,7 +22,7 @@ var method = fmt.Sprintf("Method: a model makes as many calls as gold (%d withou
 
 // Estimate forecasts a run from the suite alone.
 func Estimate(ctx context.Context, r Request, src suite.Source, warn func(string), out io.Writer) error {
-	domains, err := r.chooseWork(src, warn)
+	domains, err := r.chooseWork(ctx, src, warn)
 	if err != nil {
 		return err
 	}
@@ -50,6 +50,10 @@ func Estimate(ctx context.Context, r Request, src suite.Source, warn func(string
 	}
 	name, _ := score.SplitJudge(judge.GetName())
 	add("judge: "+name, runspec.JudgeModel(judge), judged)
+	if sample := r.Spec.GetSample(); sample != nil {
+		_, selected := runspec.Tasks(r.Spec)
+		forecast.Method = fmt.Sprintf("It is for a sample of %d of %d tasks. ", r.Sample, selected) + method
+	}
 	return forecast.Write(out)
 }
 

@@ -37,7 +37,7 @@ type roster struct {
 // in the list is still found.
 func (s Selection) resolveExclusions(src suite.Source, warn func(string)) (map[results.Task]bool, error) {
 	if len(s.Exclusions) == 0 {
-		return nil, nil
+		return map[results.Task]bool{}, nil
 	}
 	domains, err := source.FindDomains(src, s.Domains)
 	if err != nil {

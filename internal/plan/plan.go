@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -27,6 +28,9 @@ import (
 type Request struct {
 	Spec *vakrav1.RunSpec
 	Selection
+	// Sample, unless it is zero, is how many of the selected tasks are played.
+	Sample     int
+	SampleSeed int64
 	// GoldOptional leaves the gold agent out if it has nothing to replay.
 	GoldOptional bool
 	// Predictions is a submission's folder, which then stands in place of the agents.
@@ -77,9 +81,9 @@ func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *c
 	}
 	var domains []*domain
 	if r.Answers != nil {
-		domains, err = p.addAnswers(r, src, display.Warn)
+		domains, err = p.addAnswers(ctx, r, src, display.Warn)
 	} else {
-		domains, err = r.chooseWork(src, display.Warn)
+		domains, err = r.chooseWork(ctx, src, display.Warn)
 	}
 	if err != nil {
 		return err
@@ -88,9 +92,6 @@ func (p *Plan) fill(ctx context.Context, r Request, src suite.Source, display *c
 		if err := p.addShard(ctx, src, d, display); err != nil {
 			return err
 		}
-	}
-	if len(p.collections) == 0 { // the embedder would be probed and recorded for nothing
-		p.Spec.Embedder = ""
 	}
 	p.warn(domains, r.Failed == nil && r.Answers == nil, display.Warn)
 	if r.Failed != nil {
@@ -116,9 +117,17 @@ func isModel(agent *vakrav1.AgentSpec) bool { return agent.GetReact() != nil }
 
 // chooseWork reads the selected tasks or, in a repair, those that failed. It gives the
 // spec all that follows from them but its shards.
-func (r Request) chooseWork(src suite.Source, warn func(string)) (domains []*domain, err error) {
+func (r Request) chooseWork(ctx context.Context, src suite.Source, warn func(string)) (domains []*domain, err error) {
 	if r.excluded, err = r.resolveExclusions(src, warn); err != nil {
 		return nil, err
+	}
+	if err := r.holdOut(ctx, src, warn); err != nil {
+		return nil, err
+	}
+	if r.Spec.ExcludedDomains = r.ExcludeDomains; r.FailedIn != "" {
+		if r.Spec.FailedIn, err = r.readFailures(ctx, warn); err != nil {
+			return nil, err
+		}
 	}
 	if r.Spec.Suite = src.Name(); r.Failed != nil {
 		domains, err = r.Failed.choose(r.Spec, src, r.Selection, warn)
@@ -129,6 +138,24 @@ func (r Request) chooseWork(src suite.Source, warn func(string)) (domains []*dom
 	}
 	if err != nil {
 		return nil, err
+	}
+	chosen := 0
+	for _, d := range domains {
+		chosen += len(d.chosen)
+	}
+	if chosen < len(r.failed) {
+		warn(fmt.Sprintf("%d tasks failed in %s, and only %d of them are among those selected", len(r.failed), r.FailedIn, chosen))
+	}
+	// This goes by the whole selection, so that a sample can grow.
+	if !slices.ContainsFunc(domains, func(d *domain) bool { return len(d.tools.Retrievers) > 0 }) {
+		r.Spec.Embedder = "" // it would be probed and recorded for nothing
+	}
+	if r.Sample > 0 {
+		if domains, r.Spec.Sample, err = drawSample(domains, r.Sample, r.SampleSeed); err != nil {
+			return nil, err
+		} else if r.Sample > chosen {
+			warn(fmt.Sprintf("--sample %d is more than the %d selected tasks, so all are played", r.Sample, chosen))
+		}
 	}
 	hasGold := slices.ContainsFunc(domains, func(d *domain) bool {
 		return slices.ContainsFunc(d.chosen, func(task suite.Task) bool { return task.Gold != nil })
@@ -143,7 +170,7 @@ func (r Request) chooseWork(src suite.Source, warn func(string)) (domains []*dom
 }
 
 func (p *Plan) addShard(ctx context.Context, src suite.Source, d *domain, display *console.Display) (err error) {
-	shard := &vakrav1.Shard{Domain: d.name, McpServers: d.tools.Servers}
+	shard := &vakrav1.Shard{Domain: d.name, Tasks: d.refs(), McpServers: d.tools.Servers}
 	files := bundle.Files{Databases: map[string]*vakrav1.File{}, Collections: map[string]*vakrav1.File{}}
 	for name, database := range d.databases {
 		if pushed, ok := src.(*bundle.Source); ok {
@@ -171,12 +198,6 @@ func (p *Plan) addShard(ctx context.Context, src suite.Source, d *domain, displa
 	}
 	if shard.CapabilityDigests, err = d.capabilityDigests(files); err != nil {
 		return err
-	}
-	for _, task := range d.chosen {
-		shard.Tasks = append(shard.Tasks, &vakrav1.TaskRef{
-			Capability: int32(task.Capability), Id: task.ID, HasGold: task.Gold != nil,
-			BothSources: task.Capability == suite.MultiTurn && task.Gold.UsesBothSources(&d.tools),
-		})
 	}
 	p.Spec.Shards = append(p.Spec.Shards, shard)
 	return nil

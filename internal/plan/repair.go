@@ -2,12 +2,9 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/vakra-cluster/vakra/internal/results"
-	"github.com/vakra-cluster/vakra/internal/results/download"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -27,30 +24,19 @@ type failure struct {
 
 // ReadFailed reads the output folder that --repair names.
 func ReadFailed(ctx context.Context, out string, warn func(string)) (r *Failed, err error) {
-	fetched, err := download.Open(ctx, out)
-	if err != nil {
-		return nil, fmt.Errorf("--repair: %w", err)
-	}
-	defer fetched.Close(&err)
 	r = &Failed{shown: out}
-	r.summary, err = results.ReadSummary(fetched.Path)
+	r.summary, err = readRun(ctx, out, func(e *results.Episode) {
+		if e.Strict != nil && *e.Strict == 0 && e.Gold != nil && e.Failure != nil {
+			r.failures = append(r.failures, failureOf(e))
+		}
+	})
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("--repair: %w; give the --out folder of a run that has ended", err)
 	case err != nil:
 		return nil, fmt.Errorf("--repair: %w", err)
 	case r.summary.Repair != nil:
 		return nil, fmt.Errorf("%s is itself a repair, of run %s; give that run's folder to --repair, or this one to --out to resume it", out, r.summary.Repair.Run)
 	case !r.summary.Complete():
 		warn(out + " has holes, and only episodes that were scored can be repaired")
-	}
-	for e, err := range results.Episodes(fetched.Path) {
-		if err != nil {
-			return nil, fmt.Errorf("--repair: %w; to write it again, repeat that run's command", err)
-		}
-		if e.Strict != nil && *e.Strict == 0 && e.Gold != nil && e.Failure != nil {
-			r.failures = append(r.failures, failureOf(e))
-		}
 	}
 	return r, nil
 }

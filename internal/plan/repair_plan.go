@@ -12,7 +12,6 @@ import (
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score/policy"
 	"github.com/vakra-cluster/vakra/internal/suite"
-	"github.com/vakra-cluster/vakra/internal/suite/source"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -63,7 +62,7 @@ func (r *Failed) choose(spec *vakrav1.RunSpec, src suite.Source, s Selection, wa
 			key, before := results.Task{Capability: task.Capability, Domain: name, ID: task.ID}, len(repair.Episodes)
 			switch {
 			case s.Limit > 0 && taken[task.Capability] == s.Limit, len(failed[name][key]) == 0:
-			case s.excluded[key]:
+			case s.excludes(key, &task):
 				spec.Excluded = append(spec.Excluded, leftOut(key, ""))
 			default:
 				addFailures(repair, failed[name][key], &task, &d.tools)
@@ -94,14 +93,15 @@ func (r *Failed) choose(spec *vakrav1.RunSpec, src suite.Source, s Selection, wa
 
 // selected returns the failures within a selection, by domain and task.
 func (r *Failed) selected(spec *vakrav1.RunSpec, src suite.Source, s Selection) (map[string]map[results.Task][]failure, error) {
-	domains, err := source.FindDomains(src, s.Domains)
+	domains, err := s.domains(src)
 	if err != nil {
 		return nil, err
 	}
+	narrowed := len(s.Domains)+len(s.ExcludeDomains) > 0
 	failed, met := map[string]map[results.Task][]failure{}, map[string]bool{}
 	for _, f := range r.failures {
 		task := taskOf(f.GetKey())
-		if !slices.Contains(s.capabilities(), task.Capability) || len(s.Domains) > 0 && !slices.Contains(domains, task.Domain) ||
+		if !slices.Contains(s.capabilities(), task.Capability) || narrowed && !slices.Contains(domains, task.Domain) ||
 			!s.names(task) || runspec.Agent(spec, f.GetKey().GetAgent()) == nil {
 			continue
 		}

@@ -28,8 +28,17 @@ type Selection struct {
 	Exclusions []tasklist.Entry
 	// Limit keeps the first so many of each capability in each domain.
 	Limit int
+	// ExcludeDomains and the tasks of ExcludeRuns, which are output folders, are held out:
+	// so is any task that repeats a question of theirs.
+	ExcludeDomains, ExcludeRuns []string
+	// FailedIn is an output folder. Only tasks that failed there are selected: those of
+	// FailedAgent, or else of any agent.
+	FailedIn, FailedAgent string
 
-	// excluded is what Exclusions come to in the suite.
+	// failed is what FailedIn comes to, and asked has the questions that are held out.
+	failed map[results.Task]bool
+	asked  questions
+	// excluded is what Exclusions and ExcludeRuns come to in the suite.
 	excluded map[results.Task]bool
 	// unplayable says why a task's prediction keeps it from being played.
 	unplayable map[results.Task]string
@@ -62,6 +71,17 @@ type domain struct {
 	oversized []*vakrav1.LeftOutTask
 	// excluded are those that would be chosen but for the exclusions.
 	excluded []*vakrav1.LeftOutTask
+}
+
+// refs names the chosen tasks as a shard does.
+func (d *domain) refs() (refs []*vakrav1.TaskRef) {
+	for _, task := range d.chosen {
+		refs = append(refs, &vakrav1.TaskRef{
+			Capability: int32(task.Capability), Id: task.ID, HasGold: task.Gold != nil,
+			BothSources: task.Capability == suite.MultiTurn && task.Gold.UsesBothSources(&d.tools),
+		})
+	}
+	return refs
 }
 
 // omitted are a selection's tasks that are not played.
@@ -100,7 +120,9 @@ func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*doma
 	case len(runnable) == 0 && len(o.oversized) > 0:
 		return nil, o, fmt.Errorf("no selected task can be played: %s; select others", results.DescribeLeftOut(o.oversized))
 	case len(runnable) == 0 && len(o.excluded) > 0:
-		return nil, o, errors.New("--exclude leaves none of the selected tasks; select others, or exclude fewer")
+		return nil, o, fmt.Errorf("%s leaves none of the selected tasks; select others, or exclude fewer", s.excluding())
+	case len(runnable) == 0 && s.failed != nil:
+		return nil, o, fmt.Errorf("none of the selected tasks failed in %s; give the --suite and --split of that run, and select others", s.FailedIn)
 	case len(runnable) == 0:
 		return nil, o, source.NoTasks(src, "", s.capabilities())
 	case len(incomplete) > 0:
@@ -128,8 +150,34 @@ func (s Selection) capabilities() []int {
 	return slices.Compact(slices.Sorted(slices.Values(s.Capabilities)))
 }
 
+// excluding names the flags that take tasks out.
+func (s Selection) excluding() string {
+	var flags []string
+	for flag, n := range map[string]int{"--exclude": len(s.Exclusions), "--exclude-domain": len(s.ExcludeDomains), "--exclude-run": len(s.ExcludeRuns)} {
+		if n > 0 {
+			flags = append(flags, flag)
+		}
+	}
+	slices.Sort(flags)
+	return strings.Join(flags, " with ")
+}
+
+// domains names those that are selected.
+func (s Selection) domains(src suite.Source) ([]string, error) {
+	all, err := source.FindDomains(src, s.Domains)
+	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(s.ExcludeDomains, name) })
+	if len(names) == 0 && len(all) > 0 {
+		return nil, errors.New("--exclude-domain leaves none of the selected domains; select others, or exclude fewer")
+	}
+	return names, err
+}
+
+func (s Selection) excludes(key results.Task, task *suite.Task) bool {
+	return s.excluded[key] || s.asked.repeatedBy(task)
+}
+
 func (s Selection) readAll(src suite.Source) ([]*domain, error) {
-	names, err := source.FindDomains(src, s.Domains)
+	names, err := s.domains(src)
 	if err != nil {
 		return nil, err
 	}
@@ -165,8 +213,8 @@ func (s Selection) read(src suite.Source, d *domain, capability int) error {
 		key := results.Task{Capability: capability, Domain: d.name, ID: task.ID}
 		d.names = append(d.names, suite.TaskNames(capability, d.name, task.ID)...)
 		switch why := cmp.Or(task.LeftOut, s.unplayable[key]); {
-		case !s.names(key) || s.Limit > 0 && len(chosen) == s.Limit:
-		case s.excluded[key]:
+		case !s.names(key), s.failed != nil && !s.failed[key], s.Limit > 0 && len(chosen) == s.Limit:
+		case s.excludes(key, &task):
 			d.excluded = append(d.excluded, leftOut(key, ""))
 		case why != "":
 			d.oversized = append(d.oversized, leftOut(key, why))

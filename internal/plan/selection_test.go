@@ -76,7 +76,7 @@ func TestWhichTasksAreSelected(t *testing.T) {
 			}
 			var got []string
 			r := Request{Spec: runspec.Default(), Selection: tc.s}
-			domains, err := r.chooseWork(src, func(text string) { got = append(got, "warning: "+text+";") })
+			domains, err := r.chooseWork(t.Context(), src, func(text string) { got = append(got, "warning: "+text+";") })
 			for _, d := range domains {
 				for _, task := range d.chosen {
 					got = append(got, suite.TaskName(task.Capability, d.name, task.ID))

@@ -57,6 +57,9 @@ type Settings struct {
 	Now *time.Time `json:"now"`
 	// Repair is the name of the run that this one repairs, or nil.
 	Repair *string `json:"repair"`
+	Part
+	// ExcludedDomains are those that --exclude-domain named.
+	ExcludedDomains []string `json:"excluded_domains,omitempty"`
 }
 
 // JudgeManifest names the judge.
@@ -124,6 +127,7 @@ func NewManifest(spec *vakrav1.RunSpec, version string) Manifest {
 	if spec.GetCreated() != nil {
 		manifest.Created = new(spec.GetCreated().AsTime())
 	}
+	manifest.Settings.Part, manifest.Settings.ExcludedDomains = PartOf(spec), spec.GetExcludedDomains()
 	if spec.GetNow() != nil {
 		manifest.Settings.Now = new(spec.GetNow().AsTime())
 	}

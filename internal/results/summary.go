@@ -28,7 +28,8 @@ type Summary struct {
 	SuspectGold []SuspectTask `json:"suspect_gold"`
 	// LeftOut are the selected tasks that could not be played. They are in no figure.
 	LeftOut []LeftOutTask `json:"left_out,omitempty"`
-	// Excluded are the tasks that --exclude kept out of the run.
+	// Excluded are the tasks that --exclude or --exclude-run kept out of the run, and
+	// those that repeat a question of an excluded domain.
 	Excluded []Task `json:"excluded,omitempty"`
 	// UnfitRetriever is what the function of that name says, or nil.
 	UnfitRetriever *string `json:"unfit_retriever"`
@@ -51,8 +52,12 @@ func (s *Summary) Complete() bool {
 	return true
 }
 
-// CapabilitiesIn lists, sorted, those in which the run has tasks of a domain.
+// CapabilitiesIn lists, sorted, those that a domain's digest covers. A sample may have no
+// task in some of them.
 func (s *Summary) CapabilitiesIn(domain string) (capabilities []int) {
+	for capability := range s.Manifest.Suite.Capabilities[domain] {
+		capabilities = append(capabilities, int(capability))
+	}
 	for _, agent := range s.Agents {
 		for _, c := range agent.Capabilities {
 			if slices.ContainsFunc(c.Domains, func(d DomainSummary) bool { return d.Domain == domain }) {

@@ -84,7 +84,7 @@ func taskChanges(old, asked *vakrav1.RunSpec) []string {
 	case was == nil && is != nil:
 		return []string{fmt.Sprintf("sample was unset, for all %d tasks, and is now %d, but can only grow", had, has)}
 	case was != nil && of != selected:
-		return []string{fmt.Sprintf("the sample was drawn from %d tasks, and now %d are selected (%s)", of, selected, selecting)}
+		return []string{fmt.Sprintf("the sample was drawn from %d tasks, and now %d are selected (--domain, %s)", of, selected, selecting)}
 	case is != nil && was.GetSeed() != is.GetSeed():
 		return []string{fmt.Sprintf("sample-seed was %d and is now %d", was.GetSeed(), is.GetSeed())}
 	case is != nil && has < had:
@@ -112,7 +112,7 @@ func within(old, asked []*vakrav1.Shard) (kept []*vakrav1.Shard) {
 	return kept
 }
 
-const selecting = "--split, --capability, --domain, --task, --limit, --exclude"
+const selecting = "--split, --capability, --task, --limit, --exclude-domain, --exclude-run, --exclude"
 
 // Created is when a run was first submitted. That is also its SQL's now, but for a repair.
 func Created(spec *vakrav1.RunSpec) *timestamppb.Timestamp {
@@ -139,7 +139,7 @@ func shardChanges(old, asked []*vakrav1.Shard) []string {
 	}
 	var changes []string
 	if len(reselected) > 0 {
-		changes = append(changes, "other tasks are selected (--split, --capability, --task, --limit, --exclude) in "+describe(reselected))
+		changes = append(changes, "other tasks are selected ("+selecting+") in "+describe(reselected))
 	}
 	if len(edited) > 0 {
 		changes = append(changes, "the suite's databases, tools or tasks have changed in "+describe(edited))

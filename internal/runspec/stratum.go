@@ -2,6 +2,8 @@ package runspec
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -45,11 +47,34 @@ func StandsFor(spec *vakrav1.RunSpec) map[Stratum]float64 {
 		}
 	}
 	for _, size := range spec.GetSample().GetStrata() {
-		if s := (Stratum{size.GetCapability(), int(size.GetWeight()), size.GetHasGold()}); played[s] > 0 {
+		if s := stratumOfSize(size); played[s] > 0 {
 			each[s] = float64(size.GetTasks()) / float64(played[s])
 		}
 	}
 	return each
+}
+
+// checkSample refuses a sample whose weights would not add up to its selection.
+func checkSample(spec *vakrav1.RunSpec) error {
+	if spec.GetSample() == nil {
+		return nil
+	}
+	each := StandsFor(spec)
+	for _, size := range spec.GetSample().GetStrata() {
+		s := stratumOfSize(size)
+		if each[s] < 1 {
+			return fmt.Errorf("the sample has none of some tasks of capability %d, or more than it was drawn from", s.Capability)
+		}
+		delete(each, s)
+	}
+	if len(each) > 0 {
+		return errors.New("the sample has tasks that it was not drawn from")
+	}
+	return nil
+}
+
+func stratumOfSize(size *vakrav1.StratumSize) Stratum {
+	return Stratum{size.GetCapability(), int(size.GetWeight()), size.GetHasGold()}
 }
 
 // Tasks counts the run's tasks, and those of the selection that they stand for.

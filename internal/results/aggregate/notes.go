@@ -36,6 +36,16 @@ func annotate(s *results.Summary, p *plan, seen warnings) {
 	s.Notes = experimentNotes(s)
 	note := func(format string, args ...any) { s.Notes = append(s.Notes, fmt.Sprintf(format, args...)) }
 
+	settings := s.Manifest.Settings
+	if settings.FailedIn != "" {
+		note("These are no scores of the suite: only tasks that failed in run %s were played. They are the hard ones, and some pass by chance alone when played again.", settings.FailedIn)
+	}
+	if sample := settings.Sample; sample != nil {
+		note("The sample of %d (seed %d) is weighted to estimate the scores of all %d tasks. Counts and costs are its own.", sample.Tasks, sample.Seed, sample.Of)
+	}
+	if len(settings.ExcludedDomains) > 0 {
+		note("Excluded, and in no figure: %s, %s.", plain.Count(len(settings.ExcludedDomains), "domain"), strings.Join(settings.ExcludedDomains, ", "))
+	}
 	switch without := p.tasksWithoutGold(); {
 	case without == len(p.tasks):
 		note("No scores: the tasks have no gold. The episodes are recorded, and submission/ holds them in the leaderboard's format.")
@@ -107,8 +117,14 @@ func leaderboardDifferences(s *results.Summary, capabilities []int32) []string {
 	if !slices.Equal(capabilities, []int32{1, 2, 3, 4}) {
 		differences = append(differences, "not all four capabilities ran")
 	}
-	if len(s.Excluded) > 0 {
+	if len(s.Excluded)+len(manifest.Settings.ExcludedDomains) > 0 {
 		differences = append(differences, "tasks were excluded")
+	}
+	if manifest.Settings.Sample != nil {
+		differences = append(differences, "it is a sample")
+	}
+	if manifest.Settings.FailedIn != "" {
+		differences = append(differences, "it has only another run's failures")
 	}
 	return differences
 }

@@ -58,9 +58,9 @@ func (t *repairTally) add(task int, e *results.Episode) {
 	agent := t.agents[e.Agent]
 	for _, shares := range []*sharesTally{&agent.all, sharesOf(agent.byFailure, was.GetFailure()), sharesOf(agent.byStep, was.GetFailureStep())} {
 		if was.GetGivenSteps() < was.GetGoldSteps() {
-			shares.stepsLeft.add(task, e.Domain, *e.Strict)
+			shares.stepsLeft.add(task, e.Domain, 1, *e.Strict)
 		} else {
-			shares.allGiven.add(task, e.Domain, *e.Strict)
+			shares.allGiven.add(task, e.Domain, 1, *e.Strict)
 		}
 	}
 }

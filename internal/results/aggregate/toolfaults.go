@@ -111,7 +111,7 @@ func (t *faultTally) recovery(clean, faulted *side, met func(outcome) bool) resu
 	var recovered shareTally
 	for i, o := range faulted.outcomes {
 		if task := i / t.plan.epochs; o.scored && met(o) && clean.outcomes[i].strict == 1 {
-			recovered.add(task, t.plan.tasks[task].domain, int(o.strict))
+			recovered.add(task, t.plan.tasks[task].domain, t.plan.tasks[task].standsFor, int(o.strict))
 		}
 	}
 	return recovered.share()

@@ -6,6 +6,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -90,7 +91,7 @@ func Run(ctx context.Context, o Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkJudges(base, next, o); err != nil {
+	if err := cmp.Or(checkJudges(base, next, o), checkChosen(base, next), checkChosen(next, base)); err != nil {
 		return nil, err
 	}
 	metrics := o.metrics()

@@ -25,7 +25,8 @@ type folder struct {
 
 type task struct {
 	results.Task
-	weight float64
+	// weight is as on the leaderboard, and standsFor is 1 outside a sample.
+	weight, standsFor float64
 }
 
 // tally counts a task's epochs.
@@ -105,7 +106,8 @@ func (f *folder) count(e *results.Episode, metric, point int) {
 	i, ok := f.index[key]
 	if !ok {
 		i = len(f.tasks)
-		f.index[key], f.tasks = i, append(f.tasks, task{key, e.Weight})
+		standsFor := max(1, e.StandsFor)
+		f.index[key], f.tasks = i, append(f.tasks, task{key, e.Weight / standsFor, standsFor})
 	}
 	tallies := f.tallies[e.Agent][metric]
 	if len(tallies) <= i {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,7 +21,8 @@ const DefaultMinShared = 90
 
 // Gate returns [ErrWorse] if a new side is worse. Otherwise it returns [ErrHoles] if a side
 // is incomplete, since a run that broke down must not pass for a good one, and [ErrPartial]
-// if a new side has scores for less than minShared percent of its base's tasks.
+// if a new side has scores for less than minShared percent of its base's tasks, or is a
+// sample of less than that.
 func (r *Result) Gate(minShared int) error {
 	var worse, incomplete []string
 	var partial error
@@ -33,10 +35,7 @@ func (r *Result) Gate(minShared int) error {
 				incomplete = append(incomplete, side.String())
 			}
 		}
-		if shared, all := pair.shared(); partial == nil && 100*shared < minShared*all {
-			partial = fmt.Errorf("%w: %s has scores for %d of the base's %s, and the gate needs %d%%; run it on the base's tasks, or to gate on this part give --min-shared %d",
-				ErrPartial, pair.New, shared, count(all, "task"), minShared, 100*shared/all)
-		}
+		partial = cmp.Or(partial, pair.checkCoverage(minShared))
 	}
 	switch {
 	case len(worse) > 0:

@@ -19,6 +19,8 @@ type Pair struct {
 	Metrics []Metric `json:"metrics"`
 
 	likeness float64 // of the metrics' tests
+	// covered of the base's tasks are paired, of all that it scored. A sampled task counts for all that it stands for.
+	covered, ofBase float64
 }
 
 // Metric is what was found of "score" or of "strict".
@@ -49,6 +51,7 @@ type Side struct {
 	Agent  string `json:"agent"`
 	// Experiment is "tool_faults" or nil.
 	Experiment *string `json:"experiment"`
+	results.Part
 	// Holes counts episodes, and Unpaired the tasks that only this side scored.
 	Holes    int `json:"holes"`
 	Unpaired int `json:"unpaired_tasks"`
@@ -106,9 +109,16 @@ func newPair(base, next *folder, m match, metrics []string) Pair {
 		var all []paired
 		for _, t := range base.tasks {
 			flip := Flip{t.Task, base.outcome(m.base.Agent, metric, t.Task), next.outcome(m.next.Agent, metric, t.Task)}
+			if flip.Base.Scored > 0 && metric == 0 {
+				pair.ofBase += t.standsFor
+			}
 			if flip.Base.Scored > 0 && flip.New.Scored > 0 {
+				twin := next.tasks[next.index[t.Task]]
 				// The suites may differ in what a task's gold uses.
-				all = append(all, paired{flip, max(t.weight, next.tasks[next.index[t.Task]].weight)})
+				all = append(all, paired{flip, max(t.weight, twin.weight) * pairStandsFor(base, next, t, twin)})
+				if metric == 0 {
+					pair.covered += max(t.standsFor, twin.standsFor)
+				}
 			}
 		}
 		pair.Metrics, changes = append(pair.Metrics, Metric{name, newFinding(all)}), append(changes, sampleOf(all, Flip.change))
@@ -177,7 +187,7 @@ func (p *Pair) shared() (both, ofBase int) {
 
 func newSide(f *folder, agent *results.AgentSummary, paired int) Side {
 	return Side{
-		Folder: f.dir, Agent: agent.Agent, Experiment: agent.Experiment,
+		Folder: f.dir, Agent: agent.Agent, Experiment: agent.Experiment, Part: f.summary.Manifest.Settings.Part,
 		Holes: agent.Overall.Coverage.Holes(), Unpaired: f.scoredTasks(agent.Agent) - paired,
 		HoleCauses: agent.Overall.HoleCauses, PlayedAfterReport: agent.Overall.PlayedAfterReport,
 	}

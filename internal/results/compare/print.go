@@ -33,7 +33,7 @@ func (r *Result) WriteWarnings(w io.Writer) {
 func (r *Result) WriteText(w io.Writer) error {
 	var blocks []string
 	for _, pair := range r.Pairs {
-		blocks = append(blocks, console.Paragraph("", "Base: "+pair.Base.String())+console.Paragraph("", "New: "+pair.New.String()))
+		blocks = append(blocks, console.Paragraph("", "Base: "+pair.Base.withPart())+console.Paragraph("", "New: "+pair.New.withPart()))
 		if pair.Overall == nil {
 			blocks = append(blocks, "Untested: no task was scored on both sides.\n")
 			continue
@@ -128,7 +128,12 @@ func describeRuledOut(pair Pair) string {
 		}
 	}
 	part := ""
-	if shared, all := pair.shared(); shared < all {
+	if shared, all := pair.shared(); pair.sampled() {
+		part = ", from a sample of " + count(shared, "task")
+		if covered, all := pair.coverage(); covered < all {
+			part += fmt.Sprintf(" that stands for only %d of the base's %d", covered, all)
+		}
+	} else if shared < all {
 		part = fmt.Sprintf(", on only %d of the base's %d tasks", shared, all)
 	}
 	return console.Paragraph("", fmt.Sprintf("Ruled out with 95%% confidence%s: %s.", part, strings.Join(drops, ", and ")))

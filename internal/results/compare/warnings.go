@@ -112,7 +112,10 @@ func (r *Result) warnOfPair(pair Pair) {
 		if n := side.PlayedAfterReport; n > 0 {
 			r.warn("%s had reported a hole in %s that it played later.", side, count(n, "episode"))
 		}
-		if side.Unpaired > 0 {
+		if side.FailedIn != "" {
+			r.warn("%s is %s.", side.Folder, side.Describe())
+		}
+		if side.Unpaired > 0 && !pair.leftBySample(side) {
 			r.warn("Left out: %s that only %s scored.", count(side.Unpaired, "task"), side)
 		}
 		if side.Experiment != nil {

@@ -191,6 +191,9 @@ func (n counts) notes(summary *results.Summary) (notes []string) {
 	if len(n.leftOut) > 0 {
 		notes = append(notes, fmt.Sprintf("Left out: %s.", n.reasons()))
 	}
+	if part := summary.Manifest.Settings.Describe(); part != "" {
+		notes = append(notes, "The run is "+part+".")
+	}
 	lines := 0
 	for _, agent := range summary.Agents {
 		lines += agent.Overall.Coverage.Total - agent.Overall.Coverage.Pending

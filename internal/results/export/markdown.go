@@ -69,6 +69,9 @@ func (m *markdownEncoder) finish() (notes []string, _ error) {
 
 // leaderboard has the terminal's own cells, so that the two cannot disagree.
 func (m *markdownEncoder) leaderboard() {
+	if part := m.summary.Manifest.Settings.Describe(); part != "" {
+		m.page.WriteString("**This is " + prose(part) + ".**\n\n")
+	}
 	rows := console.LeaderboardRows(slices.DeleteFunc(slices.Clone(m.agents), func(a results.AgentSummary) bool { return a.Experiment != nil }))
 	for i, name := range rows[0] {
 		rows[0][i] = strings.ReplaceAll(name[:1]+strings.ToLower(name[1:]), " ci)", " CI)")

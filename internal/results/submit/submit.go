@@ -53,6 +53,10 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	if summary.Repair != nil {
 		return fmt.Errorf("%s is a repair, whose agents were given some of gold's steps, so it cannot be submitted; package the run that it repairs, %s", o.Out, summary.Repair.Run)
 	}
+	settings := summary.Manifest.Settings
+	if settings.FailedIn != "" {
+		return fmt.Errorf("%s is %s; package a run of all tasks", o.Out, settings.Describe())
+	}
 	split, ok := upstream.SplitOfSuite(summary.Manifest.Suite.Name)
 	if !ok {
 		return fmt.Errorf("%s is a run of the suite %q, and the leaderboard takes only VAKRA's; run with --suite set to a checkout of IBM/vakra", o.Out, summary.Manifest.Suite.Name)
@@ -70,7 +74,7 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	}
 	files, err := upstream.ValidateSubmission(submissionDir(o.Out, agent))
 	if err == nil {
-		err = checkEpisodes(o.Out, agent, summary.Manifest.Settings.Epochs, played, files)
+		err = checkEpisodes(o.Out, agent, settings.Epochs, played, files)
 	}
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, exportAgain)
@@ -82,6 +86,12 @@ func Package(o Options, stdout, stderr io.Writer) error {
 	}
 	for _, gap := range upstream.SubmissionGaps(split, files) {
 		fmt.Fprintln(stderr, "Warning:", gap)
+	}
+	if settings.Sample != nil {
+		fmt.Fprintf(stderr, "Warning: the run is %s, and the leaderboard scores the others as 0. To play them, repeat its command without --sample.\n", settings.Describe())
+	}
+	if len(settings.ExcludedDomains) > 0 {
+		fmt.Fprintln(stderr, plain.Line("Warning: the submission has no answer in the domains that the run excluded, which the leaderboard scores as 0: "+strings.Join(settings.ExcludedDomains, ", ")))
 	}
 	if len(summary.Excluded) > 0 {
 		fmt.Fprintln(stderr, plain.Line("Warning: the submission has no answer for what the run excluded, which the leaderboard scores as 0: "+results.DescribeExcluded(summary.Excluded)))

@@ -55,8 +55,8 @@ func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version s
 	agents := spec.GetAgents()
 	w := &Writer{dir: dir, folders: map[string]string{}, run: aggregate.New(spec, status, version), lines: lines, sample: viewer.NewSample(len(agents))}
 	for i, folder := range results.Folders(agents) {
-		// An experiment is kept out of VAKRA's formats.
-		if results.ExperimentOf(spec, agents[i]) == nil {
+		// VAKRA's formats cannot say that a run is an experiment, or only of failures.
+		if results.ExperimentOf(spec, agents[i]) == nil && spec.GetFailedIn() == "" {
 			w.folders[agents[i].GetName()] = folder
 		}
 	}

@@ -179,9 +179,11 @@ type RunSpec struct {
 	// If set, the shards have only a sample of the selected tasks.
 	Sample *Sample `protobuf:"bytes,50,opt,name=sample,proto3" json:"sample,omitempty"`
 	// If set, the name of the run whose failures are this one's tasks.
-	FailedIn      string `protobuf:"bytes,51,opt,name=failed_in,json=failedIn,proto3" json:"failed_in,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FailedIn string `protobuf:"bytes,51,opt,name=failed_in,json=failedIn,proto3" json:"failed_in,omitempty"`
+	// The domains that --exclude-domain names. Tasks that repeat their questions are in excluded.
+	ExcludedDomains []string `protobuf:"bytes,52,rep,name=excluded_domains,json=excludedDomains,proto3" json:"excluded_domains,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RunSpec) Reset() {
@@ -352,6 +354,13 @@ func (x *RunSpec) GetFailedIn() string {
 		return x.FailedIn
 	}
 	return ""
+}
+
+func (x *RunSpec) GetExcludedDomains() []string {
+	if x != nil {
+		return x.ExcludedDomains
+	}
+	return nil
 }
 
 // Sample says what a run's tasks were drawn from.
@@ -1796,7 +1805,7 @@ var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\x94\x06\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xbf\x06\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1819,7 +1828,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\bleft_out\x18( \x03(\v2\x15.vakra.v1.LeftOutTaskR\aleftOut\x121\n" +
 	"\bexcluded\x18) \x03(\v2\x15.vakra.v1.LeftOutTaskR\bexcluded\x12(\n" +
 	"\x06sample\x182 \x01(\v2\x10.vakra.v1.SampleR\x06sample\x12\x1b\n" +
-	"\tfailed_in\x183 \x01(\tR\bfailedIn\x1a7\n" +
+	"\tfailed_in\x183 \x01(\tR\bfailedIn\x12)\n" +
+	"\x10excluded_domains\x184 \x03(\tR\x0fexcludedDomains\x1a7\n" +
 	"\tTagsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"K\n" +
