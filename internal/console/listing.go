@@ -139,6 +139,9 @@ func WriteStatus(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus
 	} else if spent > 0 {
 		about += " Spent " + usd.FormatNanos(spent) + "."
 	}
+	if part := results.PartOf(spec).Describe(); part != "" {
+		about += " It is " + part + "."
+	}
 	if tags := runspec.Tags(spec); len(tags) > 0 {
 		about += " Tags: " + tagsText(tags) + "."
 	}

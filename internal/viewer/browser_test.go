@@ -71,6 +71,8 @@ func TestInABrowser(t *testing.T) {
 
 	t.Run("experiments stay out of the ranking", func(t *testing.T) { experiments(t, tab.For(t)) })
 
+	t.Run("a sample says so, and is weighted", func(t *testing.T) { sampled(t, tab.For(t)) })
+
 	t.Run("a reader's labels outlast a reload, and download", func(t *testing.T) { labelling(t, tab.For(t)) })
 
 	t.Run("report.html says what it left out", func(t *testing.T) {

@@ -88,6 +88,8 @@ type Episode struct {
 	Faults   []string  `json:"faults,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
 
+	// StandsFor is zero outside a sample.
+	StandsFor float64 `json:"stands_for,omitempty"`
 	// Experiment is "repair" or "tool_faults" for an episode that enters no leaderboard.
 	Experiment string  `json:"experiment,omitempty"`
 	Repair     *Repair `json:"repair,omitempty"`

@@ -88,6 +88,9 @@ func (x *Index) Add(e *Episode) {
 	x.set("erred", erred)
 	x.set("injected", injected)
 	x.set("needed", needed)
+	if e.StandsFor > 0 {
+		x.set("stands_for", e.StandsFor)
+	}
 	// In a fixed order, so that the same episodes give the same bytes.
 	for _, name := range slices.Sorted(maps.Keys(e.Facets)) {
 		x.set(name, e.Facets[name])

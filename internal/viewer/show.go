@@ -21,7 +21,7 @@ func Show(e *results.Episode, paused string) Episode {
 		Failure:    results.OrZero(e.Failure), FailureStep: results.OrZero(e.FailureStep), Evidence: results.OrZero(e.FailureEvidence),
 		Tokens: e.Usage.Agent.Tokens(), Cost: results.OrZero(e.Usage.Agent.Cost()), Seconds: results.OrZero(e.Timing).Wall,
 		Faults: e.Faults, Messages: showMessages(e.Messages), Facets: showFacets(e.Analysis), Experiment: results.OrZero(e.Experiment),
-		ToolList: results.OrZero(e.ToolList),
+		ToolList: results.OrZero(e.ToolList), StandsFor: e.StandsFor,
 	}
 	if e.LeftByPause(paused) {
 		v.Outcome, v.Error = NotPlayed, "" // the leaderboard gives the reason

@@ -101,9 +101,17 @@ func (n *inspectEncoder) spec() object {
 	for _, key := range slices.Sorted(maps.Keys(m.Tags)) {
 		tags = append(tags, key+"="+m.Tags[key])
 	}
+	// Inspect lists logs by task, where a run of failures must not stand beside scores.
+	task := "vakra"
+	if m.Settings.FailedIn != "" {
+		task = "vakra-failures"
+	}
+	if part := m.Settings.Describe(); part != "" {
+		tags = append(tags, part)
+	}
 	return object{
 		"eval_id": own, "task_id": own, "run_id": id(), "created": created,
-		"task": "vakra", "model": n.agent.Agent, "tags": tags,
+		"task": task, "model": n.agent.Agent, "tags": tags,
 		"dataset":  object{"name": m.Suite.Name, "samples": len(n.ids), "sample_ids": n.ids},
 		"config":   object{"epochs": m.Settings.Epochs},
 		"packages": object{"vakra": m.Version},

@@ -70,7 +70,7 @@ func (m *markdownEncoder) finish() (notes []string, _ error) {
 // leaderboard has the terminal's own cells, so that the two cannot disagree.
 func (m *markdownEncoder) leaderboard() {
 	if part := m.summary.Manifest.Settings.Describe(); part != "" {
-		m.page.WriteString("**This is " + prose(part) + ".**\n\n")
+		m.page.WriteString("\n**This is " + prose(part) + ".**\n")
 	}
 	rows := console.LeaderboardRows(slices.DeleteFunc(slices.Clone(m.agents), func(a results.AgentSummary) bool { return a.Experiment != nil }))
 	for i, name := range rows[0] {

@@ -98,6 +98,7 @@ type row struct {
 	Revision     *string `parquet:"revision,dict"`
 	Tags         string  `parquet:"tags,dict"`
 	Weight       float64 `parquet:"weight"`
+	Part         *string `parquet:"part,dict"`
 }
 
 type callItem struct {

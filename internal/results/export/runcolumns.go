@@ -12,10 +12,11 @@ type runColumns struct {
 	revisions map[string]string // by agent
 	// tags is one JSON object, so that every run's file has the same columns.
 	tags string
+	part *string
 }
 
 func newRunColumns(m results.Manifest) runColumns {
-	c := runColumns{run: m.Run, revisions: map[string]string{}, tags: "{}"}
+	c := runColumns{run: m.Run, revisions: map[string]string{}, tags: "{}", part: results.TextOrNil(m.Settings.Describe())}
 	for _, agent := range m.Settings.Agents {
 		c.revisions[agent.GetName()] = agent.GetReact().GetRevision()
 	}
@@ -29,6 +30,6 @@ func newRunColumns(m results.Manifest) runColumns {
 
 func (c runColumns) row(e *results.Episode) row {
 	r := rowOf(e)
-	r.Run, r.Revision, r.Tags = c.run, results.TextOrNil(c.revisions[e.Agent]), c.tags
+	r.Run, r.Revision, r.Tags, r.Part = c.run, results.TextOrNil(c.revisions[e.Agent]), c.tags, c.part
 	return r
 }

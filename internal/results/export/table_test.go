@@ -69,10 +69,11 @@ func TestRowsSayWhichRunTheyAreOf(t *testing.T) {
 	summary.Manifest.Settings.Agents = []results.AgentSettings{{AgentSpec: &vakrav1.AgentSpec{
 		Name: "m", Kind: &vakrav1.AgentSpec_React{React: &vakrav1.ReactAgent{Revision: "=A1"}},
 	}}}
+	summary.Manifest.Settings.Sample = &results.Sample{Tasks: 2, Of: 5}
 	writeSummary(t, dir, summary)
 	out, _ := export(t, Options{Dir: dir, Format: CSV})
-	mustContain(t, out, ",holes_reported,judge_version,run,revision,tags,weight\r\n",
-		`,night,'=A1,"{""note"":""a<b;'=A1"",""step"":""1000""}",2.5`, `,night,,"{`)
+	mustContain(t, out, ",holes_reported,judge_version,run,revision,tags,weight,part\r\n",
+		`,night,'=A1,"{""note"":""a<b;'=A1"",""step"":""1000""}",2.5,a sample of 2 of 5 tasks`, `,night,,"{`)
 
 	out, _ = export(t, Options{Dir: dir, Format: Parquet})
 	rows, err := parquet.Read[row](strings.NewReader(out), int64(len(out)))

@@ -15,7 +15,7 @@ _BULKY = ("calls", "messages", "history", "opening", "gold.steps", "log")
 # These hold the agent's or the task's own keys, which would each become a column.
 _WHOLE = ("opening", "gold.answer")
 # JSON writes 1.0 as 1, so these names say which columns are not whole numbers.
-_EPISODE_FLOATS = re.compile(r".*_(s|usd)")
+_EPISODE_FLOATS = re.compile(r".*_(s|usd)|stands_for")
 _SCORE_FLOATS = re.compile(r"(score|strict|exact_match).*|.*_usd")
 
 
@@ -41,10 +41,13 @@ def read_scores(out: str | os.PathLike[str]) -> "pandas.DataFrame":
     """Return summary.json's figures: a row for each agent overall, whose `capability`
     is NA, and one for each of its capabilities.
 
-    These are the scores to quote. A mean over episodes leaves out weights and holes.
+    These are the scores to quote, unless `failed_in` names a run whose failures alone
+    were played. A mean over episodes leaves out weights and holes.
     """
-    rows = []
-    for agent in _summary(out)["agents"]:
+    rows, summary = [], _summary(out)
+    settings = summary["manifest"]["settings"]
+    part = dict(_flat({key: settings[key] for key in ("sample", "failed_in") if key in settings}))
+    for agent in summary["agents"]:
         for figures in [agent["overall"], *(agent["capabilities"] or [])]:
             row = {"agent": agent["agent"], "capability": figures.get("capability")}
             for name in ("score", "strict"):
@@ -53,7 +56,7 @@ def read_scores(out: str | os.PathLike[str]) -> "pandas.DataFrame":
                 row |= {f"{name}.{end}": rate.get(end) for end in ("low", "high")}
                 row |= {f"{name}_bounds.{end}": bounds.get(end) for end in ("lower", "upper")}
             kept = ("complete", "exact_match", "coverage", "usage")
-            rows.append(row | dict(_flat({name: figures[name] for name in kept})))
+            rows.append(row | dict(_flat({name: figures[name] for name in kept})) | part)
     return _frame(rows, ("agent", "capability", "score", "strict"), _SCORE_FLOATS)
 
 

@@ -16,7 +16,7 @@ async function accuracyView(run, params) {
   const { pickers, scope } = scopeOf(run, index, params, ["capability"]);
   const metric = params.get("metric") === "strict" ? "strict" : "score";
   const rows = index.where({ ...scope, outcome: SCORED });
-  const top = heading("Accuracy", "The share of scored episodes that passed. Holes are left out, and a dashed cell has fewer than ten episodes.",
+  const top = heading("Accuracy", `The share of scored episodes that passed${index.has("stands_for") ? ", weighted to estimate that of all tasks" : ""}. Holes are left out, and a dashed cell has fewer than ten episodes.`,
     ...pickers, picker("Rule", "metric", [["", "VAKRA’s score"], ["strict", "Strict"]]));
   if (rows.length === 0) return [top, nothingScored()];
   return [top, olderFolderNotice(index),
@@ -38,13 +38,23 @@ function olderFolderNotice(index) {
   return !index.has("hops") && notice("plain", "This folder is from a version of vakra that recorded fewer breakdowns. ", code("vakra runs export"), " writes it again with all of them.");
 }
 
+/** Like a tally, but an episode of a sample counts for all the tasks that it stands for. */
+function weighed(index, facet, rows) {
+  if (!index.has("stands_for")) return index.tally(facet, rows);
+  const totals = new Map();
+  for (const [each, alike] of index.group("stands_for", rows)) {
+    for (const [value, n] of index.tally(facet, alike)) totals.set(value, (totals.get(value) ?? 0) + each * n);
+  }
+  return totals;
+}
+
 function facetTable(run, index, rows, scope, facet, values, metric) {
   const passing = { outcome: metric === "strict" ? "passed" : ["passed", "not_strict"] };
   return table("heatmap", ["Agent", ...values.map((value) => valueName(facet, value))], byAgent(run, index, rows).map(([agent, own]) => {
-    const [all, passed] = [index.tally(facet, own), index.tally(facet, index.where(passing, own))];
+    const [counts, all, passed] = [index.tally(facet, own), weighed(index, facet, own), weighed(index, facet, index.where(passing, own))];
     return el("tr", {}, rowHead(agentName(run, agent)), values.map((value) => {
       const [n, good] = [all.get(value) ?? 0, passed.get(value) ?? 0];
-      return heatCell(good / n, share(good, n), { ...scope, agent, [facet]: value }, n);
+      return heatCell(good / n, share(good, n), { ...scope, agent, [facet]: value }, counts.get(value) ?? 0);
     }));
   }));
 }

@@ -2,7 +2,12 @@
 
 const isRepair = (run) => Boolean(run?.summary.repair);
 
-const experimentBadges = (run) => isRepair(run) && badge(`Repair of ${run.summary.repair.run}`, "special");
+function experimentBadges(run) {
+  const { sample, failed_in: failedIn } = run.summary.manifest.settings;
+  return [isRepair(run) && badge(`Repair of ${run.summary.repair.run}`, "special"),
+    sample && badge(`A sample of ${count(sample.tasks)} of ${plural(sample.of, "task")}`, "special"),
+    failedIn && badge("Only failures: no score of the suite", "warn")];
+}
 
 function experimentNotice({ experiment, repair }) {
   const text = repair
