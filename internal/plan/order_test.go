@@ -132,8 +132,9 @@ func TestSimulatedSamples(t *testing.T) {
 		order := Order(shards, seed)
 		for i, n := range ns {
 			s, rate, change := &sums[i], stats.Rate(observe(order[:n], passes)), stats.Paired(observe(order[:n], changes))
-			s.bias, s.square, s.width = s.bias+each*(rate.Value-truth), s.square+each*math.Pow(rate.Value-truth, 2), s.width+each*(rate.High-rate.Low)/2
-			s.changeBias, s.changeSquare = s.changeBias+each*(change.Value-trueChange), s.changeSquare+each*math.Pow(change.Value-trueChange, 2)
+			off, changeOff := rate.Value-truth, change.Value-trueChange
+			s.bias, s.square, s.width = s.bias+each*off, s.square+each*off*off, s.width+each*(rate.High-rate.Low)/2
+			s.changeBias, s.changeSquare = s.changeBias+each*changeOff, s.changeSquare+each*changeOff*changeOff
 			if rate.Low <= truth && truth <= rate.High {
 				s.covered += each
 			}
