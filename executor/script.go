@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -34,7 +35,7 @@ func (s *shelf) script(ctx context.Context, ep *episode) (*vakrav1.Script, error
 		}
 		switch script := index[scriptKey{int32(ep.task.Capability), ep.task.ID}]; {
 		case script == nil:
-			return &vakrav1.Script{Error: "the submission has no prediction for this task"}, nil
+			return &vakrav1.Script{Error: diagnose.Unpredicted}, nil
 		case script.GetGoldCalls():
 			gold, err := ep.goldScript(ctx)
 			return &vakrav1.Script{Calls: gold.GetCalls(), Answer: script.GetAnswer(), Error: gold.GetError()}, err

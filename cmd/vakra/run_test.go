@@ -214,6 +214,7 @@ func TestScoreReplaysASubmission(t *testing.T) {
 	}
 	p := u.run(0, "score", "--predictions", "mine", "--domain", "ferry_line,city_library", "--out", "partial")
 	mustContain(t, &p.stderr, "have no prediction")
+	mustContain(t, &p.stdout, "Tasks are missing from the submission mine", " no_prediction")
 	for _, e := range u.episodes("partial") {
 		if e.Capability != 3 || (e.Status == "agent_error") != (e.Domain == "city_library") || e.Score == nil {
 			t.Errorf("%s of capability %d: %s, score %s", e.Task, e.Capability, e.Status, figure(e.Score))

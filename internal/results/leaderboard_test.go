@@ -14,17 +14,17 @@ func (r run) leaderboard(t *testing.T) string {
 }
 
 func TestLeaderboardLayout(t *testing.T) {
-	r := newRun("lexical", "|P F|F F", "openai/gpt-5", "|P H|H H", "gold", "|P P|P P")
+	r := newRun("lexical", "|P F|F F", "openai/gpt-5", "|P P|P H", "gold", "|P P|P P")
 	r.records[4].Result.Ending.Usage = &vakrav1.Usage{InputTokens: 12000, OutputTokens: 345}
 	want := `AGENT            SCORE (95% CI)  STRICT  CAP 2  CAP 3  SCORED  TOKENS
 gold           100%  (51.0-100)    100%   100%   100%     4/4       -
 lexical       25.0%  (1.3-69.9)   25.0%  50.0%     0%     4/4       -
-openai/gpt-5         incomplete       ?      ?      ?     1/4   12.3k
+openai/gpt-5         incomplete       ?   100%      ?     3/4   12.3k
 
 openai/gpt-5
-  Incomplete: between 25% and 100% (strict: between 25% and 100%).
-  Of 4 episodes: 3 lost to infrastructure errors.
-  3 x provider: 503
+  Incomplete: between 75% and 100% (strict: between 75% and 100%).
+  Of 4 episodes: 1 lost to infrastructure errors.
+  1 x provider: 503
 
 Judge: rules (no model), version 1.
 Holes never count as failures. Episodes with no result are left out of the submission.

@@ -74,23 +74,18 @@ func (s *Summary) BudgetSpent() bool {
 	return s.Budget != nil && s.Spent != nil && *s.Spent >= *s.Budget
 }
 
-// Ranked returns the agents in the leaderboard's order.
+// Ranked returns the agents in the leaderboard's order: those with a score, best first, and
+// then the rest as in the run. An order by a bound would pass how far they got for how good they are.
 func (s *Summary) Ranked() []AgentSummary {
-	agents := slices.Clone(s.Agents)
-	slices.SortStableFunc(agents, func(a, b AgentSummary) int { return cmp.Compare(assured(b.Overall), assured(a.Overall)) })
-	return agents
-}
-
-// assured is the score that an agent has however its holes turn out. Ranking by
-// it keeps an agent with one lucky episode from heading the table.
-func assured(f Figures) float64 {
-	switch {
-	case f.ScoreBounds != nil:
-		return f.ScoreBounds.Lower
-	case f.Score != nil:
-		return f.Score.Value
+	rank := func(a AgentSummary) float64 {
+		if a.Overall.Score == nil || a.Overall.ScoreBounds != nil {
+			return -1
+		}
+		return a.Overall.Score.Value
 	}
-	return -1
+	agents := slices.Clone(s.Agents)
+	slices.SortStableFunc(agents, func(a, b AgentSummary) int { return cmp.Compare(rank(b), rank(a)) })
+	return agents
 }
 
 // AgentSummary is one agent's figures.

@@ -75,12 +75,44 @@ func TestInABrowser(t *testing.T) {
 
 	t.Run("a reader's labels outlast a reload, and download", func(t *testing.T) { labelling(t, tab.For(t)) })
 
-	t.Run("report.html says what it left out", func(t *testing.T) {
+	crowd := crowdedRun(t)
+	for name, test := range map[string]func(*testing.T, *browser.Tab){
+		"twenty long names stay apart":                     namesStayApart,
+		"an unfinished agent is set apart, on every tab":   unfinishedIsSetApart,
+		"failures are compared on what both agents scored": failuresArePaired,
+		"a failure shows the blamed call beside gold's":    blamedCallIsBesideGold,
+		"spend past the budget is shown":                   excessIsShown,
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := tab.For(t)
+			b.Open(crowd)
+			test(t, b)
+		})
+	}
+
+	t.Run("a partial submission says so", func(t *testing.T) { partialSubmission(t, tab.For(t)) })
+
+	t.Run("figures are rounded as in a terminal", func(t *testing.T) { roundsAsGo(t, tab.For(t)) })
+
+	t.Run("report.html says what it left out, and keeps both sides of a flip and the search", func(t *testing.T) {
 		dir, b := t.TempDir(), tab.For(t)
-		madeUpRun{agents: []string{"careful"}, domains: 1, tasks: 760, epochs: 1}.write(t, dir)
+		madeUpRun{agents: []string{"careful", "hasty"}, domains: 1, tasks: 380, epochs: 1, edit: func(r *vakrav1.EpisodeRecord) {
+			if r.GetKey().GetCapability() == 1 {
+				r.Result.Ending.Answer += " ΟΔΟΣ İzmir " + strings.Repeat("and so on ", 40) + "belatedly"
+			}
+		}}.write(t, dir)
+		searchesAgree(t, b, reportURL(dir), serve(t, dir))
+		b.Open(reportURL(dir) + "#compare?page=99")
+		b.Want(".flips", "Passed", "Failed")
+		if browser.Eval[bool](b, `document.querySelector(".flips").innerText.includes("not in this file")`) {
+			t.Error("a flip lacks its steps")
+		}
+		b.Click(".flips a.row")
+		b.AwaitView("#task?")
+		b.Want(".columns", "It had", "There were no fewer than")
 		b.Open(reportURL(dir) + "#episodes?outcome=passed")
 		b.Want("footer", "leaves out the steps of 40 of 3,040 episodes")
-		b.Want("main", "has the steps and answers of only 3,000")
+		b.Want("main", "has the steps of only 3,000")
 		// Failures are kept first.
 		b.Go("#episodes?outcome=failed")
 		failed := listed(b)
@@ -227,6 +259,7 @@ func markupStaysText(t *testing.T, b *browser.Tab) {
 	b.Want("main", "careful"+markup, "outage"+markup, "is incomplete: between")
 	b.Go(firstFailure("#episode", markup))
 	b.Want(".step.answer", "There were no fewer than", markup)
+	b.Click(".step.right button")
 	b.Want(".step.right .response", "Quay", markup)
 	b.Want("main", "policy"+markup, "earlier"+markup, "peek"+markup, "gold's value."+markup)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/testkit/browser"
 )
 
-var keep = flag.String("keep", "", "write the benchmark's run into this `folder`, and leave it there")
+var keep = flag.String("keep", "", "write the benchmark's run, or the tests' run of 20 agents, into this `folder`, and leave it there")
 
 // BenchmarkLargeRun gives the figures of docs/benchmarks.md. Run it with -benchtime 1x.
 func BenchmarkLargeRun(b *testing.B) {

@@ -9,8 +9,8 @@
 // the scripts insert all of it as text, and the page's Content-Security-Policy
 // allows only its own script and style, and no markup from strings.
 //
-// The scripts read the summary in the shape of summary.json. This package only
-// passes it through.
+// The scripts read the summary in the shape of summary.json. What a terminal
+// also shows of it, such as the order of the agents, comes ready in the [Head].
 package viewer
 
 import (
@@ -42,28 +42,34 @@ const (
 	Live   Host = "live"
 )
 
-// WriteReport writes a self-contained page of the output folder dir, whose tools.jsonl is whole.
+// WriteReport writes a self-contained page of the output folder dir, whose episodes.jsonl and tools.jsonl are whole.
 func WriteReport(w io.Writer, dir string, summary *results.Summary, sample *Sample) error {
 	tools, err := sample.catalog.Tools(dir)
 	if err != nil {
 		return err
 	}
 	keptTools := fitTools(tools)
+	kept, err := sample.keep(dir, summary)
+	if err != nil {
+		return err
+	}
+	entries := Head(summary, sample.index.rows)
+	entries["left_out"], entries["tools_left_out"] = sample.index.rows-len(kept), len(tools)-len(keptTools)
 	// Marshal escapes <, > and &, so no text can end the element that holds it.
-	head, headErr := json.Marshal(map[string]any{
-		"summary": summary, "episodes": sample.index.rows, "left_out": sample.leftOut(), "tools_left_out": len(tools) - len(keptTools),
-	})
+	head, headErr := json.Marshal(entries)
 	index, indexErr := sample.index.Compress()
-	episodes, episodesErr := Compress(sample.episodes())
+	briefs, briefsErr := sample.briefs.close()
+	episodes, episodesErr := Compress(kept)
 	definitions, toolsErr := Compress(keptTools)
-	if err := errors.Join(headErr, indexErr, episodesErr, toolsErr); err != nil {
+	if err := errors.Join(headErr, indexErr, briefsErr, episodesErr, toolsErr); err != nil {
 		return fmt.Errorf("encode the viewer's data: %w", err)
 	}
 	encode := base64.StdEncoding.EncodeToString
 	page, _ := build(File, fmt.Sprintf(`<script type="application/json" id="data-head">%s</script>
 <script type="text/plain" id="data-index">%s</script>
+<script type="text/plain" id="data-briefs">%s</script>
 <script type="text/plain" id="data-episodes">%s</script>
-<script type="text/plain" id="data-tools">%s</script>`, head, encode(index), encode(episodes), encode(definitions)))
+<script type="text/plain" id="data-tools">%s</script>`, head, encode(index), encode(briefs), encode(episodes), encode(definitions)))
 	_, err = io.WriteString(w, page)
 	return err
 }

@@ -27,6 +27,8 @@ type madeUpRun struct {
 	suffix string
 	// plan may change the run before it starts.
 	plan func(*vakrav1.RunSpec)
+	// status has the run's ledger, if it has one.
+	status *vakrav1.RunStatus
 	// edit may change an episode before it is written.
 	edit func(*vakrav1.EpisodeRecord)
 }
@@ -48,7 +50,7 @@ func (r madeUpRun) write(t testing.TB, dir string) {
 	if r.plan != nil {
 		r.plan(spec)
 	}
-	w, err := writer.New(dir, spec, nil, "v1.2.3")
+	w, err := writer.New(dir, spec, r.status, "v1.2.3")
 	check(t, err)
 	defer w.Abort()
 	for _, shard := range spec.GetShards() {

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,69 +10,56 @@ import (
 	"testing"
 )
 
-// batch is some episodes of one agent that are alike.
-type batch struct {
-	agent   string
-	outcome Outcome
-	n       int
-	answer  string
-}
-
-func (s *Sample) addAll(batches []batch) {
-	for _, b := range batches {
-		for i := range b.n {
-			s.Add(Episode{Agent: b.agent, Outcome: b.outcome, Domain: fmt.Sprint(i * 4 / b.n), Task: fmt.Sprint(b.outcome, i), Answer: b.answer})
-		}
-	}
-}
-
-func kept(t *testing.T, s *Sample) []excerpt {
+// sampled returns what a sample keeps of agents that have a letter for each task: pass, fail or hole.
+func sampled(t *testing.T, s *Sample, answer string, agents ...string) []excerpt {
 	t.Helper()
-	all := make([]excerpt, len(s.episodes()))
-	for i, encoded := range s.episodes() {
-		if err := json.Unmarshal(encoded, &all[i]); err != nil {
-			t.Fatal(err)
+	var all []Episode
+	for agent, letters := range agents {
+		for task, letter := range letters {
+			outcome := map[rune]Outcome{'p': Passed, 'f': Failed, 'h': InfraError}[letter]
+			all = append(all, Episode{Agent: fmt.Sprint(agent), Outcome: outcome, Domain: fmt.Sprint(task * 4 / len(letters)), Task: fmt.Sprint(task), Answer: answer})
+			s.Add(all[len(all)-1])
 		}
 	}
-	return all
+	chosen, err := s.choose(func(row int) (Episode, error) { return all[row], nil })
+	kept := make([]excerpt, len(chosen))
+	for i, encoded := range chosen {
+		err = errors.Join(err, json.Unmarshal(encoded, &kept[i]))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return kept
 }
 
 func TestSample(t *testing.T) {
-	large := strings.Repeat("x", 3500)
 	for name, tc := range map[string]struct {
-		batches []batch
-		want    map[string]int
-		leftOut int
+		agents []string
+		answer string
+		want   map[string]int
 	}{
-		"a small run is kept whole": {
-			[]batch{{"a", Passed, 3, ""}, {"a", Failed, 2, ""}}, map[string]int{"a passed": 3, "a failed": 2}, 0},
-		"failures come first, then holes": {
-			[]batch{{"a", Passed, 20, ""}, {"a", InfraError, 20, ""}, {"a", Failed, 7, ""}}, map[string]int{"a failed": 7, "a infra_error": 3}, 37},
-		"one agent's failures do not crowd out another": {
-			[]batch{{"a", Failed, 50, ""}, {"b", Passed, 50, ""}}, map[string]int{"a failed": 10, "b passed": 10}, 80},
-		"large episodes meet the byte limit, and no pass takes a failure's room": {
-			[]batch{{"a", Failed, 5, large}, {"a", Passed, 5, ""}}, map[string]int{"a failed": 2}, 8},
+		"a small run is kept whole":       {[]string{"ppfpf"}, "", map[string]int{"0 passed": 3, "0 failed": 2}},
+		"failures come first, then holes": {[]string{"pppppphhhhhhffff"}, "", map[string]int{"0 failed": 4, "0 infra_error": 2}},
+		"a flip has both its sides":       {[]string{"pppppppppppp", "ppfppppfpppf"}, "", map[string]int{"0 passed": 3, "1 failed": 3}},
+		"one agent's failures do not crowd out another's": {
+			[]string{"fffffffffffp", "pppppppppppf"}, "", map[string]int{"0 failed": 2, "1 passed": 2, "0 passed": 1, "1 failed": 1}},
+		"large episodes meet the byte limit": {[]string{"pppfff"}, strings.Repeat("x", 3500), map[string]int{"0 failed": 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := NewSample(2)
-			s.episodesEach, s.bytesEach = 10, 10_000
-			s.addAll(tc.batches)
 			got := map[string]int{}
-			for _, e := range kept(t, s) {
+			for _, e := range sampled(t, &Sample{maxEpisodes: 6, maxBytes: 10_000}, tc.answer, tc.agents...) {
 				got[e.Agent+" "+string(e.Outcome)]++
 			}
-			if !maps.Equal(got, tc.want) || s.leftOut() != tc.leftOut {
-				t.Errorf("kept %v and left out %d; want %v and %d", got, s.leftOut(), tc.want, tc.leftOut)
+			if !maps.Equal(got, tc.want) {
+				t.Errorf("kept %v; want %v", got, tc.want)
 			}
 		})
 	}
 }
 
 func TestSampleSpansTheDomainsInOrder(t *testing.T) {
-	s := NewSample(50)
-	s.addAll([]batch{{"a", Failed, 2000, ""}})
 	var domains []string
-	for _, e := range kept(t, s) {
+	for _, e := range sampled(t, &Sample{maxEpisodes: 60, maxBytes: maxBytes}, "", strings.Repeat("f", 2000)) {
 		domains = append(domains, e.Domain)
 	}
 	if got := slices.Compact(domains); !slices.Equal(got, []string{"0", "1", "2", "3"}) {

@@ -62,6 +62,9 @@ func annotate(s *results.Summary, p *plan, seen warnings) {
 		note("Holes never count as failures. Episodes with no result are left out of the submission.")
 	}
 	for _, agent := range s.Agents {
+		if agent.Unpredicted() > 0 {
+			note("%s", agent.DescribeUnpredicted())
+		}
 		if n := agent.Overall.HoleCauses[results.HoleFiltered]; n > 0 {
 			note("A content filter stopped %s of %s. That is not scored here and does not stop vakra package, but the submission has no answer there.", plain.Count(n, "episode"), agent.Agent)
 		}

@@ -20,7 +20,7 @@ const (
 var (
 	statuses = []string{results.StatusAnswered, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError, results.StatusInfraError}
 	failures = []string{
-		diagnose.PolicyViolation, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError,
+		diagnose.NoPrediction, diagnose.PolicyViolation, diagnose.StepLimit, diagnose.Timeout, diagnose.ContextOverflow, diagnose.OutputLimit, diagnose.AgentError,
 		diagnose.MissedRefusal, diagnose.FalseRefusal, diagnose.NoToolCall, diagnose.HallucinatedTool, diagnose.WrongTool,
 		diagnose.MissingArgument, diagnose.HallucinatedArgument, diagnose.WrongValue, diagnose.StoppedEarly,
 		diagnose.ExtractionError, diagnose.HallucinatedAnswer,

@@ -76,6 +76,7 @@ type row struct {
 	WrongValue           *string `parquet:"analysis_wrong_value,dict"`
 	SubstitutionExpected *string `parquet:"analysis_substitution_expected"`
 	SubstitutionCalled   *string `parquet:"analysis_substitution_called"`
+	BlamedCall           *int    `parquet:"analysis_blamed_call"`
 	FirstWrongCall       *int    `parquet:"analysis_first_wrong_call"`
 	FirstWrongStep       *int    `parquet:"analysis_first_wrong_step"`
 	CallsAfter           *int    `parquet:"analysis_calls_after"`
@@ -193,7 +194,7 @@ func (r *row) setFacets(f *diagnose.Facets) {
 	if s := f.Substitution; s != nil {
 		r.SubstitutionExpected, r.SubstitutionCalled = &s.Expected, &s.Called
 	}
-	r.FirstWrongCall, r.FirstWrongStep, r.CallsAfter = f.FirstWrongCall, f.FirstWrongStep, f.CallsAfter
+	r.BlamedCall, r.FirstWrongCall, r.FirstWrongStep, r.CallsAfter = f.BlamedCall, f.FirstWrongCall, f.FirstWrongStep, f.CallsAfter
 	r.Recovered, r.GaveUp, r.WrongOrder = f.Recovered, f.GaveUp, f.WrongOrder
 	r.ToolHallucination, r.StateTrackingError, r.RetrySucceeded = f.ToolHallucination, f.StateTrackingError, f.RetrySucceeded
 }

@@ -53,7 +53,7 @@ func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version s
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
 	agents := spec.GetAgents()
-	w := &Writer{dir: dir, folders: map[string]string{}, run: aggregate.New(spec, status, version), lines: lines, sample: viewer.NewSample(len(agents))}
+	w := &Writer{dir: dir, folders: map[string]string{}, run: aggregate.New(spec, status, version), lines: lines, sample: viewer.NewSample()}
 	for i, folder := range results.Folders(agents) {
 		// VAKRA's formats cannot say that a run is an experiment, or only of failures.
 		if results.ExperimentOf(spec, agents[i]) == nil && spec.GetFailedIn() == "" {

@@ -100,7 +100,7 @@ func (m *mismatch) reach() stage {
 // wrongArguments explains a try with the right tool and another result.
 func (t *trace) wrongArguments(m *mismatch) cause {
 	kind, blamed := m.blame()
-	why, tool := cause{kind: kind, try: m}, m.step.GetName()
+	why, tool := cause{kind: kind, try: m, call: m.call}, m.step.GetName()
 	switch {
 	case m.call.malformed:
 		why.evidence = fmt.Sprintf("the arguments of %s are not a JSON object: %s", tool, brief(m.call.GetArguments()))

@@ -21,6 +21,7 @@ import (
 
 // The kinds of failure, in the order in which they are tried. Outputs use these names.
 const (
+	NoPrediction         = "no_prediction"
 	PolicyViolation      = "policy_violation"
 	StepLimit            = "step_limit"
 	Timeout              = "timeout"
@@ -39,6 +40,9 @@ const (
 	ExtractionError      = "extraction_error"
 	HallucinatedAnswer   = "hallucinated_answer"
 )
+
+// Unpredicted is the error of an episode whose task a submission lacks. Stored results hold these words.
+const Unpredicted = "the submission has no prediction for this task"
 
 // Diagnosis is why an episode failed. The zero value is no failure.
 type Diagnosis struct {
@@ -72,6 +76,8 @@ type cause struct {
 	try *mismatch
 	// substitution is set if another tool stood in for the missed step's.
 	substitution *Substitution
+	// call is the one that the evidence speaks of, if there is one.
+	call *attempt
 }
 
 func because(kind, format string, args ...any) cause {
@@ -83,6 +89,8 @@ func (t *trace) explain(verdict *vakrav1.Verdict, goldDeclines bool) cause {
 	// A judge that read the answer knows better than a pattern whether it declines.
 	reading := cmp.Or(verdict.GetComplete(), verdict.GetCorrect())
 	switch missed := t.firstMissed(); {
+	case len(t.calls) == 0 && t.result.GetEnding().GetError() == Unpredicted:
+		return because(NoPrediction, Unpredicted)
 	case t.result.GetPolicyViolation() != "":
 		return because(PolicyViolation, "%s", brief(t.result.GetPolicyViolation()))
 	case t.result.GetEnding().GetStatus() != vakrav1.Status_STATUS_ANSWERED:

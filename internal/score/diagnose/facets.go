@@ -81,13 +81,17 @@ type Facets struct {
 	Sieve       *string `json:"sieve"`
 	SieveByName *string `json:"sieve_by_name"`
 
-	// Family is nil unless the episode failed.
+	// Family is nil unless the episode was played, and failed.
 	Family *string `json:"family"`
 	// WrongValue is nil unless the failure is [WrongValue].
 	WrongValue *string `json:"wrong_value"`
 	// Substitution is nil unless the failure is [WrongTool] or [HallucinatedTool],
 	// and a call stood in for gold's.
 	Substitution *Substitution `json:"substitution"`
+
+	// BlamedCall is the index, from 0, of the call that the failure's evidence speaks of. An
+	// earlier wrong call may have been put right, or been a worse try at the same step.
+	BlamedCall *int `json:"blamed_call"`
 
 	// FirstWrongCall is an index in the episode's calls, from 0. A passing episode
 	// can have one too, and one that only stopped early has none.

@@ -20,11 +20,18 @@ func (t *trace) facets(goldDeclines bool, why *cause) *Facets {
 	if t.result.GetKey().GetCapability() == suite.MultiTurn {
 		f.Policy, f.Conduct = t.policy(goldDeclines), t.conduct(!passed && !goldDeclines && t.firstMissed() != none)
 	}
+	if !passed && why.kind == NoPrediction {
+		f.Conduct = nil
+		return f // it says nothing of how the agent errs
+	}
 	if len(t.calls) > 0 {
 		f.ToolHallucination = new(slices.ContainsFunc(t.calls, (*attempt).unknown))
 	}
 	if !passed {
 		f.Family, f.Substitution = new(family(why, told)), why.substitution
+		if why.call != nil {
+			f.BlamedCall = new(slices.Index(t.calls, why.call))
+		}
 		if why.kind == WrongValue {
 			f.WrongValue = new(told.kindOfWrongValue(why.try))
 		}

@@ -20,7 +20,7 @@ func (t *trace) wrongStep(index int) cause {
 		if call.unknown() {
 			why.kind, why.evidence = HallucinatedTool, why.evidence+", which does not exist"
 		}
-		why.substitution = &Substitution{Expected: want, Called: clip(call.GetName())}
+		why.call, why.substitution = call, &Substitution{Expected: want, Called: clip(call.GetName())}
 		return why
 	}
 	if spoiled == none {

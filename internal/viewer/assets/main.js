@@ -44,7 +44,8 @@ async function prepare() {
     else replace(shell.title, el("strong", {}, run.summary.manifest.run), experimentBadges(run), muted(run.summary.manifest.suite.name));
     setTabs(tabsOf(run), tab);
     replace(shell.footer, footerOf(run));
-    present(name === "episode" ? location.hash : name, content);
+    makeRoomForNames(run);
+    present(name === "episode" ? location.hash : name, [run.cautions.map(({ title, text }) => notice("warn caution", el("strong", {}, title), " ", text)), content]);
   };
 }
 

@@ -39,7 +39,9 @@ func API(mux *http.ServeMux, find func(*http.Request) (*Folder, error)) {
 		}))
 	}
 	handle("summary", func(f *Folder, _ *http.Request) (any, error) {
-		return map[string]any{"summary": f.summary, "episodes": len(f.lines), "version": f.Version(), "written": f.files[1].ModTime()}, nil
+		head := viewer.Head(f.summary, len(f.lines))
+		head["version"], head["written"] = f.Version(), f.files[1].ModTime()
+		return head, nil
 	})
 	handle("index", func(f *Folder, _ *http.Request) (any, error) { return gzipped(f.index), nil })
 	handle("tools", func(f *Folder, _ *http.Request) (any, error) { return gzipped(f.tools), nil })

@@ -1,6 +1,15 @@
 // The marks that views share. Each is a link to its episodes, and has its figure as text too.
 
+/** The sheet has twenty colours. Later ones step round the hues by the golden angle, and so never repeat. */
+const seriesColour = (i) => (i < 20 ? `var(--series-${i})` : `oklch(${[0.55, 0.68, 0.8][i % 3]} 0.13 ${(i * 137.508) % 360})`);
+
 const agentName = (run, name) => el("span", { class: "agent", vars: { colour: run.colour(name) } }, name);
+
+/** Long names get wider columns, and charts with a row for each agent the page's whole width. */
+function makeRoomForNames({ agents }) {
+  const longest = Math.max(0, ...agents.map((a) => a.agent.length));
+  fill(shell.main, { vars: { name: `${longest + 4}ch` } }, []).classList.toggle("many", longest > 28);
+}
 
 /** Rows of {label, note, n, filter}. A bar's length is its share of the longest. */
 function barList(bars, of) {
@@ -29,7 +38,7 @@ function stackedBars(run, table, rows, scope, facet, parts) {
         const n = counts.get(value);
         const title = `${agent}, ${label}: ${count(n)} of ${count(own.length)}`;
         return episodesLink({ ...scope, agent, [facet]: value }, n, { title, "aria-label": title, vars: { n: (1000 * n) / own.length, colour } },
-          el("span", {}, `${Math.round((100 * n) / own.length)}%`));
+          el("span", {}, share(n, own.length)));
       })), el("span", { class: "number muted" }, count(own.length))];
     })),
   ];
@@ -55,7 +64,7 @@ function scoreTrack(estimate, bounds, colour) {
   const mark = (kind, from, to) => el("span", { class: kind, vars: { from, to } });
   return el("span", { class: "track", vars: { colour } },
     bounds
-      ? [mark("bar", 0, bounds.lower), mark("band", bounds.lower, bounds.upper)]
+      ? [mark("band", bounds.lower, bounds.upper)]
       : estimate && [mark("bar", 0, estimate.value), mark("whiskers", estimate.low, estimate.high)]);
 }
 

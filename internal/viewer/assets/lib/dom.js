@@ -128,10 +128,10 @@ function disclosure(label, content) {
 }
 
 /** Text of any length. A long one shows its beginning until asked. */
-function longText(text, kind = "") {
+function longText(text, kind = "", limit = 600) {
   const lines = text.split("\n", 9);
-  if (text.length <= 600 && lines.length < 9) return el("pre", { class: kind }, text);
-  const beginning = `${lines.slice(0, 6).join("\n").slice(0, 260)}…`;
+  if (text.length <= limit && lines.length < 9) return el("pre", { class: kind }, text);
+  const beginning = `${lines.slice(0, 6).join("\n").slice(0, limit / 2)}…`;
   const more = "Show more";
   const pre = el("pre", { class: kind }, beginning);
   const toggle = ({ target }) => {

@@ -1,7 +1,7 @@
 // Which episodes an address means. A parameter names a column of the index, but for those below.
 
 const LIST_SETTINGS = ["search", "sort", "page"];
-const COMPUTED = ["versus", "flip", "steps", "suspect"];
+const COMPUTED = ["versus", "flip", "paired", "steps", "suspect"];
 
 /** The columns that a search looks in. It also looks in the briefs. */
 const SEARCHED = ["query", "task", "domain", "called"];
@@ -23,14 +23,15 @@ async function matchingRows(run, params) {
     const pairs = pairTasks(table, params.get("agent"), params.get("versus"), {});
     onlyTasks(new Set(pairs.filter((pair) => pair.flip === params.get("flip")).map((pair) => pair.id)));
   }
+  if (params.has("paired")) rows = pairedWith(table, rows, params.get("paired"));
   if (params.has("suspect")) onlyTasks(new Set(suspectTasks(run, table).map((task) => task.id)));
   const kept = params.has("steps") && await run.source.kept();
   if (kept) rows = rows.filter(Set.prototype.has.bind(new Set(kept)));
 
-  const text = params.get("search")?.trim().toLowerCase();
+  const text = lower(params.get("search") ?? "").trim();
   if (text) {
     const inBriefs = new Set(await run.source.search(text));
-    const tests = SEARCHED.map((name) => table.tester(name, (value) => value.toLowerCase().includes(text)));
+    const tests = SEARCHED.map((name) => table.tester(name, (value) => lower(value).includes(text)));
     rows = rows.filter((row) => inBriefs.has(row) || tests.some((test) => test(row)));
   }
   if (lookUp(SORTS, params.get("sort"))) {
@@ -40,13 +41,22 @@ async function matchingRows(run, params) {
   return rows;
 }
 
+/** Those of the rows whose task and epoch another agent scored. */
+function pairedWith(table, rows, agent) {
+  const tasks = table.tasks();
+  const twin = (row) => `${tasks[row]} ${table.get("epoch", row)}`;
+  const scored = new Set(Array.from(table.where({ agent, outcome: SCORED }), twin));
+  return rows.filter((row) => scored.has(twin(row)));
+}
+
 /** The tasks that both agents scored, with each side's passes by VAKRA's rule and how the first did against the second. */
 function pairTasks(table, first, second, scope) {
   const tasks = table.tasks();
   const [a, b] = [first, second].map((agent) => {
     const side = new Map();
     for (const row of agent === null ? [] : table.where({ ...scope, agent, outcome: SCORED })) {
-      const task = side.get(tasks[row]) ?? { row, passed: 0, scored: 0, failure: null };
+      const task = side.get(tasks[row]) ?? { rows: [], passed: 0, scored: 0, failure: null };
+      task.rows.push(row);
       task.scored++;
       if (table.get("outcome", row) !== "failed") task.passed++;
       else task.failure ??= table.get("failure", row);

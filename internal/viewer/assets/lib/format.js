@@ -68,5 +68,8 @@ function moment(time) {
   return at.toDateString() === new Date().toDateString() ? at.toLocaleTimeString() : at.toLocaleString();
 }
 
+/** Lower case as Go's, a letter at a time, so that a file and a server find the same. */
+const lower = (text) => text.replaceAll("İ", "i").replaceAll("Σ", "σ").toLowerCase();
+
 /** Orders "2" before "10". */
 const naturally = new Intl.Collator("en", { numeric: true }).compare;

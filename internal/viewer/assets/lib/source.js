@@ -1,10 +1,10 @@
 // Where the data comes from. Views see only this interface, whose methods are all async:
 //
-//   head()        {summary, episodes, left_out?, version?, written?}; summary is summary.json
+//   head()        a viewer.Head, with left_out?, version? and written?; its summary is summary.json
 //   index()       the JSON of web.Index: a row for every episode
 //   episode(row)  a web.Episode, or undefined if the host left it out
-//   briefs(rows)  for each row a web.Brief, or undefined
-//   search(text)  the rows whose brief holds the text
+//   briefs(rows)  for each row a web.Brief
+//   search(text)  the rows whose brief holds the text, which is in lower case
 //   tools()       the web.Tool of each tool that an episode uses
 //   kept()        the rows that have an episode, or null if all do
 
@@ -34,15 +34,14 @@ function fileSource() {
     return gunzip(new Blob([bytes]).stream());
   };
   const episodes = once(async () => new Map((await unpack("episodes")).map((e) => [e.row, e])));
-  const brief = (e) => e && { answer: e.answer, why: e.evidence ?? e.judge_error ?? e.error ?? "" };
+  const briefs = once(() => unpack("briefs"));
   return {
     head: async () => JSON.parse(text("head")),
     index: () => unpack("index"),
     tools: () => unpack("tools"),
     episode: async (row) => (await episodes()).get(row),
-    briefs: (rows) => episodes().then((all) => rows.map((row) => brief(all.get(row)))),
-    search: async (wanted) => [...(await episodes()).values()]
-      .filter((e) => Object.values(brief(e)).some((part) => part.toLowerCase().includes(wanted))).map((e) => e.row),
+    briefs: (rows) => briefs().then((all) => rows.map((row) => all[row])),
+    search: async (wanted) => (await briefs()).flatMap(({ answer, why }, row) => (lower(answer).includes(wanted) || lower(why).includes(wanted) ? row : [])),
     kept: async () => [...(await episodes()).keys()],
   };
 }
@@ -78,19 +77,24 @@ async function request(name, values = {}, signal = null) {
   throw Object.assign(new Kind((await reply.text()).trim()), { status: reply.status });
 }
 
+/** Returns whether the host has a row's steps. */
+async function keptRows(run) {
+  const kept = run.left_out > 0 && new Set(await run.source.kept());
+  return (row) => !kept || kept.has(row);
+}
+
 /** What every view is given. */
 async function loadRun(source) {
   const head = await source.head();
   const { summary } = head;
-  // As in the terminal, agents rank by the score that they have however their holes turn out.
-  const assured = (a) => a.overall.score_bounds?.lower ?? a.overall.score?.value ?? -1;
+  const named = new Map(summary.agents.map((a) => [a.agent, a]));
   return {
     ...head,
     source,
-    agents: [...summary.agents].sort((a, b) => Boolean(a.experiment) - Boolean(b.experiment) || assured(b) - assured(a)),
+    agents: head.order.map((name) => named.get(name)).sort((a, b) => Boolean(a.experiment) - Boolean(b.experiment)),
     table: once(async () => new Table(await source.index())),
     tools: once(source.tools),
     /** An agent has one colour in all views. */
-    colour: (name) => `var(--series-${Math.max(0, summary.agents.findIndex((a) => a.agent === name)) % 10})`,
+    colour: (name) => seriesColour(Math.max(0, summary.agents.findIndex((a) => a.agent === name))),
   };
 }

@@ -26,6 +26,7 @@ const UNPLAYED = ["infra_error", ...Object.keys(HOLE_CAUSES), "not_played"];
 const HOLES = [...UNPLAYED, "unjudged"];
 
 const FAILURES = {
+  no_prediction: "The submission lacks the task",
   policy_violation: "It used a forbidden source",
   step_limit: "It ran out of steps",
   timeout: "It ran out of time",
@@ -48,7 +49,7 @@ const FAILURES = {
 /** The filters whose names do not speak for themselves. */
 const FILTER_NAMES = {
   called: "Calls", erred: "Error from", needed: "Gold uses", expected: "In place of", instead: "Wrongly called", calls: "Number of calls",
-  sieve: "Sieve stage", sieve_by_name: "Sieve stage by name", versus: "Against", flip: "Tasks", calls_after: "Calls after the first wrong one",
+  sieve: "Sieve stage", sieve_by_name: "Sieve stage by name", versus: "Against", paired: "Also scored by", flip: "Tasks", calls_after: "Calls after the first wrong one",
   injected: "Injected fault", repaired: "Had failed with", repaired_step: "Had failed at step", given: "Repair", suspect: "Suspect gold",
 };
 
@@ -62,7 +63,7 @@ const VALUE_NAMES = {
 };
 
 /** The columns whose values are somebody's names, and are shown as they are. */
-const PROPER_NAMES = ["agent", "versus", "domain", "task", "called", "erred", "needed", "expected", "instead"];
+const PROPER_NAMES = ["agent", "versus", "paired", "domain", "task", "called", "erred", "needed", "expected", "instead"];
 
 /** The facets that stop counting at diagnose.MaxCount. */
 const CAPPED = ["hops", "first_wrong_step", "calls_after"];

@@ -1,7 +1,7 @@
 // What produced the figures, and what this page holds of them.
 
 function aboutView(run) {
-  const { manifest, agents, spent_usd: paid, budget_usd: budget, unpriced_calls: unpriced } = run.summary;
+  const { manifest, agents } = run.summary;
   const { suite, settings, judge } = manifest;
   const spent = (by) => sum(agents, (a) => tokens(a.overall.usage[by]));
   const domains = Object.entries(suite.domains);
@@ -24,8 +24,7 @@ function aboutView(run) {
         ["Seed", String(settings.seed)],
         ["Concurrency", String(settings.concurrency)],
         ["SQL’s now", settings.now],
-        ["Spent", paid && dollars(paid) + (unpriced > 0 ? `, and ${plural(unpriced, "call")} with no price` : "")],
-        ["Budget", budget && dollars(budget)],
+        ["Money", run.spend],
         ["Judge’s tokens", spent("judge") > 0 && count(spent("judge"))],
         ["Tokens lost to faults", spent("faults") > 0 && count(spent("faults"))],
       ])),

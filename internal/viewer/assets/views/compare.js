@@ -24,22 +24,25 @@ async function compareView(run, params) {
     return [label, episodesLink(filter, lines.filter((row) => ids.has(tasks[row])).length, {}, count(ids.size)), `${share(ids.size, pairs.length)} of the tasks`];
   };
   const direction = ["better", "worse"].includes(params.get("flip")) ? [params.get("flip")] : ["better", "worse"];
-  const flipped = pairs.filter((pair) => direction.includes(pair.flip));
+  const kept = await keptRows(run);
+  const hasSteps = (pair) => pair.own.rows.some(kept);
+  const flipped = pairs.filter((pair) => direction.includes(pair.flip)).sort((x, y) => hasSteps(y) - hasSteps(x));
   const { shown, pager } = paged(flipped, params, 25);
   const list = card("Tasks that flipped", `${plural(flipped.length, "task")}. Each leads to its two episodes.`,
-    shown.length > 0 && table("flips stacking", ["Task", column(agentName(run, a.agent)), column(agentName(run, b.agent))], shown.map(({ own, other }) => {
-      const task = index.pick(TASK, own.row);
+    shown.length > 0 && table("flips stacking", ["Task", column(agentName(run, a.agent)), column(agentName(run, b.agent))], shown.map((pair) => {
+      const { own, other } = pair;
+      const task = index.pick(TASK, own.rows[0]);
       return el("tr", {},
-        rowHead(el("a", { class: "row", href: address("task", { ...task, a: a.agent, b: b.agent }) }, index.get("query", own.row)),
-          el("small", {}, `${valueName("capability", task.capability)} · ${task.domain}`)),
+        rowHead(el("a", { class: "row", href: address("task", { ...task, a: a.agent, b: b.agent }) }, index.get("query", own.rows[0])),
+          el("small", {}, `${valueName("capability", task.capability)} · ${task.domain}`, !hasSteps(pair) && " · Steps not in this file")),
         cell(a.agent, sideBadge(own)), cell(b.agent, sideBadge(other)));
     })));
-  list.prepend(el("div", { class: "aside" }, picker("Show", "flip", [["", "Both ways"], ["better", `${a.agent} did better`], ["worse", `${b.agent} did better`]])));
+  list.prepend(el("div", { class: "aside" }, picker("Show", "flip", [["", "Both ways"], ["better", "The first did better"], ["worse", "The second did better"]])));
   return [
     heading("Compare", [`On the ${plural(pairs.length, "task")} that both scored, by VAKRA’s rule. `, code("vakra compare"), " tests whether the difference is real."], ...pickers),
     tiles([tile("better", [agentName(run, a.agent), " did better"]), tile("worse", [agentName(run, b.agent), " did better"]),
       tile("both", "Both passed"), tile("same", "Both failed as often")]),
-    el("div", { class: "columns" }, scoresBeside(run, a, b), failuresBeside(run, a, b)),
+    el("div", { class: "columns" }, scoresBeside(run, a, b), failuresBeside(run, index, a, b)),
     list, pager,
   ];
 }
@@ -60,16 +63,21 @@ function scoresBeside(run, a, b) {
       })),
       el("td", {}, whole ? signed(sides[0].score.value - sides[1].score.value) : "–"));
   };
-  return card("Scores", "With 95% intervals. The difference is in points.", legend([a, b].map(({ agent }) => [agent, run.colour(agent)])),
+  return card("Scores", "On all of the run’s tasks, with 95% intervals or the range that holes allow. The difference is in points.", legend([a, b].map(({ agent }) => [agent, run.colour(agent)])),
     table("beside", ["Group", "Score", "Difference"], [line("Overall", null, [a.overall, b.overall]),
       a.capabilities.length > 1 && a.capabilities.map((c, i) => line(valueName("capability", c.capability), c.capability, [c, b.capabilities[i]]))]));
 }
 
-function failuresBeside(run, a, b) {
-  const of = (side, kind) => side.overall.failures[kind] ?? 0;
-  const kinds = Object.keys({ ...a.overall.failures, ...b.overall.failures }).sort((x, y) => of(a, y) + of(b, y) - of(a, x) - of(b, x));
-  return kinds.length > 0 && card("Failures", "Episodes of each kind.", table("counts", ["Kind", column(agentName(run, a.agent)), column(agentName(run, b.agent))],
-    kinds.map((failure) => el("tr", {}, rowHead(words(failure)), [a, b].map((side) => el("td", {}, countLink({ agent: side.agent, failure }, of(side, failure))))))));
+function failuresBeside(run, index, a, b) {
+  const sides = [[a.agent, b.agent], [b.agent, a.agent]].map(([agent, paired]) => {
+    const rows = pairedWith(index, index.where({ agent, outcome: SCORED }), paired);
+    return { agent, paired, rows, counts: index.tally("failure", rows) };
+  });
+  const both = (kind) => sum(sides, ({ counts }) => counts.get(kind) ?? 0);
+  const kinds = [...new Set(sides.flatMap(({ counts }) => [...counts.keys()]))].sort((x, y) => both(y) - both(x));
+  return kinds.length > 0 && card("Failures", `Of the ${plural(sides[0].rows.length, "episode")} that both scored.`,
+    table("counts", ["Kind", ...sides.map(({ agent }) => column(agentName(run, agent)))], kinds.map((failure) => el("tr", {}, rowHead(words(failure)),
+      sides.map(({ agent, paired, counts }) => el("td", {}, countLink({ agent, paired, failure }, counts.get(failure) ?? 0)))))));
 }
 
 async function taskView(run, params) {
@@ -81,9 +89,10 @@ async function taskView(run, params) {
   const [own, other] = [a, b].map(({ agent }) => index.where({ agent }, rows));
   const epochs = [...index.tally("epoch", rows).keys()].sort(naturally);
   const inEpoch = (side, epoch) => index.where({ epoch }, side)[0];
-  // Without a choice, the first epoch in which they differ.
+  // Without a choice, the first epoch in which they differ, and if possible one whose steps are here.
   const failedIn = (side, epoch) => index.get("outcome", inEpoch(side, epoch)) === "failed";
-  const epoch = params.get("epoch") ?? epochs.find((n) => failedIn(own, n) !== failedIn(other, n)) ?? epochs[0];
+  const [differing, kept] = [epochs.filter((n) => failedIn(own, n) !== failedIn(other, n)), await keptRows(run)];
+  const epoch = params.get("epoch") ?? differing.find((n) => kept(inEpoch(own, n))) ?? differing[0] ?? epochs[0];
   const sides = await Promise.all([[a, own], [b, other]].map(async ([{ agent }, side]) => {
     const row = inEpoch(side, epoch);
     return { agent, row, e: row === undefined ? undefined : await run.source.episode(row) };
@@ -94,6 +103,7 @@ async function taskView(run, params) {
     el("header", { class: "question" }, el("p", { class: "facts" }, taskFacts(task)),
       el("h1", { tabindex: "-1" }, sides.find(({ e }) => e?.query)?.e.query ?? [...index.tally("query", rows).keys()][0] ?? `Task ${task.task}`)),
     el("div", { class: "controls" }, pickers, epochs.length > 1 && picker("Epoch", "epoch", epochs.map((n) => [n, String(n)]), String(epoch))),
+    dialogCard(sides.find(({ e }) => e?.history)?.e ?? {}),
     el("div", { class: "columns" }, sides.map((side) => taskSide(run, index, side))),
     withGold && el("section", { class: "card steps" }, el("h2", {}, "Gold"),
       (withGold.gold_calls ?? []).map((step, i) => callBox(step, `Gold ${i + 1}`, "gold", [])), goldAnswerBox(withGold)),
@@ -105,7 +115,7 @@ function taskSide(run, index, { agent, row, e }) {
   return el("section", { class: "card steps" },
     el("p", { class: "facts" }, el("h2", {}, agentName(run, agent)), outcomeBadge(index.get("outcome", row)), el("a", { href: episodeAddress(index, row) }, "Open the episode")),
     !e ? el("p", { class: "muted" }, "This file leaves out its steps. ", code("vakra view"), " has them.") : [
-      episodeNotices(e), (e.calls ?? []).map((_, i) => agentCall(e, i)),
+      episodeNotices(e), (e.calls ?? []).map((_, i) => [agentCall(e, i), i === blamedCall(e) && goldCall(e, e.failure_step - 1)]),
       e.calls_left_out && el("p", { class: "muted" }, `${plural(e.calls_left_out, "more call")} in episodes.jsonl.`),
-      e.status !== "infra_error" && answerBox(e)]);
+      e.status !== "infra_error" && answerBox(e), messagesCard(e)]);
 }

@@ -14,13 +14,16 @@ function costCard(run) {
   });
   if (dots.length < 2) return null;
   const absent = run.agents.filter((a) => !dots.some((dot) => dot.agent === a.agent)).map((a) => a.agent);
-  return card(`${inDollars ? "Cost" : "Tokens"} against score`, "Up and to the left is better. The line joins the agents that no cheaper one beats.",
-    scatter(run, dots, inDollars ? (n) => `$${n.toLocaleString("en", { maximumSignificantDigits: 2 })}` : abbreviate, inDollars ? "Cost" : "Tokens"),
-    absent.length > 0 && el("p", { class: "caption" }, `Not shown, since incomplete or with no ${inDollars ? "cost" : "tokens"}: ${absent.join(", ")}.`));
+  const [chart, key] = scatter(run, dots, inDollars ? (n) => `$${n.toLocaleString("en", { maximumSignificantDigits: 2 })}` : abbreviate, inDollars ? "Cost" : "Tokens");
+  return wide(Boolean(key), card(`${inDollars ? "Cost" : "Tokens"} against score`, "Up and to the left is better. The line joins the agents that no cheaper one beats.",
+    key ? el("div", { class: "keyed" }, chart, key) : chart,
+    absent.length > 0 && el("p", { class: "caption" }, `Not shown, since incomplete or with no ${inDollars ? "cost" : "tokens"}: ${absent.join(", ")}.`)));
 }
 
+/** Returns the chart and, unless every name fits beside its dot, a key to the numbers that stand for them. */
 function scatter(run, dots, format, unit) {
-  const { height, left, right, top, bottom } = PLOT;
+  const { left, right, top, bottom } = PLOT;
+  const height = PLOT.height + 8 * Math.max(0, dots.length - 8);
   const width = Math.min(PLOT.width, innerWidth - 60); // scaled down instead, its text would be too small
   dots.sort((a, b) => a.cost - b.cost);
   const [from, to] = [Math.log10(dots[0].cost) - 0.2, Math.log10(dots.at(-1).cost) + 0.2];
@@ -36,8 +39,11 @@ function scatter(run, dots, format, unit) {
   }
   let best = -1;
   const frontier = dots.filter((dot) => dot.overall.score.value > best && ((best = dot.overall.score.value), true));
-  const place = labeller(dots.map((dot) => [x(dot.cost), y(dot.overall.score.value)]), left, width);
-  return svg("svg", { class: "scatter", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": `${unit} against score` },
+  const centres = dots.map((dot) => [x(dot.cost), y(dot.overall.score.value)]);
+  const frame = { left, right: width, top: 0, bottom: height - bottom };
+  const names = placeLabels(centres, dots.map((dot) => dot.agent), frame, 1);
+  const labels = names ?? placeLabels(centres, dots.map((_, i) => String(i + 1)), frame, 20);
+  const chart = svg("svg", { class: "scatter", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": `${unit} against score` },
     tenths.map((n) => [
       svg("line", { class: "grid", x1: left, x2: width - right, y1: y(n / 10), y2: y(n / 10) }),
       svg("text", { x: left - 6, y: y(n / 10) + 4, "text-anchor": "end" }, `${10 * n}%`)]),
@@ -45,29 +51,39 @@ function scatter(run, dots, format, unit) {
     ticks.filter((n) => n >= 10 ** from && n <= 10 ** to).map((n) => svg("text", { x: x(n), y: height - bottom + 16, "text-anchor": "middle" }, format(n))),
     svg("text", { x: (left + width - right) / 2, y: height - 4, "text-anchor": "middle" }, `${unit} per episode, on a log scale`),
     svg("polyline", { class: "frontier", points: frontier.map((dot) => `${x(dot.cost)},${y(dot.overall.score.value)}`).join(" ") }),
-    dots.map(({ agent, overall, cost }) => {
-      const [cx, cy] = [x(cost), y(overall.score.value)];
-      const text = agent.length > 24 ? `…${agent.slice(-23)}` : agent;
-      const at = place(cx, cy, text);
+    dots.map(({ agent, overall, cost }, i) => {
+      const [[cx, cy], label] = [centres[i], labels?.[i]];
       return svg("a", { href: address("episodes", { agent }), "data-count": linesOf(overall), vars: { colour: run.colour(agent) } },
         svg("title", {}, `${agent}: ${percent(overall.score.value)} at ${format(cost)} per episode`),
         svg("line", { x1: cx, x2: cx, y1: y(overall.score.low), y2: y(overall.score.high) }),
-        svg("circle", { cx, cy, r: 6 }),
-        svg("text", { class: at ? "name" : "name crowded", ...(at ?? { x: cx, y: cy - 12, "text-anchor": "middle" }) }, text));
+        label?.far && svg("line", { class: "leader", x1: cx, y1: cy, x2: label.x, y2: label.y }),
+        svg("circle", { cx, cy, r: 5 }),
+        label && svg("text", { class: "name", x: label.x, y: label.y + 4, "text-anchor": label.anchor }, label.text));
     }));
+  return [chart, !names && el("ol", { class: "key" }, dots.map(({ agent, overall }, i) =>
+    el("li", {}, el("strong", { class: "number" }, String(i + 1)), episodesLink({ agent }, linesOf(overall), {}, agentName(run, agent)))))];
 }
 
-/** Returns a function that finds a label a free place beside its dot, or none. The first two are clear of a rising line. */
-function labeller(dots, left, right) {
-  const taken = dots.map(([x, y]) => [x - 7, x + 7, y]);
-  return (x, y, text) => {
-    const length = 6.4 * text.length;
-    for (const [side, dy] of [[1, 6], [-1, -6], [1, -6], [-1, 6], [1, 16], [-1, -16]]) {
-      const [from, to] = side > 0 ? [x + 10, x + 10 + length] : [x - 10 - length, x - 10];
-      if (from < left || to > right || taken.some(([a, b, at]) => a < to && from < b && Math.abs(at - y - dy) < 13)) continue;
-      taken.push([from, to, y + dy]);
-      return { x: x + 10 * side, y: y + dy + 4, "text-anchor": side > 0 ? "start" : "end" };
+/**
+ * Finds each text a free place near its dot, on the first of some rings around it that has one, or returns null.
+ * The first two places on a ring are clear of a rising line.
+ */
+function placeLabels(centres, texts, frame, rings) {
+  const taken = centres.map(([x, y]) => [x - 6, x + 6, y]);
+  const place = ([cx, cy], text) => {
+    const length = 7 * text.length;
+    for (let ring = 0; ring < rings; ring++) {
+      for (const [side, rise] of [[1, 0.6], [-1, -0.6], [1, -0.6], [-1, 0.6], [1, 0], [-1, 0], [1, 1.5], [-1, -1.5]]) {
+        const [x, y] = [cx + side * (8 + 9 * ring), cy + rise * (9 + 9 * ring)];
+        const [from, to] = side > 0 ? [x, x + length] : [x - length, x];
+        if (from < frame.left || to > frame.right || y < frame.top + 6 || y > frame.bottom - 6) continue;
+        if (taken.some(([a, b, at]) => a < to + 1 && from < b + 1 && Math.abs(at - y) < 14)) continue;
+        taken.push([from - 2, to + 2, y]);
+        return { text, x, y, anchor: side > 0 ? "start" : "end", far: ring > 0 };
+      }
     }
     return null;
   };
+  const labels = centres.map((centre, i) => place(centre, texts[i]));
+  return labels.includes(null) ? null : labels;
 }

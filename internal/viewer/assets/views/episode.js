@@ -65,15 +65,19 @@ function episodeNotices(e) {
   ];
 }
 
-/** Pairs calls with gold's steps, as indexes. A step stands beside the call that achieved it, as far as both orders allow. */
-function alignSteps(calls, gold) {
+/**
+ * Pairs calls with gold's steps, as indexes. The missed step stands beside the blamed call,
+ * and any other beside the call that achieved it, as far as both orders allow.
+ */
+function alignSteps(calls, gold, blamed, missed) {
   const pairs = [];
   let [c, g] = [0, 0];
   const fillUntil = (callEnd, goldEnd) => {
     while (c < callEnd || g < goldEnd) pairs.push([c < callEnd ? c++ : null, g < goldEnd ? g++ : null]);
   };
-  gold.forEach(({ achieved_by: by }, step) => {
-    if (!(by > c && by <= calls.length)) return;
+  gold.forEach(({ achieved_by: achieved }, step) => {
+    const by = blamed !== null && step === missed ? blamed + 1 : achieved;
+    if (!(by > c && by <= calls.length) || (blamed !== null && step < missed && by > blamed)) return;
     fillUntil(by - 1, step);
     pairs.push([c++, g++]);
   });
@@ -90,7 +94,7 @@ function stepsCard(e) {
     e.opening && callBox(e.opening, "Loaded before the agent began", "", []),
     el("div", { class: "pair titles" }, el("h2", {}, "Agent ", muted(plural(calls.length + (e.calls_left_out ?? 0), "call"))),
       hasGold && el("h2", {}, "Gold ", muted(plural(gold.length + (e.gold_calls_left_out ?? 0), "step")))),
-    alignSteps(calls, gold).map(([c, g]) => pair(c === null ? null : agentCall(e, c), g === null ? null : goldCall(e, g))),
+    alignSteps(calls, gold, blamedCall(e), e.failure_step - 1).map(([c, g]) => pair(c === null ? null : agentCall(e, c), g === null ? null : goldCall(e, g))),
     (e.calls_left_out || e.gold_calls_left_out) && pair(more(e.calls_left_out), more(e.gold_calls_left_out)),
     pair(answerBox(e), goldAnswerBox(e)));
 }
@@ -104,7 +108,7 @@ function dialogCard({ history, history_turns: turns }) {
 function episodeDetails(e) {
   const facets = ["hops", "sources", "toolset", "policy", "conduct", "sieve", "family", "wrong_value"].filter((name) => e.facets?.[name] != null);
   return definitions([
-    ["Status", words(e.status)],
+    ["Status", statusName(e)],
     ["Dialog", e.history_turns && `After ${plural(e.history_turns, "turn")}`],
     ["Tools", e.tools_available && `${count(e.tools_offered)} of ${count(e.tools_available)} offered`],
     ["Used", [e.tokens && plural(e.tokens, "token"), e.cost_usd && dollars(e.cost_usd), e.seconds && duration(e.seconds)].filter(Boolean).join(" · ")],

@@ -41,32 +41,32 @@ async function episodeResults(run, params) {
   const rows = await matchingRows(run, params);
   const { shown, pager } = paged(rows, params, PAGE_SIZE);
   const briefs = await run.source.briefs(shown);
+  const kept = await keptRows(run);
   const from = new URLSearchParams(params);
   from.delete("page");
   const total = rows.length === run.episodes ? plural(rows.length, "episode") : `${count(rows.length)} of ${plural(run.episodes, "episode")}`;
   return [
     filterChips(index, params),
-    run.left_out > 0 && notice("plain", `This file lists every episode, but has the steps and answers of only ${count(run.episodes - run.left_out)}. `,
+    run.left_out > 0 && notice("plain", `This file lists every episode, but has the steps of only ${count(run.episodes - run.left_out)}. `,
       !params.has("steps") && [el("a", { href: changed({ steps: "in_this_file", page: "" }) }, "Show only those"), ". "], code("vakra view"), " has them all."),
     el("div", { "data-total": total }, rows.length === 0
-      ? empty("No episode matches", run.episodes === 0 ? "None has been played yet." : "Remove a filter, or search for something else.")
-      : el("ol", { class: "card list" }, shown.map((row, i) => episodeRow(run, index, row, briefs[i], `?${from}`)))),
+      ? empty("No episode matches", run.episodes === 0 ? "None has been played yet." : "Remove a filter, or search for something else. A search reads the first 300 bytes of an answer, and no tool’s response.")
+      : el("ol", { class: "card list" }, shown.map((row, i) => episodeRow(run, index, row, briefs[i], `?${from}`, kept(row))))),
     pager,
   ];
 }
 
 const episodeAddress = (index, row, from) => address("episode", { ...index.pick(KEY, row), from });
 
-function episodeRow(run, index, row, brief, from) {
+function episodeRow(run, index, row, brief, from, kept) {
   const e = index.pick([...KEY, "outcome", "query", "failure", "calls", "tokens", "seconds", "injected"], row);
   const facts = [valueName("capability", e.capability), e.domain, run.summary.manifest.settings.epochs > 1 && `epoch ${e.epoch}`,
-    !HOLES.includes(e.outcome) && plural(e.calls, "call"), e.tokens && `${abbreviate(e.tokens)} tokens`, e.seconds && duration(e.seconds)];
+    !HOLES.includes(e.outcome) && plural(e.calls, "call"), e.tokens && `${abbreviate(e.tokens)} tokens`, e.seconds && duration(e.seconds), !kept && "Steps not in this file"];
   return el("li", {}, el("a", { class: "row", href: episodeAddress(index, row, from) },
     el("span", { class: "mark" }, outcomeBadge(e.outcome)),
     el("span", { class: "what" },
       el("span", { class: "query" }, e.query ?? `Task ${e.task}`),
-      el("span", { class: "why" }, e.failure && el("strong", {}, words(e.failure), brief?.why && ": "),
-        brief ? brief.why || brief.answer : muted(e.failure && " · ", "Steps not in this file"))),
+      el("span", { class: "why" }, e.failure && el("strong", {}, words(e.failure), brief.why && ": "), brief.why || brief.answer)),
     el("span", { class: "who" }, agentName(run, e.agent),
       el("small", {}, facts.filter(Boolean).join(" · "), e.injected && [" ", badge("Faults", "special")]))));
 }

@@ -39,7 +39,7 @@ function scoresTable(run) {
     [0, 0.25, 0.5, 0.75, 1].map((at) => el("span", { vars: { at } }, `${100 * at}`)));
   const head = ["Agent", "Score", column(axis, null, "plot"), "Strict", column("Exact match", "The agent got all of gold’s responses"), "Scored",
     withTokens && "Tokens", withCost && "Cost"];
-  return table("scores stacking", head, run.agents.map(({ agent, overall: f }) => {
+  const row = ({ agent, overall: f }) => {
     const used = tokens(f.usage.agent);
     return el("tr", {},
       rowHead(episodesLink({ agent }, linesOf(f), { class: "row" }, agentName(run, agent))),
@@ -51,13 +51,18 @@ function scoresTable(run) {
       cell("Scored", count(f.coverage.scored), f.coverage.scored < f.coverage.total && muted(` of ${count(f.coverage.total)}`)),
       withTokens && cell("Tokens", used > 0 ? abbreviate(used) : "–"),
       withCost && cell("Cost", costText(f.usage.agent)));
-  }));
+  };
+  const unfinished = run.agents.filter((a) => a.overall.score_bounds);
+  return table("scores stacking", head, [
+    run.agents.filter((a) => !unfinished.includes(a)).map(row),
+    unfinished.length > 0 && el("tr", { class: "apart" }, el("th", { colspan: head.filter(Boolean).length }, "Not ranked ", muted("Their scores are not known yet"))),
+    unfinished.map(row)]);
 }
 
-function overallScore({ score, score_bounds: bounds }) {
+function overallScore({ score, score_bounds: bounds, failures }) {
   if (bounds) return [badge("Incomplete", "warn"), el("small", {}, rateText(score, bounds))];
   if (!score) return badge("No gold");
-  return [el("strong", {}, percent(score.value)), el("small", {}, interval(score))];
+  return [el("strong", {}, percent(score.value)), el("small", {}, interval(score)), failures.no_prediction > 0 && badge("Tasks missing", "warn")];
 }
 
 function capabilityTable(run) {

@@ -63,7 +63,7 @@ function progressView({ status, started, words: said, nodes }) {
     card(null, null, table("scores stacking", ["Agent", "Done", column("Progress", null, "plot"), "To go", "Passed so far", "In flight", "Holes", "Spent"], status.agents.map((a, i) => {
       const link = (outcome, n, text) => (n > 0 ? el("a", { href: address("episodes", { agent: a.agent, outcome }) }, text) : text);
       return el("tr", {},
-        rowHead(el("a", { class: "row", href: address("episodes", { agent: a.agent }) }, el("span", { class: "agent", vars: { colour: `var(--series-${i % 10})` } }, a.agent)),
+        rowHead(el("a", { class: "row", href: address("episodes", { agent: a.agent }) }, el("span", { class: "agent", vars: { colour: seriesColour(i) } }, a.agent)),
           a.paused && [" ", badge("Paused", "warn")], a.stalled_since && [" ", badge(noProgress(a), "warn")], !a.paused && a.trouble && el("small", {}, a.trouble)),
         el("td", { class: "score" }, count(doneOf(a)), muted(` of ${count(a.total)}`)),
         el("td", { class: "plot" }, progressBar(a)),

@@ -1,12 +1,19 @@
 // The boxes of an episode: calls, gold's steps and answers.
 
+/** A longer response is folded, so that the calls can be seen together. */
+const RESPONSE_SHOWN = 240;
+
+/** The index of the call that the failure's evidence speaks of, or null. It is a try at gold's step failure_step. */
+const blamedCall = (e) => (e.calls?.[e.facets?.blamed_call] && e.gold_calls?.[e.failure_step - 1] ? e.facets.blamed_call : null);
+
 function agentCall(e, i) {
   const call = e.calls[i];
   const wrong = e.facets?.first_wrong_call === i;
   const matches = e.gold_calls?.some((step) => step.achieved_by === i + 1);
-  const blamed = !matches && call.name === e.gold_calls?.[e.failure_step - 1]?.name;
-  return callBox(call, `Call ${i + 1}`, wrong ? "wrong" : matches ? "right" : "", [
-    wrong && badge("First wrong call", "bad"), call.given && badge("Given by the repair", "special"),
+  const blamed = i === blamedCall(e);
+  return callBox(call, `Call ${i + 1}`, blamed ? "wrong at-fault" : wrong ? "wrong" : matches ? "right" : "", [
+    blamed && badge("Blamed", "bad"), wrong && badge("First wrong call", blamed ? "bad" : "warn"),
+    call.given && badge("Given by the repair", "special"),
     call.fault && badge(`Injected: ${words(call.fault).toLowerCase()}`, "special")], blamed && blamedArguments(e));
 }
 
@@ -26,7 +33,7 @@ function blamedArguments({ failure, evidence = "" }) {
 function callBox(call, label, kind, marks, blamed) {
   return el("div", { class: `step ${kind}` },
     el("div", { class: "head" }, el("span", { class: "label" }, label), toolLink(call.name), !call.ok && badge("Error", "warn"), marks),
-    argumentList(call.arguments, blamed || []), call.response && longText(call.response, "response"));
+    argumentList(call.arguments, blamed || []), call.response && longText(call.response, "response", RESPONSE_SHOWN));
 }
 
 function argumentList(text, blamed) {
@@ -66,9 +73,11 @@ function unescaped(json) {
   });
 }
 
+const statusName = (e) => words(e.failure === "no_prediction" ? e.failure : e.status);
+
 function answerBox(e) {
   const answered = e.status === "answered";
-  return el("div", { class: "step answer" }, el("span", { class: "label" }, answered ? "Answer" : `No answer: ${words(e.status).toLowerCase()}`),
+  return el("div", { class: "step answer" }, el("span", { class: "label" }, answered ? "Answer" : `No answer: ${statusName(e).toLowerCase()}`),
     longText((answered ? e.answer : e.error) || "(blank)", "prose"));
 }
 

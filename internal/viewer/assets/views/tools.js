@@ -79,9 +79,9 @@ async function toolView(run, params) {
 
 /** A call that worked and one that failed, from episodes that the host has. */
 async function toolExamples(run, index, name, having) {
-  const kept = await run.source.kept().then((rows) => rows && new Set(rows));
+  const kept = await keptRows(run);
   const example = async (rows, list, label, ok) => {
-    const row = rows.find((candidate) => !kept || kept.has(candidate));
+    const row = rows.find(kept);
     const call = row !== undefined && (await run.source.episode(row))[list]?.find((c) => c.name === name && c.ok === ok && !c.fault);
     return call && card(label, el("a", { href: episodeAddress(index, row) }, index.get("query", row)), callBox(call, "Call", "", []));
   };
