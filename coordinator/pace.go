@@ -9,8 +9,8 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// An agent has stalled once no episode has ended for stallGaps times its usual gap
-// between two, and for at least minStall.
+// An agent has stalled once no episode has ended for minStall, for stallGaps times its
+// usual gap between two, and for twice as long as one takes, since they may end in bursts.
 const (
 	minStall  = 30 * time.Second
 	stallGaps = 5
@@ -59,7 +59,7 @@ func (p *pace) fill(status *vakrav1.RunStatus, now moment) {
 			continue
 		}
 		gap := a.worked / time.Duration(max(1, a.ended))
-		if now.awake.Sub(a.moved.awake) >= max(minStall, stallGaps*gap) {
+		if now.awake.Sub(a.moved.awake) >= max(minStall, gap*time.Duration(max(stallGaps, 2*agent.GetInFlight()))) {
 			agent.StalledSince = timestamppb.New(a.moved.wall)
 		} else if a.ended > 0 {
 			agent.TimeLeft = durationpb.New(max(time.Second, (gap * time.Duration(agent.GetOpen())).Round(time.Second)))

@@ -3,7 +3,11 @@
 /** The sheet has twenty colours. Later ones step round the hues by the golden angle, and so never repeat. */
 const seriesColour = (i) => (i < 20 ? `var(--series-${i})` : `oklch(${[0.55, 0.68, 0.8][i % 3]} 0.13 ${(i * 137.508) % 360})`);
 
-const agentName = (run, name) => el("span", { class: "agent", vars: { colour: run.colour(name) } }, name);
+/** An agent with holes is marked wherever its figures stand beside others'. */
+function agentName(run, name) {
+  const unfinished = run.agents.some((a) => a.agent === name && !a.overall.complete);
+  return el("span", { class: unfinished ? "agent unfinished" : "agent", vars: { colour: run.colour(name) } }, name);
+}
 
 /** Long names get wider columns, and charts with a row for each agent the page's whole width. */
 function makeRoomForNames({ agents }) {

@@ -28,10 +28,9 @@ function aboutView(run) {
         ["Judge’s tokens", spent("judge") > 0 && count(spent("judge"))],
         ["Tokens lost to faults", spent("faults") > 0 && count(spent("faults"))],
       ])),
-      el("div", { class: "pile" },
-        card("Agents", null, definitions(settings.agents.map(({ name, ...own }) => [agentName(run, name), settingsText(own)]))),
-        card("Keys", null, definitions([
-          [key("1–9"), "Go to a tab"], [key("/"), "Search"], [key("Esc"), "Leave the search box"], [[key("j"), " ", key("k")], "The next or previous row, or episode"], [key("u"), "Up to the list"]])))),
+      card("Keys", null, definitions([
+        [key("1–9"), "Go to a tab"], [key("/"), "Search"], [key("Esc"), "Leave the search box"], [[key("j"), " ", key("k")], "The next or previous row, or episode"], [key("u"), "Up to the list"]]))),
+    card("Agents", null, definitions(settings.agents.map(({ name, ...own }) => [agentName(run, name), settingsText(own)]))),
   ];
 }
 

@@ -68,5 +68,5 @@ function domainsCard(run, only, metric) {
     domains.map(({ domain }, d) => el("tr", {}, rowHead(domain),
       run.agents.map((a) => figuresCell(a.capabilities[c].domains[d], metric, { agent: a.agent, capability, domain })))),
   ]);
-  return card("By domain", "A hatched cell has holes, and shows the range that they still allow.", table("heatmap domains", head, rows));
+  return card("By domain", "A hatched cell has holes, and shows the range that they still allow.", table(`heatmap domains ${run.agents.length > 8 ? "upright" : ""}`, head, rows));
 }

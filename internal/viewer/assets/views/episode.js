@@ -8,7 +8,9 @@ async function episodeView(run, params) {
   const e = await run.source.episode(row);
   const task = index.pick(TASK, row);
   const siblings = index.where(task);
-  const other = run.agents.find((a) => a.agent !== known.agent && index.where({ agent: a.agent }, siblings).length > 0);
+  // For a failure, the most telling other side is a pass.
+  const others = byAgent(run, index, index.where({ epoch: known.epoch }, siblings)).filter(([agent]) => agent !== known.agent);
+  const [other] = others.find(([, [own]]) => SCORED.includes(index.get("outcome", own)) && index.get("outcome", own) !== known.outcome) ?? others[0] ?? [];
   return [
     await episodeNavigation(run, index, row, params.get("from")),
     el("header", { class: "question" },
@@ -20,7 +22,7 @@ async function episodeView(run, params) {
     el("div", { class: "columns" },
       e && card("Details", null, episodeDetails(e)),
       siblings.length > 1 && card("This task’s episodes",
-        other && el("a", { href: address("task", { ...task, a: known.agent, b: other.agent, epoch: known.epoch }) }, "Put two agents side by side"),
+        other && el("a", { href: address("task", { ...task, a: known.agent, b: other, epoch: known.epoch }) }, "Put two agents side by side"),
         taskEpisodes(run, index, siblings, row))),
   ];
 }
