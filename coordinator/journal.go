@@ -150,7 +150,7 @@ func (j *journal) write(batch *vakrav1.Batch) (refused, fatal error) {
 			s.Worked(result)
 		}
 		for _, verdict := range batch.GetVerdicts() {
-			s.Judged(verdict.GetKey(), verdict.GetJudge(), verdict.GetScore())
+			s.Judged(verdict.GetKey(), verdict.GetJudge(), verdict.GetScore(), verdict.GetStrict())
 		}
 	})
 	return nil, fatal

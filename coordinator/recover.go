@@ -216,9 +216,15 @@ func (j *journal) resume() error {
 func (l *leader) load(spec *vakrav1.RunSpec) error {
 	l.scheduler.Load(spec)
 	judge := spec.GetJudge().GetName()
-	return errors.Join(
-		l.index.Results(spec.GetName(), l.scheduler.Played),
-		l.index.Verdicts(spec.GetName(), judge, func(key *vakrav1.EpisodeKey, passed bool) {
-			l.scheduler.Judged(key, judge, passed)
-		}))
+	if err := l.index.Results(spec.GetName(), l.scheduler.Played); err != nil {
+		return err
+	}
+	if spec.GetAgainst() != nil { // no other run needs strict, which takes longer to read
+		return l.index.WholeVerdicts(spec.GetName(), judge, func(v *vakrav1.Verdict) {
+			l.scheduler.Judged(v.GetKey(), judge, v.GetScore(), v.GetStrict())
+		})
+	}
+	return l.index.Verdicts(spec.GetName(), judge, func(key *vakrav1.EpisodeKey, passed bool) {
+		l.scheduler.Judged(key, judge, passed, false)
+	})
 }

@@ -87,7 +87,7 @@ func (l *leader) plan(asked *vakrav1.RunSpec) (*vakrav1.RunSpec, []*probe, error
 	})
 	allPlayed, allJudged := map[string]bool{}, true
 	for _, p := range progress {
-		allPlayed[p.GetAgent()] = p.GetPlayed() == p.GetTotal()
+		allPlayed[p.GetAgent()] = p.GetPlayed() == p.GetTotal() && p.GetStanding().GetSkipped() == 0
 		allJudged = allJudged && p.GetOpen()+p.GetHoles() == 0
 	}
 	spec := asked

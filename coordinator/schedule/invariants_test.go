@@ -42,7 +42,7 @@ func (h *history) reload() {
 		h.Played(key)
 	}
 	for _, key := range h.verdicts {
-		h.Judged(key, "rules", true)
+		h.Judged(key, "rules", true, true)
 	}
 }
 
@@ -79,7 +79,7 @@ func (h *history) commitVerdict(key *vakrav1.EpisodeKey) {
 	if !has(h.verdicts, key) {
 		h.verdicts = append(h.verdicts, key)
 	}
-	h.Judged(key, "rules", true)
+	h.Judged(key, "rules", true, true)
 }
 
 // anyClaim draws from all claims ever granted, since messages can come late or twice.

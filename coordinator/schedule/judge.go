@@ -73,7 +73,7 @@ func (r *run) keepJudging(old *run) {
 }
 
 // Judged records a committed verdict. One from another judge than the run's is ignored.
-func (s *Scheduler) Judged(key *vakrav1.EpisodeKey, judge string, pass bool) {
+func (s *Scheduler) Judged(key *vakrav1.EpisodeKey, judge string, pass, strict bool) {
 	a, i := s.find(key)
 	if a == nil || judge != a.run.spec.GetJudge().GetName() {
 		return
@@ -81,6 +81,7 @@ func (s *Scheduler) Judged(key *vakrav1.EpisodeKey, judge string, pass bool) {
 	switch state := a.episodes[i].state; {
 	case state != played && state != judging && state != unjudged:
 	case pass:
+		a.episodes[i].strict = strict
 		a.move(i, passed)
 	default:
 		a.move(i, failed)
@@ -113,6 +114,11 @@ func (s *Scheduler) JudgeFailed(j Judgement, fault JudgeFault, reason string) {
 		a.episodes[i].attempts++
 	case Down:
 		a.run.judgeHalted = reason
+		for _, other := range a.run.agents {
+			if other.course != nil { // it goes on only by verdicts
+				other.halted = cmp.Or(other.halted, reason)
+			}
+		}
 	}
 	if a.episodes[i].attempts >= MaxJudgeAttempts {
 		a.move(i, unjudged)

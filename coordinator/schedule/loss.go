@@ -82,7 +82,7 @@ func (s *Scheduler) lose(c *Claim, how loss, reason string) {
 // to begin. If none is empty, one is left to run empty.
 func (s *Scheduler) nextAlone(a *agent, now time.Time) (int, *executor) {
 	a.suspects = slices.DeleteFunc(a.suspects, func(i int32) bool { return a.episodes[i].state != pending })
-	if len(a.suspects) < int(a.counts[pending]) {
+	if len(a.suspects) == 0 || a.course == nil && len(a.suspects) < int(a.counts[pending]) || a.course != nil && a.nextInCourse() >= 0 {
 		return 0, nil
 	}
 	i := int(a.suspects[0])

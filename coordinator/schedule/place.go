@@ -72,21 +72,29 @@ func (s *Scheduler) anyGateway() bool {
 
 // next takes an agent's next episode from its queues, and picks its executor.
 func (s *Scheduler) next(a *agent, now time.Time) (int, *executor) {
-	shard, on := s.place(a, now)
+	i, from, to := 0, 0, len(a.queues)
+	if a.course != nil {
+		if i = a.nextInCourse(); i < 0 {
+			return 0, nil
+		}
+		from, to = a.run.task(i).shard, a.run.task(i).shard+1
+	}
+	shard, on := s.place(a, from, to, now)
 	if on == nil {
 		return 0, nil
 	}
-	i := int(a.queues[shard][0])
-	a.queues[shard] = a.queues[shard][1:]
+	if a.course == nil {
+		i, a.queues[shard] = int(a.queues[shard][0]), a.queues[shard][1:]
+	}
 	if a.failedOn[i] == on {
 		on = s.elsewhere(a.run, shard, on, now)
 	}
 	return i, on
 }
 
-// place picks the shard of an agent's next episode, and its executor. It looks
-// for work for the least loaded executor, moving as little data as it can.
-func (s *Scheduler) place(a *agent, now time.Time) (int, *executor) {
+// place picks the shard of an agent's next episode among a range of them, and its executor. It
+// looks for work for the least loaded executor, moving as little data as it can.
+func (s *Scheduler) place(a *agent, from, to int, now time.Time) (int, *executor) {
 	anyOne := func(*executor) bool { return true }
 	idlest := leastLoaded(s.executors, now, anyOne)
 	if idlest == nil {
@@ -97,7 +105,7 @@ func (s *Scheduler) place(a *agent, now time.Time) (int, *executor) {
 	// widest is the shard that most needs one more executor, among those worth copying.
 	unplaced, longest, widest := -1, -1, -1
 	share := func(shard int) int { return len(a.queues[shard]) * 1000 / max(len(r.places[shard].holders), 1) }
-	for shard := range a.queues {
+	for shard := from; shard < to; shard++ {
 		backlog := a.backlog(shard)
 		if backlog == 0 {
 			continue

@@ -13,7 +13,8 @@ const (
 	pending state = iota
 	claimed
 	hole
-	absent // the run is a repair, and this episode is no part of it
+	absent  // the run is a repair, and this episode is no part of it
+	skipped // the agent is held against a base, which needs no result of this episode
 	played
 	judging
 	unjudged
@@ -34,6 +35,7 @@ type episode struct {
 	outlived uint8 // of those, how many with their executor
 	kills    uint8 // of those, how many while it was alone there
 	suspect  bool  // it is played only alone
+	strict   bool  // its verdict's
 }
 
 type episodeRef struct {
@@ -80,6 +82,7 @@ type agent struct {
 	causes   map[int]vakrav1.HoleCause // for holes
 	failedOn map[int]*executor         // for episodes on their last attempt: where the one before failed
 	given    map[int]int32             // for the episodes of a repair: how many of gold's steps
+	course   *course                   // nil unless it is held against a base
 	halted   string                    // why nothing more is played
 	trouble  string
 }
@@ -115,6 +118,7 @@ func newRun(spec *vakrav1.RunSpec) *run {
 		r.narrow(spec.GetRepair())
 	}
 	for _, a := range r.agents {
+		a.setCourse()
 		for i := range total {
 			if a.episodes[i].state == pending {
 				a.enqueue(i)
@@ -140,7 +144,7 @@ func (r *run) narrow(repair *vakrav1.Repair) {
 	}
 }
 
-func (a *agent) total() int32 { return int32(len(a.episodes)) - a.counts[absent] }
+func (a *agent) total() int32 { return int32(len(a.episodes)) - a.counts[absent] - a.counts[skipped] }
 
 func (r *run) task(episode int) task { return r.tasks[episode%len(r.tasks)] }
 
@@ -167,10 +171,15 @@ func (a *agent) key(episode int) *vakrav1.EpisodeKey {
 }
 
 func (a *agent) move(episode int, to state) {
+	if a.skips(episode, to) {
+		to = skipped
+	}
 	e := &a.episodes[episode]
 	a.counts[e.state]--
 	a.counts[to]++
-	e.state = to
+	if e.state = to; to == passed || to == failed || to == hole || to == unjudged {
+		a.advance()
+	}
 }
 
 func (a *agent) enqueue(episode int) {

@@ -75,6 +75,7 @@ func (s *Scheduler) Status(name string) *vakrav1.RunStatus {
 			Open:     a.open(),
 			Trouble:  a.trouble,
 			Paused:   a.pausedFor(),
+			Standing: a.standing(),
 		})
 	}
 	switch {
@@ -98,6 +99,7 @@ func (s *Scheduler) Status(name string) *vakrav1.RunStatus {
 
 // Records returns all episodes of one agent of a known run, ordered by capability,
 // domain, task and epoch. They have only their keys, and their holes if any.
+// Skipped ones are among them, as episodes that are not played.
 func (s *Scheduler) Records(name string, agentIndex int) []*vakrav1.EpisodeRecord {
 	r := s.runs[name]
 	a := r.agents[agentIndex]

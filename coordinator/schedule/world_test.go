@@ -196,7 +196,7 @@ func (w *world) do(command string, args []string) string {
 			out = append(out, label(j.Key))
 		}
 	case "verdict": // EPISODE JUDGE pass|fail
-		w.Judged(keyOf(args[0]), args[1], args[2] == "pass")
+		w.Judged(keyOf(args[0]), args[1], args[2] == "pass", args[2] == "pass")
 	case "unreachable", "unanswered", "down": // EPISODE [REASON]
 		faults := map[string]JudgeFault{"unreachable": Unreachable, "unanswered": Unanswered, "down": Down}
 		w.JudgeFailed(w.judgements[args[0]], faults[command], strings.Join(args[1:], " "))

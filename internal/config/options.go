@@ -119,6 +119,9 @@ func (o *Options) Rejudged(old *vakrav1.RunSpec) (*vakrav1.RunSpec, error) {
 		spec.Judge = runspec.Judge(runspec.JudgeModel(was), o.JudgeVotes, was.GetSampling())
 	}
 	spec.Judge.CorrectnessPrompt, spec.Judge.GroundednessPrompt = was.GetCorrectnessPrompt(), was.GetGroundednessPrompt()
+	if spec.GetAgainst().GetJudge() != spec.GetJudge().GetName() { // the base's scores are another judge's
+		spec.Against = nil
+	}
 	spec.JudgeOnly, spec.BudgetNanos = true, cmp.Or(o.Spec.GetBudgetNanos(), old.GetBudgetNanos())
 	return spec, nil
 }

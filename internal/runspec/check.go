@@ -67,7 +67,7 @@ func Check(spec *vakrav1.RunSpec) error {
 		}
 		names[agent.GetName()] = true
 	}
-	return cmp.Or(checkFaultedAgents(spec.GetAgents()), checkRepair(spec), checkSample(spec), CheckTags(spec))
+	return cmp.Or(checkFaultedAgents(spec.GetAgents()), checkRepair(spec), checkSample(spec), checkAgainst(spec), CheckTags(spec))
 }
 
 // taskKey names a task within its domain.

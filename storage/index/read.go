@@ -76,6 +76,18 @@ func (x *Index) Verdicts(run, judge string, visit func(key *vakrav1.EpisodeKey, 
 	return x.scan(tableKey(run, verdictTable+judge), visit)
 }
 
+// WholeVerdicts is [Index.Verdicts] with all that each says.
+func (x *Index) WholeVerdicts(run, judge string, visit func(*vakrav1.Verdict)) error {
+	return x.db.Items(tableKey(run, verdictTable+judge), func(item *badger.Item) error {
+		verdict := &vakrav1.Verdict{}
+		err := item.Value(func(value []byte) error { return proto.Unmarshal(value, verdict) })
+		if err == nil {
+			visit(verdict)
+		}
+		return err
+	})
+}
+
 func (x *Index) scan(table []byte, visit func(*vakrav1.EpisodeKey, bool)) error {
 	return x.db.Items(table, func(item *badger.Item) error {
 		key := &vakrav1.EpisodeKey{}

@@ -182,8 +182,10 @@ type RunSpec struct {
 	FailedIn string `protobuf:"bytes,51,opt,name=failed_in,json=failedIn,proto3" json:"failed_in,omitempty"`
 	// The domains that --exclude-domain names. Tasks that repeat their questions are in excluded.
 	ExcludedDomains []string `protobuf:"bytes,52,rep,name=excluded_domains,json=excludedDomains,proto3" json:"excluded_domains,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// If set, agents play in an order, and stop once they are known to differ or not.
+	Against       *Against `protobuf:"bytes,55,opt,name=against,proto3" json:"against,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunSpec) Reset() {
@@ -363,6 +365,13 @@ func (x *RunSpec) GetExcludedDomains() []string {
 	return nil
 }
 
+func (x *RunSpec) GetAgainst() *Against {
+	if x != nil {
+		return x.Against
+	}
+	return nil
+}
+
 // Sample says what a run's tasks were drawn from.
 type Sample struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -486,6 +495,247 @@ func (x *StratumSize) GetTasks() int32 {
 	return 0
 }
 
+// Against has another run's scores, so that a cluster needs no access to it.
+type Against struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// That run's output folder, as the user gave it.
+	Out string `protobuf:"bytes,1,opt,name=out,proto3" json:"out,omitempty"`
+	// From 0 to 1.
+	Margin float64 `protobuf:"fixed64,2,opt,name=margin,proto3" json:"margin,omitempty"`
+	// The name of this run's judge when it was found to be that run's too.
+	Judge         string       `protobuf:"bytes,3,opt,name=judge,proto3" json:"judge,omitempty"`
+	Bases         []*BaseAgent `protobuf:"bytes,4,rep,name=bases,proto3" json:"bases,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Against) Reset() {
+	*x = Against{}
+	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Against) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Against) ProtoMessage() {}
+
+func (x *Against) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Against.ProtoReflect.Descriptor instead.
+func (*Against) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Against) GetOut() string {
+	if x != nil {
+		return x.Out
+	}
+	return ""
+}
+
+func (x *Against) GetMargin() float64 {
+	if x != nil {
+		return x.Margin
+	}
+	return 0
+}
+
+func (x *Against) GetJudge() string {
+	if x != nil {
+		return x.Judge
+	}
+	return ""
+}
+
+func (x *Against) GetBases() []*BaseAgent {
+	if x != nil {
+		return x.Bases
+	}
+	return nil
+}
+
+// BaseAgent is an agent of that run.
+type BaseAgent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The agents of this run that are held against it.
+	Agents []string `protobuf:"bytes,2,rep,name=agents,proto3" json:"agents,omitempty"`
+	// Of all its scores, to know it by in any folder.
+	Digest string `protobuf:"bytes,3,opt,name=digest,proto3" json:"digest,omitempty"`
+	Holes  int32  `protobuf:"varint,4,opt,name=holes,proto3" json:"holes,omitempty"`
+	// The tasks that it scored, in the order of play. They are numbered from 0 through all shards.
+	Tasks []int32 `protobuf:"varint,5,rep,packed,name=tasks,proto3" json:"tasks,omitempty"`
+	// For each of those: how often it counts in its capability, and the base's shares of passes.
+	Weights       []float64 `protobuf:"fixed64,6,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	Score         []float64 `protobuf:"fixed64,7,rep,packed,name=score,proto3" json:"score,omitempty"`
+	Strict        []float64 `protobuf:"fixed64,8,rep,packed,name=strict,proto3" json:"strict,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BaseAgent) Reset() {
+	*x = BaseAgent{}
+	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BaseAgent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BaseAgent) ProtoMessage() {}
+
+func (x *BaseAgent) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BaseAgent.ProtoReflect.Descriptor instead.
+func (*BaseAgent) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *BaseAgent) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BaseAgent) GetAgents() []string {
+	if x != nil {
+		return x.Agents
+	}
+	return nil
+}
+
+func (x *BaseAgent) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *BaseAgent) GetHoles() int32 {
+	if x != nil {
+		return x.Holes
+	}
+	return 0
+}
+
+func (x *BaseAgent) GetTasks() []int32 {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+func (x *BaseAgent) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *BaseAgent) GetScore() []float64 {
+	if x != nil {
+		return x.Score
+	}
+	return nil
+}
+
+func (x *BaseAgent) GetStrict() []float64 {
+	if x != nil {
+		return x.Strict
+	}
+	return nil
+}
+
+// Standing is how far an agent that is held against a base has come.
+type Standing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tasks at the start of its order that have ended, up to the stop.
+	Counted int32 `protobuf:"varint,1,opt,name=counted,proto3" json:"counted,omitempty"`
+	// "worse", "better" or "within", once it has stopped.
+	Shown string `protobuf:"bytes,2,opt,name=shown,proto3" json:"shown,omitempty"`
+	// Episodes that it will not play: the base lacks them, or they come after the stop.
+	Skipped       int32 `protobuf:"varint,3,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Standing) Reset() {
+	*x = Standing{}
+	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Standing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Standing) ProtoMessage() {}
+
+func (x *Standing) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Standing.ProtoReflect.Descriptor instead.
+func (*Standing) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Standing) GetCounted() int32 {
+	if x != nil {
+		return x.Counted
+	}
+	return 0
+}
+
+func (x *Standing) GetShown() string {
+	if x != nil {
+		return x.Shown
+	}
+	return ""
+}
+
+func (x *Standing) GetSkipped() int32 {
+	if x != nil {
+		return x.Skipped
+	}
+	return 0
+}
+
 // LeftOutTask names a task that a run does not play.
 type LeftOutTask struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -499,7 +749,7 @@ type LeftOutTask struct {
 
 func (x *LeftOutTask) Reset() {
 	*x = LeftOutTask{}
-	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	mi := &file_vakra_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +761,7 @@ func (x *LeftOutTask) String() string {
 func (*LeftOutTask) ProtoMessage() {}
 
 func (x *LeftOutTask) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[3]
+	mi := &file_vakra_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +774,7 @@ func (x *LeftOutTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeftOutTask.ProtoReflect.Descriptor instead.
 func (*LeftOutTask) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *LeftOutTask) GetCapability() int32 {
@@ -570,7 +820,7 @@ type Repair struct {
 
 func (x *Repair) Reset() {
 	*x = Repair{}
-	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	mi := &file_vakra_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -582,7 +832,7 @@ func (x *Repair) String() string {
 func (*Repair) ProtoMessage() {}
 
 func (x *Repair) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[4]
+	mi := &file_vakra_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -595,7 +845,7 @@ func (x *Repair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repair.ProtoReflect.Descriptor instead.
 func (*Repair) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Repair) GetRun() string {
@@ -636,7 +886,7 @@ type RepairedEpisode struct {
 
 func (x *RepairedEpisode) Reset() {
 	*x = RepairedEpisode{}
-	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	mi := &file_vakra_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +898,7 @@ func (x *RepairedEpisode) String() string {
 func (*RepairedEpisode) ProtoMessage() {}
 
 func (x *RepairedEpisode) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[5]
+	mi := &file_vakra_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +911,7 @@ func (x *RepairedEpisode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepairedEpisode.ProtoReflect.Descriptor instead.
 func (*RepairedEpisode) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RepairedEpisode) GetKey() *EpisodeKey {
@@ -714,7 +964,7 @@ type ToolFaults struct {
 
 func (x *ToolFaults) Reset() {
 	*x = ToolFaults{}
-	mi := &file_vakra_v1_run_proto_msgTypes[6]
+	mi := &file_vakra_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -726,7 +976,7 @@ func (x *ToolFaults) String() string {
 func (*ToolFaults) ProtoMessage() {}
 
 func (x *ToolFaults) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[6]
+	mi := &file_vakra_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -739,7 +989,7 @@ func (x *ToolFaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolFaults.ProtoReflect.Descriptor instead.
 func (*ToolFaults) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ToolFaults) GetTimeout() float64 {
@@ -792,7 +1042,7 @@ type Shard struct {
 
 func (x *Shard) Reset() {
 	*x = Shard{}
-	mi := &file_vakra_v1_run_proto_msgTypes[7]
+	mi := &file_vakra_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +1054,7 @@ func (x *Shard) String() string {
 func (*Shard) ProtoMessage() {}
 
 func (x *Shard) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[7]
+	mi := &file_vakra_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +1067,7 @@ func (x *Shard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shard.ProtoReflect.Descriptor instead.
 func (*Shard) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Shard) GetDomain() string {
@@ -883,7 +1133,7 @@ type TaskRef struct {
 
 func (x *TaskRef) Reset() {
 	*x = TaskRef{}
-	mi := &file_vakra_v1_run_proto_msgTypes[8]
+	mi := &file_vakra_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -895,7 +1145,7 @@ func (x *TaskRef) String() string {
 func (*TaskRef) ProtoMessage() {}
 
 func (x *TaskRef) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[8]
+	mi := &file_vakra_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -908,7 +1158,7 @@ func (x *TaskRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskRef.ProtoReflect.Descriptor instead.
 func (*TaskRef) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TaskRef) GetCapability() int32 {
@@ -963,7 +1213,7 @@ type AgentSpec struct {
 
 func (x *AgentSpec) Reset() {
 	*x = AgentSpec{}
-	mi := &file_vakra_v1_run_proto_msgTypes[9]
+	mi := &file_vakra_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -975,7 +1225,7 @@ func (x *AgentSpec) String() string {
 func (*AgentSpec) ProtoMessage() {}
 
 func (x *AgentSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[9]
+	mi := &file_vakra_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -988,7 +1238,7 @@ func (x *AgentSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentSpec.ProtoReflect.Descriptor instead.
 func (*AgentSpec) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AgentSpec) GetName() string {
@@ -1134,7 +1384,7 @@ type ReactAgent struct {
 
 func (x *ReactAgent) Reset() {
 	*x = ReactAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[10]
+	mi := &file_vakra_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1146,7 +1396,7 @@ func (x *ReactAgent) String() string {
 func (*ReactAgent) ProtoMessage() {}
 
 func (x *ReactAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[10]
+	mi := &file_vakra_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1159,7 +1409,7 @@ func (x *ReactAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReactAgent.ProtoReflect.Descriptor instead.
 func (*ReactAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReactAgent) GetModel() string {
@@ -1262,7 +1512,7 @@ type RemoteAgent struct {
 
 func (x *RemoteAgent) Reset() {
 	*x = RemoteAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[11]
+	mi := &file_vakra_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1274,7 +1524,7 @@ func (x *RemoteAgent) String() string {
 func (*RemoteAgent) ProtoMessage() {}
 
 func (x *RemoteAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[11]
+	mi := &file_vakra_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1287,7 +1537,7 @@ func (x *RemoteAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoteAgent.ProtoReflect.Descriptor instead.
 func (*RemoteAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RemoteAgent) GetQueue() string {
@@ -1348,7 +1598,7 @@ type GoldAgent struct {
 
 func (x *GoldAgent) Reset() {
 	*x = GoldAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[12]
+	mi := &file_vakra_v1_run_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1360,7 +1610,7 @@ func (x *GoldAgent) String() string {
 func (*GoldAgent) ProtoMessage() {}
 
 func (x *GoldAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[12]
+	mi := &file_vakra_v1_run_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1373,7 +1623,7 @@ func (x *GoldAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GoldAgent.ProtoReflect.Descriptor instead.
 func (*GoldAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{15}
 }
 
 // LexicalAgent matches words, with no model.
@@ -1385,7 +1635,7 @@ type LexicalAgent struct {
 
 func (x *LexicalAgent) Reset() {
 	*x = LexicalAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[13]
+	mi := &file_vakra_v1_run_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1397,7 +1647,7 @@ func (x *LexicalAgent) String() string {
 func (*LexicalAgent) ProtoMessage() {}
 
 func (x *LexicalAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[13]
+	mi := &file_vakra_v1_run_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1410,7 +1660,7 @@ func (x *LexicalAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LexicalAgent.ProtoReflect.Descriptor instead.
 func (*LexicalAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{16}
 }
 
 // PredictionsAgent replays a submission.
@@ -1424,7 +1674,7 @@ type PredictionsAgent struct {
 
 func (x *PredictionsAgent) Reset() {
 	*x = PredictionsAgent{}
-	mi := &file_vakra_v1_run_proto_msgTypes[14]
+	mi := &file_vakra_v1_run_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1686,7 @@ func (x *PredictionsAgent) String() string {
 func (*PredictionsAgent) ProtoMessage() {}
 
 func (x *PredictionsAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[14]
+	mi := &file_vakra_v1_run_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1699,7 @@ func (x *PredictionsAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictionsAgent.ProtoReflect.Descriptor instead.
 func (*PredictionsAgent) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{14}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PredictionsAgent) GetScripts() map[string]*File {
@@ -1482,7 +1732,7 @@ type JudgeSpec struct {
 
 func (x *JudgeSpec) Reset() {
 	*x = JudgeSpec{}
-	mi := &file_vakra_v1_run_proto_msgTypes[15]
+	mi := &file_vakra_v1_run_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1494,7 +1744,7 @@ func (x *JudgeSpec) String() string {
 func (*JudgeSpec) ProtoMessage() {}
 
 func (x *JudgeSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[15]
+	mi := &file_vakra_v1_run_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1507,7 +1757,7 @@ func (x *JudgeSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JudgeSpec.ProtoReflect.Descriptor instead.
 func (*JudgeSpec) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{15}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *JudgeSpec) GetName() string {
@@ -1571,7 +1821,7 @@ type RunStatus struct {
 
 func (x *RunStatus) Reset() {
 	*x = RunStatus{}
-	mi := &file_vakra_v1_run_proto_msgTypes[16]
+	mi := &file_vakra_v1_run_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1583,7 +1833,7 @@ func (x *RunStatus) String() string {
 func (*RunStatus) ProtoMessage() {}
 
 func (x *RunStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[16]
+	mi := &file_vakra_v1_run_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1596,7 +1846,7 @@ func (x *RunStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStatus.ProtoReflect.Descriptor instead.
 func (*RunStatus) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{16}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RunStatus) GetState() RunState {
@@ -1668,14 +1918,16 @@ type AgentProgress struct {
 	TimeLeft *durationpb.Duration `protobuf:"bytes,65,opt,name=time_left,json=timeLeft,proto3" json:"time_left,omitempty"`
 	// Set if no episode has ended for unusually long: when the last one did, or when
 	// the agent was started.
-	StalledSince  *timestamppb.Timestamp `protobuf:"bytes,66,opt,name=stalled_since,json=stalledSince,proto3" json:"stalled_since,omitempty"`
+	StalledSince *timestamppb.Timestamp `protobuf:"bytes,66,opt,name=stalled_since,json=stalledSince,proto3" json:"stalled_since,omitempty"`
+	// Set if the agent is held against a base. Skipped episodes are in no other count.
+	Standing      *Standing `protobuf:"bytes,55,opt,name=standing,proto3" json:"standing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AgentProgress) Reset() {
 	*x = AgentProgress{}
-	mi := &file_vakra_v1_run_proto_msgTypes[17]
+	mi := &file_vakra_v1_run_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1687,7 +1939,7 @@ func (x *AgentProgress) String() string {
 func (*AgentProgress) ProtoMessage() {}
 
 func (x *AgentProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_run_proto_msgTypes[17]
+	mi := &file_vakra_v1_run_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1700,7 +1952,7 @@ func (x *AgentProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentProgress.ProtoReflect.Descriptor instead.
 func (*AgentProgress) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_run_proto_rawDescGZIP(), []int{17}
+	return file_vakra_v1_run_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *AgentProgress) GetAgent() string {
@@ -1801,11 +2053,18 @@ func (x *AgentProgress) GetStalledSince() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *AgentProgress) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
+}
+
 var File_vakra_v1_run_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xbf\x06\n" +
+	"\x12vakra/v1/run.proto\x12\bvakra.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16vakra/v1/episode.proto\x1a\x14vakra/v1/model.proto\x1a\x14vakra/v1/suite.proto\"\xec\x06\n" +
 	"\aRunSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12'\n" +
@@ -1829,7 +2088,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\bexcluded\x18) \x03(\v2\x15.vakra.v1.LeftOutTaskR\bexcluded\x12(\n" +
 	"\x06sample\x182 \x01(\v2\x10.vakra.v1.SampleR\x06sample\x12\x1b\n" +
 	"\tfailed_in\x183 \x01(\tR\bfailedIn\x12)\n" +
-	"\x10excluded_domains\x184 \x03(\tR\x0fexcludedDomains\x1a7\n" +
+	"\x10excluded_domains\x184 \x03(\tR\x0fexcludedDomains\x12+\n" +
+	"\aagainst\x187 \x01(\v2\x11.vakra.v1.AgainstR\aagainst\x1a7\n" +
 	"\tTagsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"K\n" +
@@ -1842,7 +2102,25 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"capability\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x05R\x06weight\x12\x19\n" +
 	"\bhas_gold\x18\x03 \x01(\bR\ahasGold\x12\x14\n" +
-	"\x05tasks\x18\x04 \x01(\x05R\x05tasks\"q\n" +
+	"\x05tasks\x18\x04 \x01(\x05R\x05tasks\"t\n" +
+	"\aAgainst\x12\x10\n" +
+	"\x03out\x18\x01 \x01(\tR\x03out\x12\x16\n" +
+	"\x06margin\x18\x02 \x01(\x01R\x06margin\x12\x14\n" +
+	"\x05judge\x18\x03 \x01(\tR\x05judge\x12)\n" +
+	"\x05bases\x18\x04 \x03(\v2\x13.vakra.v1.BaseAgentR\x05bases\"\xc3\x01\n" +
+	"\tBaseAgent\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06agents\x18\x02 \x03(\tR\x06agents\x12\x16\n" +
+	"\x06digest\x18\x03 \x01(\tR\x06digest\x12\x14\n" +
+	"\x05holes\x18\x04 \x01(\x05R\x05holes\x12\x14\n" +
+	"\x05tasks\x18\x05 \x03(\x05R\x05tasks\x12\x18\n" +
+	"\aweights\x18\x06 \x03(\x01R\aweights\x12\x14\n" +
+	"\x05score\x18\a \x03(\x01R\x05score\x12\x16\n" +
+	"\x06strict\x18\b \x03(\x01R\x06strict\"T\n" +
+	"\bStanding\x12\x18\n" +
+	"\acounted\x18\x01 \x01(\x05R\acounted\x12\x14\n" +
+	"\x05shown\x18\x02 \x01(\tR\x05shown\x12\x18\n" +
+	"\askipped\x18\x03 \x01(\x05R\askipped\"q\n" +
 	"\vLeftOutTask\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\x05R\n" +
@@ -1946,7 +2224,7 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\awaiting\x18\x03 \x01(\tR\awaiting\x12\x1a\n" +
 	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x126\n" +
 	"\ttime_left\x18A \x01(\v2\x19.google.protobuf.DurationR\btimeLeft\x12?\n" +
-	"\rstalled_since\x18B \x01(\v2\x1a.google.protobuf.TimestampR\fstalledSince\"\xb7\x03\n" +
+	"\rstalled_since\x18B \x01(\v2\x1a.google.protobuf.TimestampR\fstalledSince\"\xe7\x03\n" +
 	"\rAgentProgress\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x05R\x05total\x12\x1b\n" +
@@ -1964,7 +2242,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\vjudge_nanos\x18\f \x01(\x03R\n" +
 	"judgeNanos\x126\n" +
 	"\ttime_left\x18A \x01(\v2\x19.google.protobuf.DurationR\btimeLeft\x12?\n" +
-	"\rstalled_since\x18B \x01(\v2\x1a.google.protobuf.TimestampR\fstalledSince*F\n" +
+	"\rstalled_since\x18B \x01(\v2\x1a.google.protobuf.TimestampR\fstalledSince\x12.\n" +
+	"\bstanding\x187 \x01(\v2\x12.vakra.v1.StandingR\bstanding*F\n" +
 	"\x06Design\x12\x16\n" +
 	"\x12DESIGN_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fDESIGN_FACTS\x10\x01\x12\x12\n" +
@@ -1990,79 +2269,85 @@ func file_vakra_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_vakra_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_vakra_v1_run_proto_goTypes = []any{
 	(Design)(0),                   // 0: vakra.v1.Design
 	(RunState)(0),                 // 1: vakra.v1.RunState
 	(*RunSpec)(nil),               // 2: vakra.v1.RunSpec
 	(*Sample)(nil),                // 3: vakra.v1.Sample
 	(*StratumSize)(nil),           // 4: vakra.v1.StratumSize
-	(*LeftOutTask)(nil),           // 5: vakra.v1.LeftOutTask
-	(*Repair)(nil),                // 6: vakra.v1.Repair
-	(*RepairedEpisode)(nil),       // 7: vakra.v1.RepairedEpisode
-	(*ToolFaults)(nil),            // 8: vakra.v1.ToolFaults
-	(*Shard)(nil),                 // 9: vakra.v1.Shard
-	(*TaskRef)(nil),               // 10: vakra.v1.TaskRef
-	(*AgentSpec)(nil),             // 11: vakra.v1.AgentSpec
-	(*ReactAgent)(nil),            // 12: vakra.v1.ReactAgent
-	(*RemoteAgent)(nil),           // 13: vakra.v1.RemoteAgent
-	(*GoldAgent)(nil),             // 14: vakra.v1.GoldAgent
-	(*LexicalAgent)(nil),          // 15: vakra.v1.LexicalAgent
-	(*PredictionsAgent)(nil),      // 16: vakra.v1.PredictionsAgent
-	(*JudgeSpec)(nil),             // 17: vakra.v1.JudgeSpec
-	(*RunStatus)(nil),             // 18: vakra.v1.RunStatus
-	(*AgentProgress)(nil),         // 19: vakra.v1.AgentProgress
-	nil,                           // 20: vakra.v1.RunSpec.TagsEntry
-	nil,                           // 21: vakra.v1.Repair.LeftOutEntry
-	nil,                           // 22: vakra.v1.Shard.CapabilityDigestsEntry
-	nil,                           // 23: vakra.v1.PredictionsAgent.ScriptsEntry
-	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
-	(*EpisodeKey)(nil),            // 25: vakra.v1.EpisodeKey
-	(*Sampling)(nil),              // 26: vakra.v1.Sampling
-	(*durationpb.Duration)(nil),   // 27: google.protobuf.Duration
-	(*File)(nil),                  // 28: vakra.v1.File
+	(*Against)(nil),               // 5: vakra.v1.Against
+	(*BaseAgent)(nil),             // 6: vakra.v1.BaseAgent
+	(*Standing)(nil),              // 7: vakra.v1.Standing
+	(*LeftOutTask)(nil),           // 8: vakra.v1.LeftOutTask
+	(*Repair)(nil),                // 9: vakra.v1.Repair
+	(*RepairedEpisode)(nil),       // 10: vakra.v1.RepairedEpisode
+	(*ToolFaults)(nil),            // 11: vakra.v1.ToolFaults
+	(*Shard)(nil),                 // 12: vakra.v1.Shard
+	(*TaskRef)(nil),               // 13: vakra.v1.TaskRef
+	(*AgentSpec)(nil),             // 14: vakra.v1.AgentSpec
+	(*ReactAgent)(nil),            // 15: vakra.v1.ReactAgent
+	(*RemoteAgent)(nil),           // 16: vakra.v1.RemoteAgent
+	(*GoldAgent)(nil),             // 17: vakra.v1.GoldAgent
+	(*LexicalAgent)(nil),          // 18: vakra.v1.LexicalAgent
+	(*PredictionsAgent)(nil),      // 19: vakra.v1.PredictionsAgent
+	(*JudgeSpec)(nil),             // 20: vakra.v1.JudgeSpec
+	(*RunStatus)(nil),             // 21: vakra.v1.RunStatus
+	(*AgentProgress)(nil),         // 22: vakra.v1.AgentProgress
+	nil,                           // 23: vakra.v1.RunSpec.TagsEntry
+	nil,                           // 24: vakra.v1.Repair.LeftOutEntry
+	nil,                           // 25: vakra.v1.Shard.CapabilityDigestsEntry
+	nil,                           // 26: vakra.v1.PredictionsAgent.ScriptsEntry
+	(*timestamppb.Timestamp)(nil), // 27: google.protobuf.Timestamp
+	(*EpisodeKey)(nil),            // 28: vakra.v1.EpisodeKey
+	(*Sampling)(nil),              // 29: vakra.v1.Sampling
+	(*durationpb.Duration)(nil),   // 30: google.protobuf.Duration
+	(*File)(nil),                  // 31: vakra.v1.File
 }
 var file_vakra_v1_run_proto_depIdxs = []int32{
-	9,  // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
-	11, // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
-	17, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
-	24, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
-	24, // 4: vakra.v1.RunSpec.created:type_name -> google.protobuf.Timestamp
-	6,  // 5: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
-	20, // 6: vakra.v1.RunSpec.tags:type_name -> vakra.v1.RunSpec.TagsEntry
-	5,  // 7: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
-	5,  // 8: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
+	12, // 0: vakra.v1.RunSpec.shards:type_name -> vakra.v1.Shard
+	14, // 1: vakra.v1.RunSpec.agents:type_name -> vakra.v1.AgentSpec
+	20, // 2: vakra.v1.RunSpec.judge:type_name -> vakra.v1.JudgeSpec
+	27, // 3: vakra.v1.RunSpec.now:type_name -> google.protobuf.Timestamp
+	27, // 4: vakra.v1.RunSpec.created:type_name -> google.protobuf.Timestamp
+	9,  // 5: vakra.v1.RunSpec.repair:type_name -> vakra.v1.Repair
+	23, // 6: vakra.v1.RunSpec.tags:type_name -> vakra.v1.RunSpec.TagsEntry
+	8,  // 7: vakra.v1.RunSpec.left_out:type_name -> vakra.v1.LeftOutTask
+	8,  // 8: vakra.v1.RunSpec.excluded:type_name -> vakra.v1.LeftOutTask
 	3,  // 9: vakra.v1.RunSpec.sample:type_name -> vakra.v1.Sample
-	4,  // 10: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
-	7,  // 11: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
-	21, // 12: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
-	25, // 13: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
-	10, // 14: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
-	22, // 15: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
-	12, // 16: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
-	14, // 17: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
-	15, // 18: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
-	16, // 19: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
-	13, // 20: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
-	8,  // 21: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
-	26, // 22: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
-	27, // 23: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
-	0,  // 24: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
-	27, // 25: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
-	23, // 26: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
-	26, // 27: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
-	1,  // 28: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
-	19, // 29: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
-	27, // 30: vakra.v1.RunStatus.time_left:type_name -> google.protobuf.Duration
-	24, // 31: vakra.v1.RunStatus.stalled_since:type_name -> google.protobuf.Timestamp
-	27, // 32: vakra.v1.AgentProgress.time_left:type_name -> google.protobuf.Duration
-	24, // 33: vakra.v1.AgentProgress.stalled_since:type_name -> google.protobuf.Timestamp
-	28, // 34: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	5,  // 10: vakra.v1.RunSpec.against:type_name -> vakra.v1.Against
+	4,  // 11: vakra.v1.Sample.strata:type_name -> vakra.v1.StratumSize
+	6,  // 12: vakra.v1.Against.bases:type_name -> vakra.v1.BaseAgent
+	10, // 13: vakra.v1.Repair.episodes:type_name -> vakra.v1.RepairedEpisode
+	24, // 14: vakra.v1.Repair.left_out:type_name -> vakra.v1.Repair.LeftOutEntry
+	28, // 15: vakra.v1.RepairedEpisode.key:type_name -> vakra.v1.EpisodeKey
+	13, // 16: vakra.v1.Shard.tasks:type_name -> vakra.v1.TaskRef
+	25, // 17: vakra.v1.Shard.capability_digests:type_name -> vakra.v1.Shard.CapabilityDigestsEntry
+	15, // 18: vakra.v1.AgentSpec.react:type_name -> vakra.v1.ReactAgent
+	17, // 19: vakra.v1.AgentSpec.gold:type_name -> vakra.v1.GoldAgent
+	18, // 20: vakra.v1.AgentSpec.lexical:type_name -> vakra.v1.LexicalAgent
+	19, // 21: vakra.v1.AgentSpec.predictions:type_name -> vakra.v1.PredictionsAgent
+	16, // 22: vakra.v1.AgentSpec.remote:type_name -> vakra.v1.RemoteAgent
+	11, // 23: vakra.v1.AgentSpec.tool_faults:type_name -> vakra.v1.ToolFaults
+	29, // 24: vakra.v1.ReactAgent.sampling:type_name -> vakra.v1.Sampling
+	30, // 25: vakra.v1.ReactAgent.timeout:type_name -> google.protobuf.Duration
+	0,  // 26: vakra.v1.ReactAgent.design:type_name -> vakra.v1.Design
+	30, // 27: vakra.v1.RemoteAgent.timeout:type_name -> google.protobuf.Duration
+	26, // 28: vakra.v1.PredictionsAgent.scripts:type_name -> vakra.v1.PredictionsAgent.ScriptsEntry
+	29, // 29: vakra.v1.JudgeSpec.sampling:type_name -> vakra.v1.Sampling
+	1,  // 30: vakra.v1.RunStatus.state:type_name -> vakra.v1.RunState
+	22, // 31: vakra.v1.RunStatus.agents:type_name -> vakra.v1.AgentProgress
+	30, // 32: vakra.v1.RunStatus.time_left:type_name -> google.protobuf.Duration
+	27, // 33: vakra.v1.RunStatus.stalled_since:type_name -> google.protobuf.Timestamp
+	30, // 34: vakra.v1.AgentProgress.time_left:type_name -> google.protobuf.Duration
+	27, // 35: vakra.v1.AgentProgress.stalled_since:type_name -> google.protobuf.Timestamp
+	7,  // 36: vakra.v1.AgentProgress.standing:type_name -> vakra.v1.Standing
+	31, // 37: vakra.v1.PredictionsAgent.ScriptsEntry.value:type_name -> vakra.v1.File
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_vakra_v1_run_proto_init() }
@@ -2073,21 +2358,21 @@ func file_vakra_v1_run_proto_init() {
 	file_vakra_v1_episode_proto_init()
 	file_vakra_v1_model_proto_init()
 	file_vakra_v1_suite_proto_init()
-	file_vakra_v1_run_proto_msgTypes[9].OneofWrappers = []any{
+	file_vakra_v1_run_proto_msgTypes[12].OneofWrappers = []any{
 		(*AgentSpec_React)(nil),
 		(*AgentSpec_Gold)(nil),
 		(*AgentSpec_Lexical)(nil),
 		(*AgentSpec_Predictions)(nil),
 		(*AgentSpec_Remote)(nil),
 	}
-	file_vakra_v1_run_proto_msgTypes[11].OneofWrappers = []any{}
+	file_vakra_v1_run_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_run_proto_rawDesc), len(file_vakra_v1_run_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   22,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
