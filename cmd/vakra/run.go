@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/internal/config"
+	"github.com/vakra-cluster/vakra/internal/results/compare"
 	"github.com/vakra-cluster/vakra/internal/sweep"
 )
 
@@ -27,6 +29,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
   vakra run --model openai/gpt-6.2-sol --tool-faults 0.2
   vakra run --agent 'exec:python3 agent.py' --agent-model openai/gpt-6.2-sol
   vakra run --model openai/gpt-6.2-sol --sample 100
+  vakra run --model vllm/step-9000 --against runs/main
   vakra run --repair runs/night
   vakra run --config sweep.yaml --dry-run
   vakra run --config sweep.yaml --cluster vakra.lab:7400 --name night --detach
@@ -54,6 +57,9 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	flags.StringVar(&o.FailedAgent, "failed-agent", "", "with --failed-in: only the failures of the agent with this `NAME`")
 	flags.StringVar(&o.Repair, "repair", "", "play the failed episodes of the run in `OUT` again, given gold's steps through the first wrong one")
 	flags.StringVar(&o.ToolFaults, "tool-faults", "", "also play each agent with faults in this `RATE` of its tool calls, such as 0.2; or by kind, as timeout=0.1,error=0.05,cut=0.05")
+	flags.StringVar(&o.Against.Out, "against", "", "play in a seeded order, and stop each agent once it is shown worse or better than in the run in `OUT`, or within the margin; exit with 4 if one is worse")
+	flags.Float64Var(&o.Against.Margin, "margin", 2, "with --against: a difference under this many `POINTS` is none")
+	flags.StringVar(&o.Against.Agent, "base-agent", "", "with --against: the `NAME` of the agent there to hold all against (default: that of the same name, or the only one)")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "only estimate episodes, tokens and cost")
 	sweepFlags(command, o)
 	flags.StringVar(&o.Embedded.AgentListen, "agent-listen", o.Embedded.AgentListen, "the `ADDR` at which the embedded cluster serves remote agents (default: a free port on loopback, with a key in its printed address)")
@@ -106,5 +112,9 @@ func runSweep(command *cobra.Command, o *config.Options, run func(context.Contex
 		return err
 	}
 	o.Embedded.CacheDir = cacheDir()
-	return work(run(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))
+	err := run(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr())
+	if errors.Is(err, compare.ErrWhichAgents) {
+		return err
+	}
+	return work(err)
 }

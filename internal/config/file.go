@@ -16,7 +16,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
-var pathFlags = []string{"suite", "data", "out", "repair", "failed-in", "exclude-run", "agent-token-file"}
+var pathFlags = []string{"suite", "data", "out", "repair", "against", "failed-in", "exclude-run", "agent-token-file"}
 
 func (o *Options) readFile(flags, runFlags *pflag.FlagSet) error {
 	if o.Config == "" {

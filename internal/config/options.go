@@ -20,6 +20,7 @@ import (
 	"github.com/vakra-cluster/vakra/agentgw/endpoints"
 	"github.com/vakra-cluster/vakra/internal/embedded"
 	"github.com/vakra-cluster/vakra/internal/plan"
+	"github.com/vakra-cluster/vakra/internal/results/compare"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
@@ -48,6 +49,8 @@ type Options struct {
 	Exclude []string
 	// Repair is the output folder of a run whose failed episodes are to be played again.
 	Repair string
+	// Against has no Out unless the run is held against a base.
+	Against compare.Against
 	// ToolFaults is a rate, or rates by kind.
 	ToolFaults string
 	// Judge is empty for the rules, or in a rejudging for the run's own judge.
@@ -92,7 +95,7 @@ func (o *Options) Read(flags, runFlags *pflag.FlagSet) error {
 	}
 	o.Embedded.Endpoints, o.Embedded.Insecure = endpoints.Source{Path: o.Config, Shared: true}, o.Access.Insecure
 	for _, step := range []func() error{
-		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.fillTags, o.checkRepair, o.checkPart, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
+		o.checkCluster, o.checkPushed, o.checkNumbers, o.checkNames, o.fillTags, o.checkAgainst, o.checkRepair, o.checkPart, o.fillExclusions, o.fillRun, o.checkModels, o.fillAgents,
 	} {
 		if err := step(); err != nil {
 			return secret.Guess(err)

@@ -101,6 +101,9 @@ func (d *Display) Start(spec *vakrav1.RunSpec, folder string, resumed bool) {
 	}
 	d.SetBudget(spec.GetBudgetNanos())
 	d.Note(fmt.Sprintf("%s %s in %s of %s%s", verb, size, plain.Count(len(spec.GetShards()), "domain"), spec.GetSuite(), folder))
+	if against := spec.GetAgainst(); against != nil && !spec.GetJudgeOnly() {
+		d.Note(fmt.Sprintf("An agent stops once it is shown worse or better than in %s, or within %.4g points", against.GetOut(), 100*against.GetMargin()))
+	}
 }
 
 // SetBudget has the spend shown against a budget.

@@ -70,7 +70,11 @@ func LeaderboardRows(agents []results.AgentSummary) [][]string {
 		for _, c := range agent.Capabilities {
 			row = append(row, rateCell(c.Score, c.ScoreBounds))
 		}
-		row = append(row, fmt.Sprintf("%d/%d", overall.Coverage.Scored, overall.Coverage.Total))
+		scored := fmt.Sprintf("%d/%d", overall.Coverage.Scored, overall.Coverage.Total+agent.Skipped())
+		if agent.StoppedEarly() {
+			scored = "stopped, " + scored
+		}
+		row = append(row, scored)
 		if tokens := overall.Usage.Agent.Tokens(); tokens > 0 {
 			row = append(row, abbreviate(tokens))
 		} else if withTokens {

@@ -164,6 +164,9 @@ func WriteStatus(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunStatus
 			agent.GetAgent(), fmt.Sprintf("%d/%d", f.Done, f.Total), f.InFlight, f.Holes,
 			fmt.Sprintf("%d/%d", agent.GetPassed(), agent.GetJudged()), money(f.SpentNanos),
 		})
+		if standing := agent.GetStanding(); standing.GetShown() != "" {
+			notes = append(notes, fmt.Sprintf("%s stopped after %d tasks against %s: %s", agent.GetAgent(), standing.GetCounted(), spec.GetAgainst().GetOut(), standing.GetShown()))
+		}
 		if agent.GetPaused() != "" {
 			notes = append(notes, agent.GetAgent()+" plays no more: "+agent.GetPaused())
 		} else if agent.GetTrouble() != "" && f.Done < f.Total {

@@ -101,6 +101,8 @@ type AgentSummary struct {
 	Capabilities []CapabilitySummary `json:"capabilities"`
 	// Analysis is why the agent failed. It is nil if nothing was scored.
 	Analysis *diagnose.Analysis `json:"analysis"`
+	// Against is set if the agent was held against a base.
+	Against *Against `json:"against,omitempty"`
 	// HoleReasons are the commonest ones, commonest first.
 	HoleReasons []ReasonCount `json:"hole_reasons"`
 	// Paused is why the agent stopped before its end, or nil.

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/compare"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
@@ -56,9 +58,15 @@ func (s *sweep) conclude(ctx context.Context, err error, out io.Writer) error {
 	}
 	again := s.again()
 	allJudged := !slices.ContainsFunc(s.summary.Agents, func(a results.AgentSummary) bool { return a.Overall.Coverage.Unjudged > 0 })
+	var verdict error
+	if !s.options.Rejudging {
+		verdict = compare.GateRun(s.summary)
+	}
 	switch {
 	case s.summary.Complete():
-		return err
+		return cmp.Or(err, verdict)
+	case errors.Is(verdict, compare.ErrWorse) && ctx.Err() == nil:
+		return verdict
 	case s.state == vakrav1.RunState_RUN_STATE_CANCELLED:
 		return fmt.Errorf("run %s was cancelled by another command; to play what is left, %s", s.spec.GetName(), again)
 	case ctx.Err() != nil && s.options.Cluster != "" && s.state == vakrav1.RunState_RUN_STATE_PAUSED:

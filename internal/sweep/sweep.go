@@ -89,6 +89,9 @@ func (s *sweep) run(ctx context.Context, out io.Writer) (err error) {
 	}
 	if o.DryRun {
 		defer done()
+		if o.Against.Out != "" {
+			warn("the estimate is for every task, and --against plays only as many as it needs")
+		}
 		return plan.Estimate(ctx, o.Request, src, warn, out)
 	}
 	p, err := plan.Make(ctx, o.Request, src, s.display)
@@ -97,6 +100,11 @@ func (s *sweep) run(ctx context.Context, out io.Writer) (err error) {
 	}
 	defer p.Close()
 	s.spec, s.samples = p.Spec, p.Samples
+	if o.Against.Out != "" {
+		if err := o.Against.Prepare(ctx, s.spec, warn); err != nil {
+			return secret.Guess(fmt.Errorf("--against: %w", err))
+		}
+	}
 	return s.inFolder(ctx, ", or choose another --out", func(name string) error {
 		s.spec.Name = name
 		if err := runspec.Check(s.spec); err != nil {

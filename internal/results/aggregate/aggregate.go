@@ -26,7 +26,8 @@ type Run struct {
 	folders []string
 	// summary has the agents that are done, so their number is the current one's index.
 	summary  *results.Summary
-	current  *tally // nil before an agent's first episode
+	current  *tally  // nil before an agent's first episode
+	held     []*held // the agents so far that have a base
 	warnings warnings
 	doubts   *suspicion
 	faults   *faultTally
@@ -83,9 +84,14 @@ func (r *Run) Add(record *vakrav1.EpisodeRecord) (*results.Episode, error) {
 			return nil, errors.New("its agent is not the next in the run's spec")
 		}
 		r.current = newTally(r.plan)
+		r.current.held = r.newHeld(key.GetAgent())
 	}
 	if err := r.current.admit(task, key.GetEpoch()); err != nil {
 		return nil, err
+	}
+	if record.GetResult() == nil && r.current.held.skips(task) {
+		r.current.addSkipped(task, results.SpendOf(record))
+		return nil, nil
 	}
 	if record.GetResult() == nil && record.GetHole() == "" {
 		r.current.addPending(task, results.SpendOf(record))
@@ -125,6 +131,10 @@ func (r *Run) finishAgent() error {
 	if agent.Experiment = results.ExperimentOf(r.spec, r.agent()); r.repair != nil {
 		keepCounts(&agent)
 	}
+	if h := r.current.held; h != nil {
+		h.count(r.current)
+		agent.Against, r.held = h.Against, append(r.held, h)
+	}
 	r.summary.Agents, r.current = append(r.summary.Agents, agent), nil
 	return nil
 }
@@ -142,6 +152,8 @@ func (r *Run) Finish() (*results.Summary, error) {
 		r.summary.Repair = r.repair.summarize()
 	}
 	settle(r.summary, r.status)
+	gate(r.held)
+	priceSavings(r.summary)
 	annotate(r.summary, r.plan, r.warnings)
 	return r.summary, nil
 }

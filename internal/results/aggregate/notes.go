@@ -33,7 +33,7 @@ func (w *warnings) add(texts []string) {
 func annotate(s *results.Summary, p *plan, seen warnings) {
 	differences := leaderboardDifferences(s, p.capabilities())
 	s.Comparable = len(differences) == 0
-	s.Notes = experimentNotes(s)
+	s.Notes = append(experimentNotes(s), againstNotes(s)...)
 	note := func(format string, args ...any) { s.Notes = append(s.Notes, fmt.Sprintf(format, args...)) }
 
 	settings := s.Manifest.Settings
@@ -119,6 +119,9 @@ func leaderboardDifferences(s *results.Summary, capabilities []int32) []string {
 	}
 	if !slices.Equal(capabilities, []int32{1, 2, 3, 4}) {
 		differences = append(differences, "not all four capabilities ran")
+	}
+	if slices.ContainsFunc(s.Agents, func(a results.AgentSummary) bool { return a.Skipped() > 0 }) {
+		differences = append(differences, "--against left tasks unplayed")
 	}
 	if len(s.Excluded)+len(manifest.Settings.ExcludedDomains) > 0 {
 		differences = append(differences, "tasks were excluded")

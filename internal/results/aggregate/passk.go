@@ -20,6 +20,9 @@ func passK(tasks []goldTask, epochs int) []results.PassK {
 
 func rateAt(k int, estimator func(passed, tries, k int) float64, tasks []goldTask, epochs int) (r rate) {
 	for _, t := range tasks {
+		if t.skipped > 0 { // a stop cut its epochs short
+			continue
+		}
 		r.add(t.task, t.passed, t.scored, epochs, func(passed, tries int) (float64, bool) {
 			if tries < k {
 				return 0, false

@@ -16,7 +16,8 @@ type tally struct {
 	counts  map[group]*results.Counts
 	reasons reasons
 	why     breakdowns
-	paused  int // episodes that a pause left unplayed
+	paused  int   // episodes that a pause left unplayed
+	held    *held // nil unless the agent has a base
 }
 
 // taskTally counts a task's epochs.
@@ -24,6 +25,8 @@ type taskTally struct {
 	scored, passed, strict int
 	// An exact match needs no judge, so more epochs may be compared than scored.
 	compared, matched int
+	// skipped are those that the agent did not need to play.
+	skipped int
 	// brokenGold says that one of gold's calls failed when it was replayed.
 	brokenGold bool
 }
@@ -49,6 +52,12 @@ func (t *tally) admit(task int, epoch int32) error {
 
 func (t *tally) addPending(task int, spend results.Spend) {
 	countPending(t.counts[t.plan.tasks[task].group], spend)
+}
+
+// addSkipped counts only what lost attempts cost.
+func (t *tally) addSkipped(task int, spend results.Spend) {
+	t.tasks[task].skipped++
+	t.counts[t.plan.tasks[task].group].Usage.Add(spend)
 }
 
 func (t *tally) add(task int, e *results.Episode) {
@@ -90,7 +99,7 @@ func (t *tally) summarize(agent, folder string) results.AgentSummary {
 	var all []goldTask
 	byGroup, byCapability := map[group][]goldTask{}, map[int32][]goldTask{}
 	for i, planned := range t.plan.tasks {
-		if planned.hasGold {
+		if planned.hasGold && t.tasks[i].skipped < t.plan.epochs {
 			g := goldTask{stats.Task{Capability: planned.capability, Domain: planned.domain, Weight: planned.weight}, t.tasks[i]}
 			all, byCapability[planned.capability] = append(all, g), append(byCapability[planned.capability], g)
 			g.task.Weight = planned.standsFor
@@ -123,9 +132,9 @@ func (t *tally) summarize(agent, folder string) results.AgentSummary {
 func figures(counts *results.Counts, tasks []goldTask, epochs int) results.Figures {
 	var score, strict, exactMatch rate
 	for _, t := range tasks {
-		score.add(t.task, t.passed, t.scored, epochs, meanOfTries)
-		strict.add(t.task, t.strict, t.scored, epochs, meanOfTries)
-		exactMatch.add(t.task, t.matched, t.compared, epochs, meanOfTries)
+		score.add(t.task, t.passed, t.scored, epochs-t.skipped, meanOfTries)
+		strict.add(t.task, t.strict, t.scored, epochs-t.skipped, meanOfTries)
+		exactMatch.add(t.task, t.matched, t.compared, epochs-t.skipped, meanOfTries)
 	}
 	f := results.Figures{
 		Complete: counts.Coverage.Holes() == 0,

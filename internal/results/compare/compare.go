@@ -65,6 +65,7 @@ type Verdict string
 const (
 	Better   Verdict = "better"
 	Worse    Verdict = "worse"
+	Within   Verdict = "within" // the margin of --against
 	Unclear  Verdict = "unclear"
 	Untested Verdict = "untested"
 )
@@ -96,12 +97,12 @@ func Run(ctx context.Context, o Options) (_ *Result, err error) {
 	}
 	metrics := o.metrics()
 	for _, m := range matches {
-		base.want(m.base, len(metrics))
-		next.want(m.next, len(metrics))
+		base.want(m.base)
+		next.want(m.next)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, f := range folders {
-		group.Go(func() error { return f.read(ctx, metrics) })
+		group.Go(func() error { return f.read(ctx) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -138,6 +139,11 @@ func (r *Result) decide(metric int, byDomain bool) {
 		if f.Overall == nil {
 			continue
 		}
+		if pair.early() { // it keeps its share of the error
+			pair.adopt(&pair.Metrics[metric])
+			tested, ps = append(tested, nil), append(ps, 1)
+			continue
+		}
 		test, by := f.Overall.Change.ByTask, "task"
 		if across := f.Overall.Change.ByDomain; byDomain && across != nil {
 			test, by = *across, "domain"
@@ -149,6 +155,9 @@ func (r *Result) decide(metric int, byDomain bool) {
 	}
 	for i, p := range stats.Holm(ps) {
 		f := tested[i]
+		if f == nil {
+			continue
+		}
 		f.P = &p
 		switch {
 		case p >= stats.Alpha:

@@ -10,6 +10,7 @@ import (
 	"unique"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 )
 
 // folder is an output folder, with counts for the agents that are wanted.
@@ -58,11 +59,11 @@ func errRepair(dir string) error {
 	return fmt.Errorf("%s holds repaired episodes, which were given gold's steps and so have no score to compare; give the folder of the run that was repaired", dir)
 }
 
-func (f *folder) want(agent *results.AgentSummary, metrics int) {
-	f.tallies[agent.Agent] = make([][]tally, metrics)
+func (f *folder) want(agent *results.AgentSummary) {
+	f.tallies[agent.Agent] = make([][]tally, len(runspec.Metrics))
 }
 
-func (f *folder) read(ctx context.Context, metrics []string) error {
+func (f *folder) read(ctx context.Context) error {
 	file := filepath.Join(f.path, results.EpisodesFile)
 	line, scored := 0, map[string]int{}
 	for e, err := range results.Episodes(f.path) {
@@ -79,7 +80,7 @@ func (f *folder) read(ctx context.Context, metrics []string) error {
 		if _, wanted := f.tallies[e.Agent]; !wanted || e.Score == nil {
 			continue
 		}
-		for metric, name := range metrics {
+		for metric, name := range runspec.Metrics {
 			point := e.Score
 			if name == strictMetric {
 				point = e.Strict

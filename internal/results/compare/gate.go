@@ -22,7 +22,7 @@ const DefaultMinShared = 90
 // Gate returns [ErrWorse] if a new side is worse. Otherwise it returns [ErrHoles] if a side
 // is incomplete, since a run that broke down must not pass for a good one, and [ErrPartial]
 // if a new side has scores for less than minShared percent of its base's tasks, or is a
-// sample of less than that.
+// sample of less than that. One that was run against its base has asked for a part.
 func (r *Result) Gate(minShared int) error {
 	var worse, incomplete []string
 	var partial error
@@ -31,11 +31,16 @@ func (r *Result) Gate(minShared int) error {
 			worse = append(worse, fmt.Sprintf("%s (%s)", pair.New.Agent, strings.Join(metrics, " and ")))
 		}
 		for _, side := range []Side{pair.Base, pair.New} {
+			if pair.early() && side.String() != pair.New.String() {
+				continue // the run took the base's scores as they were, and needed only some
+			}
 			if side.Holes > 0 && !slices.Contains(incomplete, side.String()) {
 				incomplete = append(incomplete, side.String())
 			}
 		}
-		partial = cmp.Or(partial, pair.checkCoverage(minShared))
+		if pair.Against == nil {
+			partial = cmp.Or(partial, pair.checkCoverage(minShared))
+		}
 	}
 	switch {
 	case len(worse) > 0:

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,12 +19,29 @@ var ErrJudges = errors.New("the judges differ")
 func checkJudges(base, next *folder, o Options) error {
 	a, b := base.summary.Manifest.Judge, next.summary.Manifest.Judge
 	bothRules := a.Version > 0 && b.Version > 0
-	// A name holds all of a model's settings, but not its prompts.
-	if same := a.Label() == b.Label() && a.Prompts == b.Prompts; same || o.MixedJudges || !bothRules && !o.Gating {
+	if sameJudge(a, b) || o.MixedJudges || !bothRules && !o.Gating {
 		return nil
 	}
 	return fmt.Errorf("%w: %s in %s, and %s in %s, so a change could be the judges' alone\n%s\nTo compare them as they are, give --mixed-judges",
 		ErrJudges, describeJudge(a), base.dir, describeJudge(b), next.dir, howToJudgeAlike(base, next))
+}
+
+// sameJudge needs no more, since a name holds all of a model's settings but its prompts.
+func sameJudge(a, b results.JudgeManifest) bool {
+	return a.Label() == b.Label() && a.Prompts == b.Prompts
+}
+
+// checkJudgeOfRun is the gate's refusal, for a run that can still be given another judge.
+func checkJudgeOfRun(base, next *folder) error {
+	a, b := base.summary.Manifest.Judge, next.summary.Manifest.Judge
+	if sameJudge(a, b) {
+		return nil
+	}
+	remedy := "To have them judged alike, give this run the base's judge, or the base this run's: vakra runs rejudge " + base.dir + " --judge " + cmp.Or(b.Model, b.Name)
+	if a.Name == b.Name {
+		remedy = howToJudgeAlike(base, next)
+	}
+	return fmt.Errorf("%w: %s in %s, and %s in %s, so a change could be the judges' alone\n%s", ErrJudges, describeJudge(a), base.dir, describeJudge(b), next.dir, remedy)
 }
 
 func howToJudgeAlike(base, next *folder) string {

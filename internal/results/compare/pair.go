@@ -8,6 +8,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/stats"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 )
 
 // Pair is one agent held against another.
@@ -17,6 +18,8 @@ type Pair struct {
 	// Finding has the first metric's figures and flips. Its verdict, P and RuledOut are for all metrics.
 	Finding
 	Metrics []Metric `json:"metrics"`
+	// Against is set if the new side was run against this base.
+	Against *results.Against `json:"against,omitempty"`
 
 	likeness float64 // of the metrics' tests
 	// covered of the base's tasks are paired, of all that it scored. A sampled task counts for all that it stands for.
@@ -33,7 +36,7 @@ type Metric struct {
 type Finding struct {
 	Verdict Verdict `json:"verdict"`
 	// P is the verdict's, adjusted for the number of metrics and pairs, and By is
-	// its test, "task" or "domain".
+	// its test, "task", "domain" or "sequence".
 	P  *float64 `json:"p"`
 	By *string  `json:"by"`
 	// RuledOut is the drop, from 0 to 1, at which that test's interval ends. Any larger is ruled out.
@@ -58,6 +61,8 @@ type Side struct {
 	// These are as in [results.Counts].
 	HoleCauses        map[string]int `json:"hole_causes"`
 	PlayedAfterReport int            `json:"played_after_report"`
+	// StoppedEarly is [results.AgentSummary.StoppedEarly].
+	StoppedEarly bool `json:"stopped_early,omitempty"`
 }
 
 func (s Side) String() string { return s.Agent + " in " + s.Folder }
@@ -105,7 +110,8 @@ type paired struct {
 func newPair(base, next *folder, m match, metrics []string) Pair {
 	pair := Pair{likeness: 1}
 	var changes [][]stats.Task
-	for metric, name := range metrics {
+	for _, name := range metrics {
+		metric := slices.Index(runspec.Metrics[:], name)
 		var all []paired
 		for _, t := range base.tasks {
 			flip := Flip{t.Task, base.outcome(m.base.Agent, metric, t.Task), next.outcome(m.next.Agent, metric, t.Task)}
@@ -128,6 +134,10 @@ func newPair(base, next *folder, m match, metrics []string) Pair {
 		pair.likeness = stats.Likeness(changes[0], changes[1])
 	}
 	pair.Base, pair.New = newSide(base, m.base, shared), newSide(next, m.next, shared)
+	if a := m.next.Against; a != nil && a.Digest == base.digest(m.base.Agent) {
+		pair.Against = a
+	}
+	pair.allowForStops()
 	return pair
 }
 
@@ -160,7 +170,7 @@ func (p *Pair) conclude() {
 	if p.Finding = p.Metrics[0].Finding; p.Verdict == Untested {
 		return
 	}
-	order := []Verdict{Worse, Better, Unclear}
+	order := []Verdict{Worse, Better, Unclear, Within}
 	deciding := slices.MinFunc(p.Metrics, func(a, b Metric) int {
 		return cmp.Or(cmp.Compare(slices.Index(order, a.Verdict), slices.Index(order, b.Verdict)), cmp.Compare(*a.P, *b.P))
 	})
@@ -189,7 +199,7 @@ func newSide(f *folder, agent *results.AgentSummary, paired int) Side {
 	return Side{
 		Folder: f.dir, Agent: agent.Agent, Experiment: agent.Experiment, Part: f.summary.Manifest.Settings.Part,
 		Holes: agent.Overall.Coverage.Holes(), Unpaired: f.scoredTasks(agent.Agent) - paired,
-		HoleCauses: agent.Overall.HoleCauses, PlayedAfterReport: agent.Overall.PlayedAfterReport,
+		HoleCauses: agent.Overall.HoleCauses, PlayedAfterReport: agent.Overall.PlayedAfterReport, StoppedEarly: agent.StoppedEarly(),
 	}
 }
 

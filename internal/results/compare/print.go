@@ -47,7 +47,7 @@ func (r *Result) WriteText(w io.Writer) error {
 				}
 			}
 		}
-		blocks = append(blocks, describeVerdicts(pair, len(r.Pairs) > 1)+describeRuledOut(pair))
+		blocks = append(blocks, describeVerdicts(pair, len(r.Pairs) > 1)+describeStop(pair)+describeRuledOut(pair))
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
@@ -100,7 +100,7 @@ func describeVerdicts(pair Pair, manyPairs bool) (text string) {
 	if manyPairs {
 		counted = append(counted, "the number of pairs")
 	}
-	words := map[Verdict]string{Better: "Better", Worse: "Worse", Unclear: "No clear difference"}
+	words := map[Verdict]string{Better: "Better", Worse: "Worse", Unclear: "No clear difference", Within: "Within the margin"}
 	for _, m := range pair.Metrics {
 		basis := fmt.Sprintf("p %s by %s", console.PValue(*m.P), *m.By)
 		if len(counted) > 0 {
@@ -128,7 +128,11 @@ func describeRuledOut(pair Pair) string {
 		}
 	}
 	part := ""
-	if shared, all := pair.shared(); pair.sampled() {
+	if shared, all := pair.shared(); pair.early() {
+		if pair.Against.Tasks < all {
+			part = fmt.Sprintf(", for only %d of the base's %d tasks", pair.Against.Tasks, all)
+		}
+	} else if pair.sampled() {
 		part = ", from a sample of " + count(shared, "task")
 		if covered, all := pair.coverage(); covered < all {
 			part += fmt.Sprintf(" that stands for only %d of the base's %d", covered, all)

@@ -96,30 +96,40 @@ func excludedOnlyBy(f, other *folder) (names []string) {
 }
 
 func (r *Result) warnOfPair(pair Pair) {
+	if pair.early() && pair.Overall != nil { // the tasks after the stop are not missing
+		pair.Base.Unpaired = max(0, pair.Base.Unpaired+pair.Overall.Tasks-pair.Against.Tasks)
+	}
 	for _, side := range []Side{pair.Base, pair.New} {
-		if side.Holes > 0 {
-			r.warn("%s has %s. Holes are left out, which biases the result if they fell on hard tasks.", side, count(side.Holes, "hole"))
+		if pair.leftBySample(side) {
+			side.Unpaired = 0
 		}
-		for _, cause := range [][2]string{
-			{results.HoleReported, "the agent reported %d itself, so it chose which tasks to leave out"},
-			{results.HoleAgentLeft, "the agent's process went away in %d"},
-			{results.HoleFiltered, "a content filter made %d"},
-		} {
-			if n := side.HoleCauses[cause[0]]; n > 0 {
-				r.warn("Of the holes of %s, "+cause[1]+".", side, n)
-			}
+		r.warnOfSide(side)
+	}
+}
+
+func (r *Result) warnOfSide(side Side) {
+	if side.Holes > 0 {
+		r.warn("%s has %s. Holes are left out, which biases the result if they fell on hard tasks.", side, count(side.Holes, "hole"))
+	}
+	for _, cause := range [][2]string{
+		{results.HoleReported, "the agent reported %d itself, so it chose which tasks to leave out"},
+		{results.HoleAgentLeft, "the agent's process went away in %d"},
+		{results.HoleFiltered, "a content filter made %d"},
+	} {
+		if n := side.HoleCauses[cause[0]]; n > 0 {
+			r.warn("Of the holes of %s, "+cause[1]+".", side, n)
 		}
-		if n := side.PlayedAfterReport; n > 0 {
-			r.warn("%s had reported a hole in %s that it played later.", side, count(n, "episode"))
-		}
-		if side.FailedIn != "" {
-			r.warn("%s is %s.", side.Folder, side.Describe())
-		}
-		if side.Unpaired > 0 && !pair.leftBySample(side) {
-			r.warn("Left out: %s that only %s scored.", count(side.Unpaired, "task"), side)
-		}
-		if side.Experiment != nil {
-			r.warn("%s was played in an experiment: %s.", side, *side.Experiment)
-		}
+	}
+	if n := side.PlayedAfterReport; n > 0 {
+		r.warn("%s had reported a hole in %s that it played later.", side, count(n, "episode"))
+	}
+	if side.FailedIn != "" {
+		r.warn("%s is %s.", side.Folder, side.Describe())
+	}
+	if side.Unpaired > 0 {
+		r.warn("Left out: %s that only %s scored.", count(side.Unpaired, "task"), side)
+	}
+	if side.Experiment != nil {
+		r.warn("%s was played in an experiment: %s.", side, *side.Experiment)
 	}
 }

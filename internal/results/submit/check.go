@@ -20,6 +20,9 @@ func refusals(summary *results.Summary, agent results.AgentSummary) []string {
 		return []string{"It was played with tool faults. Package the same agent without them, which the run also has."}
 	}
 	var causes []string
+	if n := agent.Skipped(); n > 0 {
+		causes = append(causes, fmt.Sprintf("--against left %d of its episodes unplayed. Repeat the run's command without that flag: it plays only those.", n))
+	}
 	if !agent.Overall.Complete && !agent.OnlyFiltered() {
 		cause := "It has holes. " + console.CountHoles(agent) + " Mend the cause, and repeat the run's command with the same --out: it retries only those."
 		if agent.Overall.HoleCauses[results.HoleFiltered] > 0 {
