@@ -81,7 +81,7 @@ func oneIf(yes bool) int {
 func (a *agent) nextInCourse() int {
 	c, r := a.course, a.run
 	epochs := int(r.spec.GetEpochs())
-	ahead := (int(r.spec.GetConcurrency())+epochs-1)/epochs + c.Added()/4
+	ahead := (int(r.spec.GetConcurrency())+epochs-1)/epochs + c.Added()/8
 	for _, t := range c.tasks[c.Added():min(c.Added()+ahead, len(c.tasks))] {
 		for i := t; i < len(a.episodes); i += len(r.tasks) {
 			switch e := &a.episodes[i]; {

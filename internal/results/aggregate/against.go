@@ -93,8 +93,11 @@ func gate(all []*held) {
 		ps, differences := slices.Repeat([]float64{1}, len(all)), map[int]stats.Difference{}
 		for i, h := range all {
 			if !h.Early && h.Counted == h.Against.Tasks && len(h.changes[metric]) > 0 {
-				differences[i] = stats.Paired(h.changes[metric])
-				ps[i] = stats.OfTwo(differences[i].ByTask.P, stats.Likeness(h.changes[0], h.changes[1]))
+				d, likeness := stats.Paired(h.changes[metric]), stats.Likeness(h.changes[0], h.changes[1])
+				if h.Base.GetStoppedEarly() {
+					d.ByTask, likeness = stats.AtAnyStop(d.ByTask, len(h.changes[metric])), 0
+				}
+				differences[i], ps[i] = d, stats.OfTwo(d.ByTask.P, likeness)
 			}
 		}
 		for i, p := range stats.Holm(ps) {

@@ -60,7 +60,7 @@ func (a Against) Prepare(ctx context.Context, spec *vakrav1.RunSpec, warn func(s
 			return fmt.Errorf("%s has scored none of this run's tasks; select tasks that it played, with gold", side)
 		}
 		r.warnOfSide(side)
-		if side.StoppedEarly {
+		if b.StoppedEarly = side.StoppedEarly; side.StoppedEarly {
 			r.warn("%s stopped early, on few tasks that lean towards its own verdict. For a fair base, repeat its command without --against.", side)
 		}
 	}

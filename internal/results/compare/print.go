@@ -123,9 +123,12 @@ func describeRuledOut(pair Pair) string {
 		switch points := 100 * *m.RuledOut; points {
 		case 0:
 			drops = append(drops, "any drop in "+m.Name)
-		default:
+		case points < 100:
 			drops = append(drops, fmt.Sprintf("a drop over %.1f points in %s", points, m.Name))
 		}
+	}
+	if len(drops) == 0 {
+		return ""
 	}
 	part := ""
 	if shared, all := pair.shared(); pair.early() {

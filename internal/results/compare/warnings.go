@@ -96,8 +96,8 @@ func excludedOnlyBy(f, other *folder) (names []string) {
 }
 
 func (r *Result) warnOfPair(pair Pair) {
-	if pair.early() && pair.Overall != nil { // the tasks after the stop are not missing
-		pair.Base.Unpaired = max(0, pair.Base.Unpaired+pair.Overall.Tasks-pair.Against.Tasks)
+	if shared := pair.Metrics[0].Overall; pair.early() && shared != nil { // the tasks after the stop are not missing
+		pair.Base.Unpaired = max(0, pair.Base.Unpaired+shared.Tasks-pair.Against.Tasks)
 	}
 	for _, side := range []Side{pair.Base, pair.New} {
 		if pair.leftBySample(side) {

@@ -208,9 +208,9 @@ func (b *bet) play(s *Sequence, i int, span Span) {
 }
 
 // AtAnyStop widens the test of a difference over some tasks, whose number was chosen by
-// looking at results. It is Robbins's normal mixture, at its tightest near 800 tasks.
+// looking at results. It is Robbins's normal mixture, at its tightest near 200 tasks.
 func AtAnyStop(t Test, tasks int) Test {
-	const prior = 100
+	const prior = 25
 	n := float64(tasks)
 	shrink := prior / (n + prior)
 	widen := math.Sqrt((-2*math.Log(Alpha)-math.Log(shrink))/(1-shrink)) / z95

@@ -579,9 +579,11 @@ type BaseAgent struct {
 	// The tasks that it scored, in the order of play. They are numbered from 0 through all shards.
 	Tasks []int32 `protobuf:"varint,5,rep,packed,name=tasks,proto3" json:"tasks,omitempty"`
 	// For each of those: how often it counts in its capability, and the base's shares of passes.
-	Weights       []float64 `protobuf:"fixed64,6,rep,packed,name=weights,proto3" json:"weights,omitempty"`
-	Score         []float64 `protobuf:"fixed64,7,rep,packed,name=score,proto3" json:"score,omitempty"`
-	Strict        []float64 `protobuf:"fixed64,8,rep,packed,name=strict,proto3" json:"strict,omitempty"`
+	Weights []float64 `protobuf:"fixed64,6,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	Score   []float64 `protobuf:"fixed64,7,rep,packed,name=score,proto3" json:"score,omitempty"`
+	Strict  []float64 `protobuf:"fixed64,8,rep,packed,name=strict,proto3" json:"strict,omitempty"`
+	// It was itself stopped by its results.
+	StoppedEarly  bool `protobuf:"varint,9,opt,name=stopped_early,json=stoppedEarly,proto3" json:"stopped_early,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -670,6 +672,13 @@ func (x *BaseAgent) GetStrict() []float64 {
 		return x.Strict
 	}
 	return nil
+}
+
+func (x *BaseAgent) GetStoppedEarly() bool {
+	if x != nil {
+		return x.StoppedEarly
+	}
+	return false
 }
 
 // Standing is how far an agent that is held against a base has come.
@@ -2107,7 +2116,7 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x03out\x18\x01 \x01(\tR\x03out\x12\x16\n" +
 	"\x06margin\x18\x02 \x01(\x01R\x06margin\x12\x14\n" +
 	"\x05judge\x18\x03 \x01(\tR\x05judge\x12)\n" +
-	"\x05bases\x18\x04 \x03(\v2\x13.vakra.v1.BaseAgentR\x05bases\"\xc3\x01\n" +
+	"\x05bases\x18\x04 \x03(\v2\x13.vakra.v1.BaseAgentR\x05bases\"\xe8\x01\n" +
 	"\tBaseAgent\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06agents\x18\x02 \x03(\tR\x06agents\x12\x16\n" +
@@ -2116,7 +2125,8 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\x05tasks\x18\x05 \x03(\x05R\x05tasks\x12\x18\n" +
 	"\aweights\x18\x06 \x03(\x01R\aweights\x12\x14\n" +
 	"\x05score\x18\a \x03(\x01R\x05score\x12\x16\n" +
-	"\x06strict\x18\b \x03(\x01R\x06strict\"T\n" +
+	"\x06strict\x18\b \x03(\x01R\x06strict\x12#\n" +
+	"\rstopped_early\x18\t \x01(\bR\fstoppedEarly\"T\n" +
 	"\bStanding\x12\x18\n" +
 	"\acounted\x18\x01 \x01(\x05R\acounted\x12\x14\n" +
 	"\x05shown\x18\x02 \x01(\tR\x05shown\x12\x18\n" +
