@@ -80,7 +80,7 @@ func TestAgainstRefusesBeforeAnythingIsPaidFor(t *testing.T) {
 	} {
 		mustContain(t, &u.run(tc.code, append([]string{"run", "--model", "openai/m", "--against", "base"}, tc.flags...)...).stderr, want)
 	}
-	if calls := len(server.Requests()); calls > 0 {
+	if calls := len(server.Take()); calls > 0 {
 		t.Errorf("%d model calls were made", calls)
 	}
 }

@@ -90,6 +90,7 @@ func TestSimulatedStops(t *testing.T) {
 		{contest{tasks: 5200, margin: 0.02}, false},
 		{contest{tasks: 308, flips: 0.25, drop: 0.1, own: 0.2, margin: 0.02}, false},
 		{contest{tasks: 308, flips: 0.25, own: 0.2, margin: 0.02}, false},
+		{contest{tasks: 1000, flips: 0.25, own: 0.2, margin: 0.02}, false},
 	} {
 		runs := *trials / 5
 		if !row.always && *trials <= 1000 {
