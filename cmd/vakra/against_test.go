@@ -35,7 +35,6 @@ func TestAgainstStopsEachAgentWhenItsAnswerIsKnown(t *testing.T) {
 	if c := stopped.Overall.Coverage; !stopped.Overall.Complete || c.Scored != c.Total || c.Total+stopped.Against.Saved != 120 || c.Total > stopped.Against.Counted*9/8+32 {
 		t.Errorf("coverage %+v, with %+v", c, stopped.Against)
 	}
-	mustContain(t, &u.run(1, "package", "new", "--agent", "lexical").stderr, "--against left")
 
 	var result compare.Result
 	p = u.run(exitWorse, "compare", "base", "new", "--base-agent", "gold", "--new-agent", "lexical", "--fail-if-worse", "--json")

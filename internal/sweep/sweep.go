@@ -102,7 +102,7 @@ func (s *sweep) run(ctx context.Context, out io.Writer) (err error) {
 	s.spec, s.samples = p.Spec, p.Samples
 	if o.Against.Out != "" {
 		if err := o.Against.Prepare(ctx, s.spec, warn); err != nil {
-			return secret.Guess(fmt.Errorf("--against: %w", err))
+			return fmt.Errorf("--against: %w", err)
 		}
 	}
 	return s.inFolder(ctx, ", or choose another --out", func(name string) error {
