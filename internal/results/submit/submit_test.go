@@ -172,6 +172,7 @@ func TestRefusals(t *testing.T) {
 			r.lose(0, filter)
 			r.lose(2, vakrav1.HoleCause_HOLE_CAUSE_REPORTED)
 		}, want: "1 reported as holes by the agent, 1 stopped by a content filter"},
+		"a stop by --against":      {agent: model, file: "summary.json", old: `"folder"`, new: `"against": {"saved_episodes": 2}, "folder"`, want: "--against left 2"},
 		"an unplayed episode":      {agent: model, edit: func(r *run) { r.records[0].Result = nil }, want: "1 not played"},
 		"an unfit retriever":       {agent: "openai_gpt", edit: func(r *run) { r.spec.Embedder = "" }, want: "--embedder PROVIDER/granite"},
 		"no run":                   {agent: model, file: "summary.json", want: "give the --out folder"},
