@@ -56,6 +56,10 @@ func TestAgainstStopsEachAgentWhenItsAnswerIsKnown(t *testing.T) {
 
 	mustContain(t, &run(0, "--agent", "lexical", "--limit", "1", "--against", "base", "--out", "few").stdout, "played all 4 tasks with nothing shown early")
 	u.run(0, "compare", "base", "few", "--fail-if-worse")
+	u.run(exitWorse, "run", "--agent", "lexical", "--capability", "2", "--sample", "90", "--against", "base", "--base-agent", "gold", "--out", "sampled")
+	if a := u.firstAgent("sampled").Against; a.Tasks != 90 || a.Saved == 0 {
+		t.Errorf("of a sample: %+v", a)
+	}
 	p = u.run(0, "run", "--agent", "gold", "--limit", "1", "--against", "few", "--out", "wider")
 	if a := u.firstAgent("wider"); a.Overall.Coverage.Total != 4 || a.Against.Unpaired != 12 {
 		t.Errorf("want only the base's 4 tasks played:\n%s", &p.stdout)
@@ -74,7 +78,7 @@ func TestAgainstRefusesBeforeAnythingIsPaidFor(t *testing.T) {
 		"the judges differ":         {exitFailed, []string{"--judge", "openai/judge"}},
 		"has scored none":           {exitFailed, []string{"--base-agent", "gold", "--capability", "3"}},
 		"--margin is NaN":           {exitUsage, []string{"--margin", "NaN"}},
-		"are the same folder":       {exitUsage, []string{"--out", "base/"}},
+		"that --against reads":      {exitUsage, []string{"--out", "base/"}},
 		"the --out folder of a run": {exitFailed, []string{"--against", "absent"}},
 	} {
 		mustContain(t, &u.run(tc.code, append([]string{"run", "--model", "openai/m", "--against", "base"}, tc.flags...)...).stderr, want)

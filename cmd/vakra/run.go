@@ -52,7 +52,7 @@ The same command with the same --out resumes a run, and retries its holes.`,
 	settingFlag(flags, o, "epochs", "how often each agent plays each task")
 	settingFlag(flags, o, "seed", "a seed to send to the models, one higher each epoch (default: none is sent)")
 	flags.IntVar(&o.Sample, "sample", 0, "play only `N` tasks, spread over capabilities and domains and weighted to estimate the score of all; a larger N on the same --out extends the run")
-	flags.Int64Var(&o.SampleSeed, "sample-seed", 0, "the seed `S` that draws the sample")
+	flags.Int64Var(&o.SampleSeed, "sample-seed", 0, "the seed `S` that draws the sample, and the order of --against")
 	flags.StringVar(&o.FailedIn, "failed-in", "", "only the tasks that an agent failed in the run in `OUT`; a biased part, which gives no score of the suite")
 	flags.StringVar(&o.FailedAgent, "failed-agent", "", "with --failed-in: only the failures of the agent with this `NAME`")
 	flags.StringVar(&o.Repair, "repair", "", "play the failed episodes of the run in `OUT` again, given gold's steps through the first wrong one")

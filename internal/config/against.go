@@ -1,9 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 
-	"github.com/vakra-cluster/vakra/internal/results/outdir"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 )
 
@@ -12,16 +12,13 @@ func (o *Options) checkAgainst() error {
 	switch {
 	case !o.given("against"):
 		return nil // --margin may stay, so that dropping one flag plays the rest
-	case o.Against.Out == "":
-		return refuse("--against is empty; give the output folder of the run to hold this one against")
 	case o.Repair != "":
 		return refuse("--against cannot go with --repair, whose episodes have no scores")
 	case o.ToolFaults != "":
 		return refuse("--against cannot go with --tool-faults, which needs both of an agent's sides on every task")
 	case o.given("failed-in"):
 		return refuse("--against cannot go with --failed-in: on tasks that were chosen for failing, even the same agent looks better")
-	case outdir.Same(o.Against.Out, o.Out):
-		return refuse("--against and --out are the same folder; give this run another --out")
 	}
-	return o.blame("margin", runspec.CheckMargin(o.Against.Margin))
+	o.Against.Seed = o.SampleSeed
+	return cmp.Or(o.checkOtherRun("against", o.Against.Out), o.blame("margin", runspec.CheckMargin(o.Against.Margin)))
 }

@@ -13,8 +13,8 @@ func (o *Options) checkPart() error {
 	switch {
 	case o.given("sample") && (o.Sample < 0 || o.Sample > runspec.Most):
 		return o.blame("sample", fmt.Errorf("--sample is %d; want 1 to %d, or 0 for all tasks", o.Sample, runspec.Most))
-	case o.typed["sample-seed"] && !o.given("sample"):
-		return errors.New("--sample-seed needs --sample; the seed that models are sent is --seed")
+	case o.typed["sample-seed"] && !o.given("sample") && !o.given("against"):
+		return errors.New("--sample-seed needs --sample or --against; the seed that models are sent is --seed")
 	case o.FailedAgent != "" && o.FailedIn == "":
 		return o.blame("failed-agent", errors.New("--failed-agent needs --failed-in, the run in which it failed"))
 	}

@@ -40,6 +40,9 @@ func (a Against) Prepare(ctx context.Context, spec *vakrav1.RunSpec, warn func(s
 	if err != nil {
 		return err
 	}
+	if run := base.summary.Manifest.Settings.FailedIn; run != "" {
+		return fmt.Errorf("%s has only tasks that failed in run %s, and a drop would show in those that passed; give a --sample or a whole run", a.Out, run)
+	}
 	next := planned(spec)
 	if err := checkJudgeOfRun(base, next); err != nil {
 		return err
@@ -79,7 +82,7 @@ func planned(spec *vakrav1.RunSpec) *folder {
 		seen := map[int32]bool{}
 		for _, ref := range shard.GetTasks() {
 			key, s := results.Task{Capability: int(ref.GetCapability()), Domain: shard.GetDomain(), ID: ref.GetId()}, runspec.StratumOf(ref)
-			if f.tasks = append(f.tasks, task{key, float64(s.Weight) * standsFor[s]}); s.HasGold {
+			if f.tasks = append(f.tasks, task{key, float64(s.Weight), standsFor[s]}); s.HasGold {
 				f.index[key] = len(f.tasks) - 1
 			}
 			if !seen[s.Capability] {
@@ -118,8 +121,9 @@ func (f *folder) pair(b *vakrav1.BaseAgent, seed int64, next *folder) bool {
 	var tasks []stats.Task
 	for i, t := range next.tasks {
 		if _, hasGold := next.index[t.Task]; hasGold && f.outcome(b.GetName(), 0, t.Task).Scored > 0 {
+			twin := f.tasks[f.index[t.Task]]
 			numbers = append(numbers, i)
-			tasks = append(tasks, stats.Task{Capability: int32(t.Capability), Weight: max(t.weight, f.tasks[f.index[t.Task]].weight)})
+			tasks = append(tasks, stats.Task{Capability: int32(t.Capability), Weight: max(t.weight, twin.weight) * pairStandsFor(f, next, twin, t)})
 		}
 	}
 	// The number of tasks is in the seed, so that a base which itself stopped early is not
