@@ -120,8 +120,8 @@ func describeVerdicts(pair Pair, manyPairs bool) (text string) {
 func describeRuledOut(pair Pair) string {
 	var drops []string
 	for _, m := range pair.Metrics {
-		switch points := 100 * *m.RuledOut; points {
-		case 0:
+		switch points := 100 * *m.RuledOut; {
+		case points == 0:
 			drops = append(drops, "any drop in "+m.Name)
 		case points < 100:
 			drops = append(drops, fmt.Sprintf("a drop over %.1f points in %s", points, m.Name))

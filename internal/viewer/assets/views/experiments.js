@@ -6,6 +6,7 @@ function experimentBadges(run) {
   const { sample, failed_in: failedIn } = run.summary.manifest.settings;
   return [isRepair(run) && badge(`Repair of ${run.summary.repair.run}`, "special"),
     sample && badge(`A sample of ${count(sample.tasks)} of ${plural(sample.of, "task")}`, "special"),
+    run.summary.agents.some((a) => a.against?.saved_episodes > 0) && badge("Stopped early: scores of a sample", "special"),
     failedIn && badge("Only failures: no score of the suite", "warn")];
 }
 
