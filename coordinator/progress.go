@@ -72,7 +72,10 @@ func (l *leader) list(ctx context.Context) ([]*vakrav1.RunListing, error) {
 			switch now := j.snapshot(); {
 			case now.spec != nil:
 				snapshots[j] = now
-				runs = append(runs, &vakrav1.RunListing{Name: name, Suite: now.spec.GetSuite(), Created: runspec.Created(now.spec), Status: now.status, Tags: runspec.Tags(now.spec)})
+				runs = append(runs, &vakrav1.RunListing{
+					Name: name, Suite: now.spec.GetSuite(), Created: runspec.Created(now.spec), Status: now.status,
+					Tags: runspec.Tags(now.spec), Id: now.spec.GetId(), Judge: now.spec.GetJudge().GetName(),
+				})
 			case j.open, j.state == vakrav1.RunState_RUN_STATE_DELETED:
 			case j.closed != nil:
 				runs = append(runs, &vakrav1.RunListing{Name: name, Unreadable: j.closed.Error()})

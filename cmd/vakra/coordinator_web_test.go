@@ -54,7 +54,20 @@ func TestAnOperatorFollowsARunInABrowser(t *testing.T) {
 	b.Click(".step .head a")
 	b.AwaitText("What agents are told")
 
-	b.Go("#progress")
+	progress := "https://" + web + "/?run=night#progress"
+	for _, step := range []string{"1", "2"} {
+		u.with("VAKRA_TLS_CA=secrets/ca.crt", "VAKRA_TOKEN="+string(operatorToken)).run(0, "run", "--cluster", c.address, "--detach", "--name", "step-"+step, "--tag", "step="+step,
+			"--agent", "gold", "--capability", "2", "--domain", "ferry_line", "--limit", "2")
+	}
+	b.Open("https://" + web + "/#history")
+	b.Hurry(20)
+	b.Await(`document.querySelector(".trend polyline")`)
+	b.Want("main", "Score by step", "night: It is running")
+	b.Click(`.runs a[href^="#pair"]`)
+	b.AwaitText("Worse on 0, and better on 0")
+	b.Want("main", "step-2 against step-1", "No clear difference")
+
+	b.Open(progress)
 	b.Hurry(20)
 	standby.freeze()
 	b.AwaitText("Out of date since")

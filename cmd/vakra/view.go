@@ -12,16 +12,20 @@ func viewCommand() *cobra.Command {
 	var o host.Options
 	command := &cobra.Command{
 		Use:   "view OUT",
-		Short: "Explore a run's results in a browser",
+		Short: "Explore a run's results, or the history of many runs, in a browser",
 		Long: `Serve the viewer on a run's output folder, and print its address.
 
 It is the page of report.html with nothing left out: every episode, whole, with the
 model's messages. It changes nothing in the folder, and follows a new export of it.
-Of a folder in a bucket it shows a copy, made when it starts.`,
-		Example: `  vakra view runs/gpt`,
+Of a folder in a bucket it shows a copy, made when it starts.
+
+Given a folder of runs, it shows their history: scores against time or a tag such as
+step, with a click to each run, and to its comparison with another.`,
+		Example: `  vakra view runs/gpt
+  vakra view runs/`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("one folder is needed: the --out of a run")
+				return errors.New("one folder is needed: the --out of a run, or a folder of those such as runs/")
 			}
 			o.Out = args[0]
 			return work(host.View(command.Context(), o, command.OutOrStdout(), command.ErrOrStderr()))

@@ -30,7 +30,7 @@ func drawSample(domains []*domain, n int, seed int64) ([]*domain, *vakrav1.Sampl
 		return nil, nil, fmt.Errorf("--sample %d is too small to estimate a score: it needs a task of each capability, and one more where a capability has "+
 			"tasks that count twice or have no gold; give at least %d, or select fewer capabilities", n, len(sizes))
 	}
-	sample := &vakrav1.Sample{Seed: seed}
+	sample := &vakrav1.Sample{Seed: seed, Selection: runspec.Selection(&vakrav1.RunSpec{Shards: shards})}
 	for _, s := range slices.SortedFunc(maps.Keys(sizes), runspec.Stratum.Compare) {
 		sample.Strata = append(sample.Strata, &vakrav1.StratumSize{Capability: s.Capability, Weight: int32(s.Weight), HasGold: s.HasGold, Tasks: sizes[s]})
 	}

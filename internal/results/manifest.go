@@ -41,6 +41,8 @@ func (m Manifest) Started() *time.Time { return cmp.Or(m.Created, m.Settings.Now
 type SuiteManifest struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
+	// Selection is [runspec.Selection]. A summary of the first release has none.
+	Selection string `json:"selection,omitempty"`
 	// Domains has each domain's content digest, by name.
 	Domains map[string]string `json:"domains"`
 	// Capabilities has the digest of each capability alone, by domain, if the run has them.
@@ -154,7 +156,7 @@ func suiteManifest(spec *vakrav1.RunSpec) SuiteManifest {
 	for _, digest := range digests {
 		hash.Write([]byte(digest + "\n"))
 	}
-	return SuiteManifest{Name: spec.GetSuite(), Digest: hex.EncodeToString(hash.Sum(nil)), Domains: domains, Capabilities: parts}
+	return SuiteManifest{Name: spec.GetSuite(), Digest: hex.EncodeToString(hash.Sum(nil)), Selection: runspec.Selection(spec), Domains: domains, Capabilities: parts}
 }
 
 func judgeManifest(judge *vakrav1.JudgeSpec) JudgeManifest {

@@ -2,7 +2,7 @@
 // binary, with no build step.
 //
 // One page has three hosts, which differ in its data source (assets/lib/source.js):
-// report.html holds its data, package host serves an output folder's, and package
+// report.html holds its data, package host serves that of output folders, and package
 // live a cluster's.
 //
 // A page loads nothing from outside. Models, tools and users write its data, so
@@ -39,6 +39,7 @@ type Host string
 const (
 	File   Host = "file"
 	Folder Host = "folder"
+	Shelf  Host = "shelf" // a folder of output folders
 	Live   Host = "live"
 )
 

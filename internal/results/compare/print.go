@@ -63,9 +63,12 @@ func describeFigures(m Metric) string {
 	return console.Table(rows)
 }
 
-func figuresRow(name string, f Figures) []string {
+func figuresRow(name string, f Figures) []string { return append([]string{name}, f.Cells()...) }
+
+// Cells are the tasks, base, new, change, interval and p, as they are printed.
+func (f Figures) Cells() []string {
 	test := f.Change.ByTask
-	return []string{name, strconv.Itoa(f.Tasks), console.Percent(f.Base), console.Percent(f.New), signed(f.Change.Value), interval(test), console.PValue(test.P)}
+	return []string{strconv.Itoa(f.Tasks), console.Percent(f.Base), console.Percent(f.New), signed(f.Change.Value), interval(test), console.PValue(test.P)}
 }
 
 func describeFlips(direction string, flips []Flip) string {

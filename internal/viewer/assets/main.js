@@ -34,14 +34,18 @@ async function prepare() {
     const own = await prepareLive(asked);
     if (own) return own;
   }
-  const run = app.run ?? await loadRun(HOST === "file" ? fileSource() : serverSource(live.run));
+  if (HOST === "shelf" && !CHOSEN_RUN) {
+    const [view, content] = await manyRunsView(asked, params);
+    return () => present(view, content);
+  }
+  const run = app.run ?? await loadRun(HOST === "file" ? fileSource() : serverSource(CHOSEN_RUN));
   const name = asked || "leaderboard";
   const [render, tab = name] = lookUp(VIEWS, name) ?? [() => empty("No such view", "The address may be from another version of vakra.")];
   app.run = run;
   const content = await render(run, params);
   return () => {
     if (HOST === "live") frameLive();
-    else replace(shell.title, el("strong", {}, run.summary.manifest.run), experimentBadges(run), muted(run.summary.manifest.suite.name));
+    else replace(shell.title, HOST === "shelf" && el("a", { href: "./" }, "← History"), el("strong", {}, CHOSEN_RUN ?? run.summary.manifest.run), experimentBadges(run), muted(run.summary.manifest.suite.name));
     setTabs(tabsOf(run), tab);
     replace(shell.footer, footerOf(run));
     makeRoomForNames(run);

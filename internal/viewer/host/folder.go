@@ -1,4 +1,5 @@
-// Package host serves the viewer over HTTP, on the data of an output folder.
+// Package host serves the viewer over HTTP, on the data of an output folder, or of a
+// folder of them.
 //
 // It reads episodes.jsonl once, and keeps the viewer's index, each line's offset and
 // the beginning of its answer. An episode is read again when it is asked for.
@@ -162,6 +163,9 @@ func (r *lineReader) batch() (lines []line, _ error) {
 	}
 	return lines, nil
 }
+
+// Dir is where the folder is.
+func (f *Folder) Dir() string { return f.dir }
 
 // Version differs between two exports, so that a page can tell that its rows are out of date.
 func (f *Folder) Version() string {

@@ -9,11 +9,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"runtime/debug"
 	"sync"
 
 	"github.com/vakra-cluster/vakra/internal/results/download"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 	"github.com/vakra-cluster/vakra/internal/viewer"
 )
 
@@ -35,7 +37,7 @@ type Options struct {
 	Hosts []string
 }
 
-// View serves an output folder until ctx ends. It writes the page's address to
+// View serves an output folder, or the history of a folder of them, until ctx ends. It writes the page's address to
 // results once the page is ready.
 func View(ctx context.Context, o Options, results, messages io.Writer) (err error) {
 	listener, err := o.listen()
@@ -48,29 +50,59 @@ func View(ctx context.Context, o Options, results, messages io.Writer) (err erro
 		return err
 	}
 	defer local.Close(&err)
-	if files, err := (&Folder{dir: local.Path}).stat(); err == nil && files[0].Size() > slowBytes {
-		fmt.Fprintf(messages, "Reading %d MB of episodes\n", files[0].Size()/1e6)
+	api, kind, open := http.NewServeMux(), viewer.Folder, openRun
+	if info, err := os.Stat(o.Out); err == nil && info.IsDir() && !isRun(o.Out) {
+		kind, open = viewer.Shelf, openShelf
 	}
-	latest := &follower{dir: local.Path}
-	folder, err := latest.get(ctx)
+	what, err := open(ctx, local.Path, api, messages)
 	if err != nil {
 		return err
 	}
-	api := http.NewServeMux()
-	API(api, func(*http.Request) (*Folder, error) { return latest.get(ctx) })
 	address := *listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	page := url.URL{Scheme: "http", Host: address.String(), Path: "/"}
-	site := OnlyAs(append(o.Hosts, o.Listen), "pass the name to --allow-host", Site(viewer.Folder, api))
+	site := OnlyAs(append(o.Hosts, o.Listen), "pass the name to --allow-host", Site(kind, api))
 	if o.Listen == "" {
 		key := auth.NewKey()
 		page.Path, site = "/"+string(key)+"/", under(key, site)
 	}
 	fmt.Fprintln(results, &page)
-	fmt.Fprintf(messages, "Serving the %d episodes of %s; Ctrl-C stops it\n", len(folder.lines), o.Out)
+	fmt.Fprintf(messages, "Serving the %s of %s; Ctrl-C stops it\n", what, o.Out)
 	return Serve(ctx, listener, site, slog.New(slog.DiscardHandler))
+}
+
+// openRun reads an output folder, has api answer for it, and says what it holds.
+func openRun(ctx context.Context, dir string, api *http.ServeMux, messages io.Writer) (string, error) {
+	if files, err := (&Folder{dir: dir}).stat(); err == nil && files[0].Size() > slowBytes {
+		fmt.Fprintf(messages, "Reading %d MB of episodes\n", files[0].Size()/1e6)
+	}
+	latest := &follower{dir: dir}
+	folder, err := latest.get(ctx)
+	if err != nil {
+		return "", err
+	}
+	API(api, func(*http.Request) (*Folder, error) { return latest.get(ctx) })
+	return plain.Count(len(folder.lines), "episode"), nil
+}
+
+// openShelf is openRun for a folder of runs. It names those that cannot be read.
+func openShelf(ctx context.Context, dir string, api *http.ServeMux, messages io.Writer) (string, error) {
+	s := &shelf{dir: dir}
+	all, err := s.history()
+	if err != nil {
+		return "", err
+	} else if len(all.Runs) == 0 {
+		return "", fmt.Errorf("%s has no summary.json, and no run in the %d levels below it; give the --out of a run, or a folder of those such as runs/", dir, maxDepth)
+	}
+	for _, run := range all.Runs {
+		if run.Unreadable {
+			fmt.Fprintln(messages, plain.Line(fmt.Sprintf("Warning: %s cannot be read: %s", run.Name, run.Missing)))
+		}
+	}
+	s.serve(ctx, api)
+	return plain.Count(len(all.Runs), "run"), nil
 }
 
 func (o Options) listen() (net.Listener, error) {

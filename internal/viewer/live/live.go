@@ -82,12 +82,15 @@ func (p *Page) serve(ctx context.Context) error {
 	runs := vakrav1.NewRunServiceClient(leader)
 	snapshots := newSnapshots(ctx, dir, runs)
 	defer snapshots.close()
+	summaries := newSummaries(ctx, runs)
+	defer summaries.close()
 
 	status := status{p.process, leader, runs, snapshots}
 	api := http.NewServeMux()
 	api.Handle("GET /api/runs", host.JSON(status.listRuns))
 	api.Handle("GET /api/run", host.JSON(status.getRun))
 	api.Handle("GET /api/nodes", host.JSON(status.listNodes))
+	host.HistoryAPI(api, summaries.history, status.side)
 	host.API(api, func(r *http.Request) (*host.Folder, error) { return snapshots.folder(r.FormValue("run")) })
 
 	// The page itself holds no data, and is what asks for the token.

@@ -74,7 +74,7 @@ func TestOnlyAnOperatorGetsData(t *testing.T) {
 			t.Errorf("/%s gives %d %.200q; want %d with %q", path, got, body, status, text)
 		}
 	}
-	for name := range strings.FieldsSeq("runs run nodes summary index tools search episode briefs") {
+	for name := range strings.FieldsSeq("runs run nodes summary index tools search episode briefs history pair") {
 		want("api/"+name+"?run=night", "", http.StatusUnauthorized, "give an operator's token")
 		want("api/"+name+"?run=night", "not-a-token", http.StatusUnauthorized, "give an operator's token")
 		want("api/"+name+"?run=night", agentToken, http.StatusForbidden, "an agent's token")

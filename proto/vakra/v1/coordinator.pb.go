@@ -931,8 +931,11 @@ type RunListing struct {
 	Created *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=created,proto3" json:"created,omitempty"`
 	Status  *RunStatus             `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
 	// Why the leader cannot read the run, if it cannot. Only the name is set then.
-	Unreadable    string            `protobuf:"bytes,5,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
-	Tags          map[string]string `protobuf:"bytes,60,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Unreadable string            `protobuf:"bytes,5,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	Tags       map[string]string `protobuf:"bytes,60,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// With the status, these tell whether the run's results have changed.
+	Id            string `protobuf:"bytes,61,opt,name=id,proto3" json:"id,omitempty"`
+	Judge         string `protobuf:"bytes,62,opt,name=judge,proto3" json:"judge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1007,6 +1010,20 @@ func (x *RunListing) GetTags() map[string]string {
 		return x.Tags
 	}
 	return nil
+}
+
+func (x *RunListing) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RunListing) GetJudge() string {
+	if x != nil {
+		return x.Judge
+	}
+	return ""
 }
 
 type ExportRunRequest struct {
@@ -2267,7 +2284,7 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x06status\x18\x02 \x01(\v2\x13.vakra.v1.RunStatusR\x06status\"\x11\n" +
 	"\x0fListRunsRequest\"<\n" +
 	"\x10ListRunsResponse\x12(\n" +
-	"\x04runs\x18\x01 \x03(\v2\x14.vakra.v1.RunListingR\x04runs\"\xa6\x02\n" +
+	"\x04runs\x18\x01 \x03(\v2\x14.vakra.v1.RunListingR\x04runs\"\xcc\x02\n" +
 	"\n" +
 	"RunListing\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
@@ -2277,7 +2294,9 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
 	"unreadable\x18\x05 \x01(\tR\n" +
 	"unreadable\x122\n" +
-	"\x04tags\x18< \x03(\v2\x1e.vakra.v1.RunListing.TagsEntryR\x04tags\x1a7\n" +
+	"\x04tags\x18< \x03(\v2\x1e.vakra.v1.RunListing.TagsEntryR\x04tags\x12\x0e\n" +
+	"\x02id\x18= \x01(\tR\x02id\x12\x14\n" +
+	"\x05judge\x18> \x01(\tR\x05judge\x1a7\n" +
 	"\tTagsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"$\n" +

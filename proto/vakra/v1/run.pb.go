@@ -374,9 +374,11 @@ func (x *RunSpec) GetAgainst() *Against {
 
 // Sample says what a run's tasks were drawn from.
 type Sample struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seed          int64                  `protobuf:"varint,1,opt,name=seed,proto3" json:"seed,omitempty"`
-	Strata        []*StratumSize         `protobuf:"bytes,2,rep,name=strata,proto3" json:"strata,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Seed   int64                  `protobuf:"varint,1,opt,name=seed,proto3" json:"seed,omitempty"`
+	Strata []*StratumSize         `protobuf:"bytes,2,rep,name=strata,proto3" json:"strata,omitempty"`
+	// The digest of all the selected tasks' names.
+	Selection     string `protobuf:"bytes,60,opt,name=selection,proto3" json:"selection,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -423,6 +425,13 @@ func (x *Sample) GetStrata() []*StratumSize {
 		return x.Strata
 	}
 	return nil
+}
+
+func (x *Sample) GetSelection() string {
+	if x != nil {
+		return x.Selection
+	}
+	return ""
 }
 
 // StratumSize counts the selected tasks that count alike in a score.
@@ -2101,10 +2110,11 @@ const file_vakra_v1_run_proto_rawDesc = "" +
 	"\aagainst\x187 \x01(\v2\x11.vakra.v1.AgainstR\aagainst\x1a7\n" +
 	"\tTagsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"K\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
 	"\x06Sample\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x03R\x04seed\x12-\n" +
-	"\x06strata\x18\x02 \x03(\v2\x15.vakra.v1.StratumSizeR\x06strata\"v\n" +
+	"\x06strata\x18\x02 \x03(\v2\x15.vakra.v1.StratumSizeR\x06strata\x12\x1c\n" +
+	"\tselection\x18< \x01(\tR\tselection\"v\n" +
 	"\vStratumSize\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\x05R\n" +

@@ -2,6 +2,10 @@
 
 const HOST = document.documentElement.dataset.host;
 
+/** A page of many runs shows the one that ?run=NAME chooses. */
+const HAS_MANY = HOST === "live" || HOST === "shelf";
+const CHOSEN_RUN = HAS_MANY ? new URLSearchParams(location.search).get("run") : null;
+
 const shell = {
   title: el("div", { class: "title" }),
   tabs: el("nav", { class: "tabs", "aria-label": "Views" }),
@@ -22,7 +26,7 @@ function mountShell() {
   document.body.prepend(
     el("button", { class: "skip", click: () => shell.main.querySelector("h1")?.focus() }, "Skip to the content"),
     el("header", { class: "top" },
-      el("div", { class: "bar" }, el("a", { class: "brand", href: HOST === "live" ? "./" : "#" }, mark, "vakra"), shell.title, shell.account, themeButton()),
+      el("div", { class: "bar" }, el("a", { class: "brand", href: HAS_MANY ? "./" : "#" }, mark, "vakra"), shell.title, shell.account, themeButton()),
       shell.tabs),
     shell.banner, shell.main, shell.footer);
   history.scrollRestoration = "manual";
@@ -100,7 +104,7 @@ function present(view, content, renews = false) {
   (search || again || (shell.view !== null && !refreshed && title) || null)?.focus({ preventScroll: true });
   if (typed) keepTyping(typed, shell.main.querySelector("#search"));
   scrollTo(0, place.scroll);
-  document.title = [title?.textContent.slice(0, 80), shell.title.firstChild?.textContent, "vakra"].filter(Boolean).join(" · ");
+  document.title = [title?.textContent.slice(0, 80), shell.title.querySelector("strong")?.textContent, "vakra"].filter(Boolean).join(" · ");
   Object.assign(shell, { view, entry: history.state, wantsSearch: false });
   shell.main.ariaBusy = "false";
   shell.main.dataset.shows = location.hash;

@@ -5,7 +5,7 @@ const POLL_MS = 2000;
 const [SILENT_MS, ABANDON_MS] = [4000, 30_000];
 
 const live = {
-  run: HOST === "live" ? new URLSearchParams(location.search).get("run") : null,
+  run: CHOSEN_RUN,
   /** The last reply: {runs, nodes}, or that of api/run with nodes. */
   state: null,
   /** When it came. */
@@ -56,7 +56,7 @@ function renewLive() {
   const busy = document.activeElement.matches("select, input") || !getSelection().isCollapsed;
   const refresh = hasNewerResults() && REFRESHED.includes(shell.view) && !busy && !loading && !live.trouble;
   if (refresh) app.run = null;
-  if (refresh || !loading && (!live.state || ["runs", "progress", "waiting", "error"].includes(shell.view))) show();
+  if (refresh || !loading && (!live.state || ["runs", "history", "progress", "waiting", "error"].includes(shell.view))) show();
   if (live.state) frameLive();
 }
 
@@ -67,10 +67,12 @@ async function prepareLive(name) {
   if (!live.state) await pollLive();
   const own = (view, content) => () => {
     frameLive();
-    setTabs(live.run ? tabsOf(app.run) : [], name || "progress");
+    if (live.run) setTabs(tabsOf(app.run), name || "progress");
+    else setTabs([["runs", "Runs"], ["history", "History"]], view === "runs" ? view : "history");
     replace(shell.footer);
     present(view, content, true);
   };
+  if (!live.run && ["history", "pair"].includes(name)) return own(...await manyRunsView(name, currentRoute().params));
   if (!live.run) return own("runs", runsView(live.state));
   const { results } = live.state;
   if (name !== "episodes" || results.current || results.error || results.as_of >= live.wanted) live.wanted = null;

@@ -30,7 +30,7 @@ function runsView({ runs, nodes }) {
         const paused = agents.filter((a) => a.paused).length;
         const spent = sum(agents, spentBy);
         return el("tr", {},
-          rowHead(el("a", { class: "row", href: `?${paramsOf({ run: run.name })}` }, run.name), el("small", {}, run.unreadable || run.suite)),
+          rowHead(el("a", { class: "row", href: `?${paramsOf({ run: run.name })}` }, run.name), el("small", {}, run.unreadable || [run.suite, tagsText(run)].filter(Boolean).join(" · "))),
           el("td", { class: "score" }, stateBadge(run.status)),
           el("td", { class: "plot" }, progressBar(all)),
           cell("Episodes", count(doneOf(all)), doneOf(all) < all.total && muted(` of ${count(all.total)}`)),
