@@ -1,6 +1,8 @@
 package viewer_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -12,6 +14,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/compare"
 	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/testkit/browser"
@@ -78,6 +81,11 @@ func TestTheHistoryInABrowser(t *testing.T) {
 		run.write(t, filepath.Join(runs, name))
 	}
 	check(t, os.WriteFile(filepath.Join(runs, "broken", "summary.json"), []byte("{"), 0o600))
+	summary, err := results.ReadSummary(filepath.Join(runs, "n5"))
+	check(t, err)
+	summary.Agents[0].Against = &results.Against{Out: "../runs/n1/", Agent: "ckpt-1000"}
+	var rewritten bytes.Buffer
+	check(t, errors.Join(summary.WriteJSON(&rewritten), os.WriteFile(filepath.Join(runs, "n5", "summary.json"), rewritten.Bytes(), 0o600)))
 	page := serve(t, runs)
 	step := func(name string, test func(*testing.T, *browser.Tab)) {
 		t.Run(name, func(t *testing.T) {
@@ -125,6 +133,7 @@ func TestTheHistoryInABrowser(t *testing.T) {
 	})
 
 	step("any run can be the base, and a comparison across groups says so", func(_ *testing.T, b *browser.Tab) {
+		b.Want(`.runs a[href*="new=n5"][title="With n1"]`, "Compare") // which it was run against
 		b.Go("#history?against=n1")
 		b.Click(`.runs a[href*="new=later%2Fn7"]`)
 		b.AwaitView("#pair?base=n1")

@@ -47,7 +47,7 @@ func (r *Result) WriteText(w io.Writer) error {
 				}
 			}
 		}
-		blocks = append(blocks, describeVerdicts(pair, len(r.Pairs) > 1)+describeStop(pair)+describeRuledOut(pair))
+		blocks = append(blocks, describeVerdicts(pair, len(r.Pairs) > 1)+DescribeStop(pair)+describeRuledOut(pair))
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err

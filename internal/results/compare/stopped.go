@@ -41,7 +41,8 @@ func (p *Pair) adopt(metric *Metric) {
 	metric.Verdict, metric.P, metric.By, metric.RuledOut = Verdict(found.Verdict), &found.P, new("sequence"), new(max(0, -change.ByTask.Low))
 }
 
-func describeStop(pair Pair) string {
+// DescribeStop says what an early stop does to the pair's figures, if there was one.
+func DescribeStop(pair Pair) string {
 	switch {
 	case pair.early():
 		return console.Paragraph("", fmt.Sprintf("The verdict is the one that --against reached after %d of %s. Every interval and p-value allows for that stop.",

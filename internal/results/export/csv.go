@@ -29,8 +29,8 @@ type csvEncoder struct {
 	rows, cut int
 }
 
-func newCSV(w io.Writer, manifest results.Manifest) *csvEncoder {
-	c := &csvEncoder{out: w, records: csv.NewWriter(w), columns: newRunColumns(manifest)}
+func newCSV(w io.Writer, summary *results.Summary) *csvEncoder {
+	c := &csvEncoder{out: w, records: csv.NewWriter(w), columns: newRunColumns(summary)}
 	c.records.UseCRLF = true
 	for field := range reflect.TypeFor[row]().Fields() {
 		if field.Type.Kind() != reflect.Slice {

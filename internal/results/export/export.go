@@ -64,7 +64,7 @@ func writeFile(ctx context.Context, o Options, summary *results.Summary, stdout,
 	var to encoder
 	switch o.Format {
 	case CSV:
-		to = newCSV(out, summary.Manifest)
+		to = newCSV(out, summary)
 	case Parquet:
 		to = newParquet(out, summary)
 	case Markdown:

@@ -62,9 +62,10 @@ func (n *inspectEncoder) write(name string, value any) error {
 
 func (n *inspectEncoder) finish() (notes []string, _ error) {
 	spec, plan := n.spec(), object{"name": "vakra", "steps": []object{}}
+	// No end is recorded, and without one Inspect's viewer shows a duration of NaN.
 	header := object{
 		"version": inspectVersion, "status": "success", "eval": spec, "plan": plan,
-		"stats": object{"started_at": spec["created"], "completed_at": "", "model_usage": usageByModel(n.agent.Agent, n.usage)},
+		"stats": object{"started_at": spec["created"], "completed_at": spec["created"], "model_usage": usageByModel(n.agent.Agent, n.usage)},
 		"results": object{"total_samples": len(n.summaries), "completed_samples": n.scored, "scores": []object{
 			n.score(byScore, n.agent.Overall.Score, n.agent.Overall.ScoreBounds), n.score(byStrict, n.agent.Overall.Strict, n.agent.Overall.StrictBounds),
 		}},
@@ -106,7 +107,7 @@ func (n *inspectEncoder) spec() object {
 	if m.Settings.FailedIn != "" {
 		task = "vakra-failures"
 	}
-	if part := m.Settings.Describe(); part != "" {
+	if part := partOf(m, n.agent); part != "" {
 		tags = append(tags, part)
 	}
 	return object{

@@ -31,7 +31,7 @@ func newParquet(w io.Writer, summary *results.Summary) *parquetEncoder {
 		parquet.SkipPageBounds("trajectory"), parquet.SkipPageBounds("calls", "list", "element", "arguments"),
 		parquet.SkipPageBounds("calls", "list", "element", "response"),
 	)
-	return &parquetEncoder{rows: rows, manifest: summary.Manifest, columns: newRunColumns(summary.Manifest)}
+	return &parquetEncoder{rows: rows, manifest: summary.Manifest, columns: newRunColumns(summary)}
 }
 
 func (p *parquetEncoder) add(e *results.Episode) (string, error) {

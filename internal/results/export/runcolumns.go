@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // runColumns are those that tell one run's rows from another's, in files that are stacked.
@@ -11,12 +12,16 @@ type runColumns struct {
 	run       string
 	revisions map[string]string // by agent
 	// tags is one JSON object, so that every run's file has the same columns.
-	tags string
-	part *string
+	tags  string
+	parts map[string]string // by agent
 }
 
-func newRunColumns(m results.Manifest) runColumns {
-	c := runColumns{run: m.Run, revisions: map[string]string{}, tags: "{}", part: results.TextOrNil(m.Settings.Describe())}
+func newRunColumns(summary *results.Summary) runColumns {
+	m := summary.Manifest
+	c := runColumns{run: m.Run, revisions: map[string]string{}, tags: "{}", parts: map[string]string{}}
+	for _, agent := range summary.Agents {
+		c.parts[agent.Agent] = partOf(m, agent)
+	}
 	for _, agent := range m.Settings.Agents {
 		c.revisions[agent.GetName()] = agent.GetReact().GetRevision()
 	}
@@ -30,6 +35,15 @@ func newRunColumns(m results.Manifest) runColumns {
 
 func (c runColumns) row(e *results.Episode) row {
 	r := rowOf(e)
-	r.Run, r.Revision, r.Tags, r.Part = c.run, results.TextOrNil(c.revisions[e.Agent]), c.tags, c.part
+	r.Run, r.Revision, r.Tags, r.Part = c.run, results.TextOrNil(c.revisions[e.Agent]), c.tags, results.TextOrNil(c.parts[e.Agent])
 	return r
+}
+
+// partOf is empty for an agent that played all of the selected tasks.
+func partOf(m results.Manifest, agent results.AgentSummary) string {
+	part := m.Settings.Describe()
+	if agent.Skipped() > 0 {
+		part = strings.TrimPrefix(part+"; "+plain.Count(agent.Skipped(), "episode")+" left unplayed by --against", "; ")
+	}
+	return part
 }

@@ -65,6 +65,7 @@ func TestCSV(t *testing.T) {
 
 func TestRowsSayWhichRunTheyAreOf(t *testing.T) {
 	dir, summary := folder(t, played("m", "t1", func(e *results.Episode) { e.Weight = 2.5 }), played("gold", "t1"))
+	summary.Agents[1].Against = &results.Against{Saved: 3}
 	summary.Manifest.Tags = map[string]string{"step": "1000", "note": "a<b;=A1"}
 	summary.Manifest.Settings.Agents = []results.AgentSettings{{AgentSpec: &vakrav1.AgentSpec{
 		Name: "m", Kind: &vakrav1.AgentSpec_React{React: &vakrav1.ReactAgent{Revision: "=A1"}},
@@ -74,6 +75,8 @@ func TestRowsSayWhichRunTheyAreOf(t *testing.T) {
 	out, _ := export(t, Options{Dir: dir, Format: CSV})
 	mustContain(t, out, ",holes_reported,judge_version,run,revision,tags,weight,part\r\n",
 		`,night,'=A1,"{""note"":""a<b;'=A1"",""step"":""1000""}",2.5,a sample of 2 of 5 tasks`, `,night,,"{`)
+
+	mustContain(t, parseCSV(t, out)[1]["part"], "3 episodes left unplayed by --against")
 
 	out, _ = export(t, Options{Dir: dir, Format: Parquet})
 	rows, err := parquet.Read[row](strings.NewReader(out), int64(len(out)))
@@ -132,7 +135,7 @@ func TestParquetTellsZeroFromNull(t *testing.T) {
 	out, _ := export(t, Options{Dir: dir, Format: Parquet})
 	rows, err := parquet.Read[row](strings.NewReader(out), int64(len(out)))
 	check(t, err)
-	if len(rows) != 2 || !reflect.DeepEqual(rows[0], newRunColumns(summary.Manifest).row(episodes[0])) || *rows[0].Score != 0 || rows[0].Calls[0].Response != `{"teams": 21}` {
+	if len(rows) != 2 || !reflect.DeepEqual(rows[0], newRunColumns(summary).row(episodes[0])) || *rows[0].Score != 0 || rows[0].Calls[0].Response != `{"teams": 21}` {
 		t.Fatalf("got %+v", rows)
 	}
 	if r := rows[1]; r.Score != nil || r.ExactMatch != nil || r.Answer != nil || r.Hops != nil || len(r.Calls) != 0 {
@@ -167,7 +170,7 @@ func TestParquetWritesLargeEpisodesOutAsItGoes(t *testing.T) {
 }
 
 func TestEveryFacetIsAColumn(t *testing.T) {
-	header := newCSV(nil, results.Manifest{}).header
+	header := newCSV(nil, &results.Summary{}).header
 	for field := range reflect.TypeFor[diagnose.Facets]().Fields() {
 		name := "analysis_" + field.Tag.Get("json")
 		if !slices.Contains(header, name) && !slices.Contains(header, name+"_called") {

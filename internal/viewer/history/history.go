@@ -50,9 +50,17 @@ type Agent struct {
 	// Apart is why no line may pass through its figures.
 	Apart string `json:"apart,omitempty"`
 	// Part is set if the figures are estimates from some of the tasks.
-	Part         string            `json:"part,omitempty"`
+	Part string `json:"part,omitempty"`
+	// Base is set if it was run against one.
+	Base         *Base             `json:"base,omitempty"`
 	Overall      Figures           `json:"overall"`
 	Capabilities map[int32]Figures `json:"capabilities"`
+}
+
+// Base is an agent of the output folder that --against was given.
+type Base struct {
+	Out   string `json:"out"`
+	Agent string `json:"agent"`
 }
 
 // Figures are those of the summary, under the same names.
@@ -70,6 +78,9 @@ func Of(name string, s *results.Summary) Run {
 	figures := func(f results.Figures) Figures { return Figures{f.Score, f.Strict, f.ScoreBounds, f.StrictBounds} }
 	for _, a := range s.Agents {
 		agent := Agent{Name: a.Agent, Experiment: a.Experiment != nil, Apart: whyApart(s, a), Part: partOf(s, a), Overall: figures(a.Overall), Capabilities: map[int32]Figures{}}
+		if a.Against != nil {
+			agent.Base = &Base{a.Against.Out, a.Against.Agent}
+		}
 		for _, c := range a.Capabilities {
 			agent.Capabilities[c.Capability] = figures(c.Figures)
 		}

@@ -26,6 +26,8 @@ type Side struct {
 type Pair struct {
 	Metrics  []Metric `json:"metrics"`
 	Warnings []string `json:"warnings"`
+	// Stop is empty unless a side stopped early.
+	Stop string `json:"stop"`
 	// Text is all that the command prints.
 	Text string `json:"text"`
 	// Questions are those of the tasks that flipped, by CAPABILITY/DOMAIN/ID.
@@ -65,7 +67,7 @@ func Compare(ctx context.Context, base, next Side) (*Pair, error) {
 	found.Base.Folder, found.New.Folder = base.Run, next.Run
 	var text strings.Builder
 	err := result.WriteText(&text)
-	pair := &Pair{Warnings: []string{}, Text: text.String(), Questions: map[string]string{}}
+	pair := &Pair{Warnings: []string{}, Stop: compare.DescribeStop(*found), Text: text.String(), Questions: map[string]string{}}
 	for _, warning := range result.Warnings {
 		pair.Warnings = append(pair.Warnings, named.Replace(warning))
 	}

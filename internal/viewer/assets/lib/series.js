@@ -61,9 +61,16 @@ function dotsOf(runs, axis, joining) {
   return dots;
 }
 
-/** The dot that a click holds this one against: the one before it, or its like in the run of that name. */
+/** The dot that this one was run against, if the folder that --against named is one of the runs. */
+function ownBase({ agent: { base } }, dots) {
+  if (!base) return undefined;
+  const path = `/${base.out.replaceAll("\\", "/").replace(/\/+$/, "")}`;
+  return dots.filter(({ run, agent }) => path.endsWith(`/${run.name}`) && agent.name === base.agent).sort((a, b) => b.run.name.length - a.run.name.length)[0];
+}
+
+/** The dot that a click holds this one against: its like in the run of that name, or else its base or the one before it. */
 function baseOf(dot, dots, against) {
-  if (!against) return dot.previous;
+  if (!against) return ownBase(dot, dots) ?? dot.previous;
   if (against === dot.run.name || !dot.agent.overall.score) return undefined;
   const there = dots.filter(({ run, agent }) => run.name === against && agent.overall.score);
   return there.find(({ agent }) => agent.name === dot.agent.name)

@@ -54,7 +54,7 @@ function historyView({ runs: all, groups, reading }, params) {
       axis.options.length > 1 && picker("Along", "x", axis.options, axis.chosen), picker("A line for", "lines", joining.options, joining.chosen),
       pairs.length > 0 && picker("Tag", "tag", [["", "Any"], ...pairs.map((pair) => [pair, pair])]),
       groups.length > 1 && picker("Group", "group", [["", "All"], ...groups.map((_, n) => [n, groupName(n)])]),
-      picker("Compare with", "against", [["", "The run before"], ...readable.toReversed().map((run) => [run.name, run.name])])),
+      picker("Compare with", "against", [["", readable.some((run) => run.agents.some((agent) => agent.base)) ? "Its base, if any" : "The run before"], ...readable.toReversed().map((run) => [run.name, run.name])])),
     faults,
     dots.length === 0 ? empty("No run matches", el("a", { href: address("history") }, "Show all"), ".")
       : [overallCard(dots, view), apartCard(groups, dots), capabilityCards(dots, view), runsCard(dots, view, params)],

@@ -4,7 +4,7 @@
 const comparisons = new Map();
 
 /** Each is [label, tone]. */
-const VERDICTS = { better: ["Better", "good"], worse: ["Worse", "bad"], unclear: ["No clear difference", "plain"] };
+const VERDICTS = { better: ["Better", "good"], worse: ["Worse", "bad"], unclear: ["No clear difference", "plain"], within: ["Within the margin", "good"] };
 
 const pairAddress = (base, next, metric) =>
   address("pair", { base: base.run.name, base_agent: base.agent.name, new: next.run.name, new_agent: next.agent.name, metric: metric === "strict" ? metric : "" });
@@ -38,8 +38,9 @@ async function pairView({ runs, groups }, params) {
     run.group > 0 ? `${run.name}, unlike group A: ${groups[run.group].differences.join(" ")}` : "").join(" ")}`, ...pair.warnings].filter(Boolean);
   return ["pair", [
     top, verdictTiles(pair, metric, base, next),
+    pair.stop && notice("plain", pair.stop),
     warnings.length > 0 && notice("warn", el("ul", { class: "notes" }, warnings.map((warning) => el("li", {}, warning)))),
-    card(words(metric.metric), "In points. The interval and p are by task, before any adjustment.",
+    card(words(metric.metric), "The change is in points. Unlike a verdict’s, these p do not allow for testing two figures.",
       table("counts change", ["Capability", "Tasks", "Base", "New", "Change", "95% interval", "p"], metric.rows.slice(0, metric.capabilities.length > 1 ? undefined : 1).map((cells, i) =>
         el("tr", {}, rowHead(i === 0 ? "Overall" : valueName("capability", metric.capabilities[i - 1].capability)), cells.map((text) => el("td", {}, text))))),
       disclosure("As the command prints it", () => el("pre", {}, pair.text))),
