@@ -57,6 +57,9 @@ func TestARepairTellsASlipFromAnAgentThatIsLost(t *testing.T) {
 	if is := summary.Manifest.Settings; *is.Repair != was.Run || !is.Now.Equal(*was.Settings.Now) || is.Agents[0].MaxSteps != 20 {
 		t.Errorf("the settings are %+v; want those of %+v", is, was.Settings)
 	}
+	if created := summary.Manifest.Created; was.Created != nil || created == nil || created.Before(*was.Started()) {
+		t.Errorf("the repair was created at %v; want a time of its own", created)
+	}
 	for _, e := range u.lines("again") {
 		if e.Repair.GivenSteps != 1 || !e.Calls[0].Given || slices.ContainsFunc(e.Calls[1:], func(c results.Call) bool { return c.Given || !c.OK }) {
 			t.Errorf("task %s has the calls %+v; want one given, and the rest to work on its handle", e.Task, e.Calls)
