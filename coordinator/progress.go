@@ -14,8 +14,8 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// watchInterval is the least time between two statuses.
-const watchInterval = 50 * time.Millisecond
+// The least time between two statuses, and the most, by which a watcher can tell a quiet run from a stopped leader.
+const watchInterval, watchRepeat = 50 * time.Millisecond, 3 * time.Second
 
 // snapshot is a run at one moment. It is empty once the run is deleted.
 type snapshot struct {
@@ -103,9 +103,10 @@ func (l *leader) watch(run string, stream vakrav1.RunService_WatchRunServer) err
 	}
 	for last := (snapshot{}); ; {
 		var now snapshot
+		repeat := time.Now().Add(watchRepeat)
 		err := l.await(ctx, func(*schedule.Scheduler) bool {
 			now = j.snapshot()
-			return !proto.Equal(now.status, last.status) || now.stopped() && !now.settling
+			return !proto.Equal(now.status, last.status) || now.stopped() && !now.settling || time.Now().After(repeat)
 		})
 		if err == nil {
 			err = j.confirm(ctx, now)

@@ -125,7 +125,7 @@ func (d *Display) Warn(text string) {
 // A log gets each new reason at once.
 func (d *Display) Waiting(what string) {
 	d.change(func() {
-		if d.waiting, d.tracker.outOfDate = what, what != ""; what == "" {
+		if d.waiting = what; what == "" {
 			clear(d.waits)
 		} else if d.size == nil && !d.waits[what] {
 			d.waits[what], d.mentioned[""] = true, true
@@ -174,7 +174,7 @@ func (d *Display) Close() {
 	if d.closed {
 		return
 	}
-	d.closed, d.waiting, d.tracker.outOfDate = true, "", false
+	d.closed, d.waiting = true, ""
 	close(d.stop)
 	if d.tracker.status != nil {
 		d.lastLine = time.Time{}

@@ -23,14 +23,15 @@ func agent(name string, open, holes int32) *vakrav1.AgentProgress {
 func TestTotal(t *testing.T) {
 	start := time.Date(2026, 1, 2, 3, 4, 5, 0, time.Local)
 	for want, change := range map[string]func(*tracker){
-		"47/100 episodes done in 1:00, 3 holes":          func(*tracker) {},
-		"3 holes, ETA 9:00":                              func(tr *tracker) { tr.status.TimeLeft = durationpb.New(9 * time.Minute) },
-		"3 holes, no progress since 2026-01-02 03:04:05": func(tr *tracker) { tr.status.StalledSince = timestamppb.New(start) },
-		"3 holes, as of 03:04:05":                        func(tr *tracker) { tr.status.TimeLeft, tr.outOfDate = durationpb.New(time.Minute), true },
-		"$1.00 of $1.00 spent ($0.004 over)":             func(tr *tracker) { tr.budgetNanos, tr.status.Agents[0].AgentNanos = 1e9, 1004e6 },
+		"47/100 episodes done in 1:00, 3 holes":                func(*tracker) {},
+		"3 holes, ETA 9:00":                                    func(tr *tracker) { tr.status.TimeLeft = durationpb.New(9 * time.Minute) },
+		"3 holes, no progress since 2026-01-02 03:04:05":       func(tr *tracker) { tr.status.StalledSince = timestamppb.New(start) },
+		"3 holes, no word from the coordinator since 03:04:05": func(tr *tracker) { tr.status.TimeLeft, tr.heard = durationpb.New(time.Minute), start },
+		"$1.00 of $1.00 spent ($0.004 over)":                   func(tr *tracker) { tr.budgetNanos, tr.status.Agents[0].AgentNanos = 1e9, 1004e6 },
 	} {
 		var tr tracker
 		tr.update(running(agent("a", 50, 3)), start)
+		tr.update(tr.status, start.Add(time.Minute))
 		change(&tr)
 		if got := tr.total(start.Add(time.Minute)); !strings.HasSuffix(got, want) {
 			t.Errorf("total = %q; want it to end in %q", got, want)

@@ -13,14 +13,16 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// silence is how long without a status makes the last one out of date. A leader repeats it sooner.
+const silence = 10 * time.Second
+
 // tracker turns statuses into text. It reads no clock and does no I/O.
 type tracker struct {
 	status      *vakrav1.RunStatus
 	start       time.Time
 	budgetNanos int64
-	// heard is when the status came. It is out of date while the command waits for the cluster.
-	heard     time.Time
-	outOfDate bool
+	// heard is when the status came.
+	heard time.Time
 	// openAtStart tells what has been done since from what an earlier command did.
 	openAtStart map[string]int32
 }
@@ -32,7 +34,7 @@ func (t *tracker) update(status *vakrav1.RunStatus, now time.Time) {
 			t.openAtStart[agent.GetAgent()] = agent.GetOpen()
 		}
 	}
-	t.status, t.heard, t.outOfDate = status, now, false
+	t.status, t.heard = status, now
 }
 
 // total is the whole run in a line.
@@ -47,14 +49,14 @@ func (t *tracker) total(now time.Time) string {
 	} else if f.SpentNanos > 0 {
 		line += ", " + usd.FormatNanos(f.SpentNanos) + " spent"
 	}
-	return line + t.outlook(", ", t.status.GetTimeLeft(), t.status.GetStalledSince())
+	return line + t.outlook(now, ", ", t.status.GetTimeLeft(), t.status.GetStalledSince())
 }
 
 // outlook ends a line with the time to go or a stall, if there is either.
-func (t *tracker) outlook(separator string, left *durationpb.Duration, stalled *timestamppb.Timestamp) string {
+func (t *tracker) outlook(now time.Time, separator string, left *durationpb.Duration, stalled *timestamppb.Timestamp) string {
 	switch {
-	case t.outOfDate:
-		return separator + "as of " + t.heard.Local().Format(time.TimeOnly)
+	case t.status.GetState() == vakrav1.RunState_RUN_STATE_RUNNING && now.Sub(t.heard) > silence:
+		return separator + "no word from the coordinator since " + t.heard.Local().Format(time.TimeOnly)
 	case stalled != nil:
 		return separator + noProgress(stalled)
 	case left != nil:
@@ -77,7 +79,7 @@ func (t *tracker) frame(now time.Time, waiting string, width, height int) []stri
 	}
 	names = fitNames(names, width/3)
 	for i, agent := range t.status.GetAgents() {
-		lines = append(lines, t.agentLine(agent, names[i]))
+		lines = append(lines, t.agentLine(agent, names[i], now))
 		if agent.GetPaused() != "" {
 			lines = append(lines, "  paused: "+agent.GetPaused())
 		} else if agent.GetTrouble() != "" && agent.GetOpen() > 0 {
@@ -99,7 +101,7 @@ func (t *tracker) frame(now time.Time, waiting string, width, height int) []stri
 	return lines
 }
 
-func (t *tracker) agentLine(agent *vakrav1.AgentProgress, name string) string {
+func (t *tracker) agentLine(agent *vakrav1.AgentProgress, name string, now time.Time) string {
 	const barWidth = 20
 	done := agent.GetTotal() - agent.GetOpen() - agent.GetHoles()
 	filled := int(int64(done) * barWidth / int64(max(1, agent.GetTotal())))
@@ -115,7 +117,7 @@ func (t *tracker) agentLine(agent *vakrav1.AgentProgress, name string) string {
 	if agent.GetAgentNanos() > 0 {
 		line += "  " + usd.FormatNanos(agent.GetAgentNanos())
 	}
-	return line + t.outlook("  ", agent.GetTimeLeft(), agent.GetStalledSince())
+	return line + t.outlook(now, "  ", agent.GetTimeLeft(), agent.GetStalledSince())
 }
 
 // Clock writes a time as minutes and seconds, with hours if it has any.
