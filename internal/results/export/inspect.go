@@ -93,7 +93,7 @@ func (n *inspectEncoder) finish() (notes []string, _ error) {
 
 func (n *inspectEncoder) spec() object {
 	m := n.manifest
-	created := results.OrZero(m.Settings.Now).UTC().Format(time.RFC3339)
+	created := results.OrZero(m.Started()).UTC().Format(time.RFC3339)
 	// Inspect takes logs that share an id for retries of one evaluation, and shows only the last.
 	id := func(of ...string) string {
 		return fmt.Sprintf("%.11x", sha256.Sum256(fmt.Appendf(nil, "%q %s %q", m.Run, created, of)))
