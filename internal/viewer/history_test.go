@@ -154,6 +154,8 @@ func TestTheHistoryInABrowser(t *testing.T) {
 		}
 		b.ClickToLoad(`.runs a.row[href*="n3"]`)
 		b.Want("header", marked)
+		b.Go("#about")
+		b.Want("main", "note="+markup+", step=3000")
 	})
 
 	step("a wrong address is explained", func(_ *testing.T, b *browser.Tab) {
@@ -165,4 +167,41 @@ func TestTheHistoryInABrowser(t *testing.T) {
 			b.Want("main", want)
 		}
 	})
+}
+
+// BenchmarkHistory gives the figures of docs/benchmarks.md.
+func BenchmarkHistory(b *testing.B) {
+	runs, run := b.TempDir(), checkpoint(1, 0.6)
+	run.domains, run.tasks = 50, 26
+	run.write(b, filepath.Join(runs, "1"))
+	summary, err := results.ReadSummary(filepath.Join(runs, "1"))
+	check(b, err)
+	var text bytes.Buffer
+	for step := 2; step <= 300; step++ {
+		dir := filepath.Join(runs, fmt.Sprint(step))
+		summary.Manifest.Tags["step"] = fmt.Sprint(1000 * step)
+		text.Reset()
+		check(b, errors.Join(summary.WriteJSON(&text), os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, results.SummaryFile), text.Bytes(), 0o600),
+			os.Link(filepath.Join(runs, "1", results.EpisodesFile), filepath.Join(dir, results.EpisodesFile))))
+	}
+	before, began := heapBytes(), time.Now()
+	page := serve(b, runs)
+	ready, held := time.Since(began), heapBytes()-before
+	tab := browser.Start(b)
+	var opening, pairing time.Duration
+	for b.Loop() {
+		began := time.Now()
+		tab.Open(page)
+		browser.Eval[int](tab, `document.body.offsetHeight`)
+		opened := time.Now()
+		tab.Go(browser.Eval[string](tab, `document.querySelector('.runs a[href^="#pair"]').hash`))
+		tab.Want(".change", "5200")
+		opening, pairing = opening+opened.Sub(began), pairing+time.Since(opened)
+	}
+	for unit, figure := range map[string]float64{
+		"summary-kB": float64(text.Len()) / 1e3, "start-s": ready.Seconds(), "server-heap-MB": held / 1e6,
+		"open-s": opening.Seconds() / float64(b.N), "pair-s": pairing.Seconds() / float64(b.N),
+	} {
+		b.ReportMetric(figure, unit)
+	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results/writer"
 	"github.com/vakra-cluster/vakra/internal/rpc"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/version"
 	"github.com/vakra-cluster/vakra/internal/viewer/host"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -93,7 +94,7 @@ func (s *snapshots) close() {
 // result: episodes in flight, and spend.
 func stampOf(spec *vakrav1.RunSpec, status *vakrav1.RunStatus) string {
 	var stamp strings.Builder
-	fmt.Fprintf(&stamp, "%d %q %d", status.GetState(), spec.GetJudge().GetName(), spec.GetBudgetNanos())
+	fmt.Fprintf(&stamp, "%d %q %d %q", status.GetState(), spec.GetJudge().GetName(), spec.GetBudgetNanos(), runspec.Tags(spec))
 	for _, a := range status.GetAgents() {
 		fmt.Fprintf(&stamp, " %d %d %d %d %d %q", a.GetTotal(), a.GetPlayed(), a.GetJudged(), a.GetPassed(), a.GetHoles(), a.GetPaused())
 	}

@@ -32,10 +32,11 @@ function axisOf(runs, asked) {
   return { options, chosen, key, of: (run) => (key ? numberTag(run, key) : run.started ? Date.parse(run.started) : null) };
 }
 
-/** What the dots of one line have in common. Checkpoints often have a name each, and then share a line. */
-function joiningOf(runs, asked) {
+/** What the dots of one line have in common. Checkpoints often have a name each, and then share a line, as unrelated models must not. */
+function joiningOf(runs, axis, asked) {
   const subjects = runs.map(subjectOf).filter(Boolean).map((agent) => agent.name);
-  const usual = subjects.length > 2 && 2 * distinct(subjects).length > subjects.length ? "runs" : "agent";
+  const related = axis.key || distinct(subjects.map((name) => name.replace(/\d+/g, ""))).length === 1;
+  const usual = related && 2 * distinct(subjects).length > subjects.length && subjects.length > 1 ? "runs" : "agent";
   const options = [["agent", "Each agent"], ["runs", "All checkpoints"], ...tagKeys(runs).map((key) => [`tag:${key}`, `Each ${key}`])];
   const chosen = options.some(([value]) => value === asked) ? asked : usual;
   const of = (run, agent) => {

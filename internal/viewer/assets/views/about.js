@@ -12,6 +12,7 @@ function aboutView(run) {
       card("Settings", null, definitions([
         ["Run", manifest.run],
         ["Started", (manifest.created ?? settings.now) && new Date(manifest.created ?? settings.now).toLocaleString()],
+        ["Tags", tagsText(manifest)],
         ["Version", manifest.version],
         ["Suite", suite.name],
         ["Suite digest", code(suite.digest)],

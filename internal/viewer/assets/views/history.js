@@ -29,7 +29,8 @@ function historyView({ runs: all, groups, reading }, params) {
   const rest = missingNotice(all.filter((run) => run.missing && !run.unreadable), "plain", "without results yet");
   if (readable.length === 0) return [heading("History"), faults, empty("No run has results yet", "A run appears here once it has ended."), rest];
 
-  const [axis, joining, metric] = [axisOf(readable, params.get("x")), joiningOf(readable, params.get("lines")), metricOf(params)];
+  const [axis, metric] = [axisOf(readable, params.get("x")), metricOf(params)];
+  const joining = joiningOf(readable, axis, params.get("lines"));
   const kept = (run) => params.getAll("tag").every((pair) => Object.entries(run.tags ?? {}).some((tag) => tag.join("=") === pair))
     && ["", String(run.group)].includes(params.get("group") ?? "");
   const everyDot = dotsOf(readable, axis, joining);
@@ -99,7 +100,7 @@ function apartCard(groups, dots) {
     el("dl", { class: "groups" },
       groups.length > 1 && groups.map((group, n) => [
         el("dt", {}, el("a", { href: changed({ group: n, page: "" }) }, `Group ${groupName(n)}`), muted(` · ${plural(group.runs, "run")}`)),
-        el("dd", {}, n === 0 ? `${group.about}.` : ["Unlike A: ", group.differences.join(" ") || "It differs from another group in what A’s runs do not record."])]),
+        el("dd", {}, n === 0 ? `${group.about}.` : ["Unlike A: ", group.differences.join(" ")])]),
       apart.length > 0 && [el("dt", {}, "On no line"), el("dd", {}, el("ul", {},
         apart.slice(-6).map(({ run, agent }) => el("li", {}, el("a", { href: runAddress(run.name, "#leaderboard") }, run.name), muted(` ${agent.name}: `), `${agent.apart}.`)),
         apart.length > 6 && el("li", { class: "muted" }, `${count(apart.length - 6)} more are marked in the list.`)))]));

@@ -40,7 +40,7 @@ async function pairView({ runs, groups }, params) {
     top, verdictTiles(pair, metric, base, next),
     pair.stop && notice("plain", pair.stop),
     warnings.length > 0 && notice("warn", el("ul", { class: "notes" }, warnings.map((warning) => el("li", {}, warning)))),
-    card(words(metric.metric), "The change is in points. Unlike a verdict’s, these p do not allow for testing two figures.",
+    card(words(metric.metric), "The change is in points.",
       table("counts change", ["Capability", "Tasks", "Base", "New", "Change", "95% interval", "p"], metric.rows.slice(0, metric.capabilities.length > 1 ? undefined : 1).map((cells, i) =>
         el("tr", {}, rowHead(i === 0 ? "Overall" : valueName("capability", metric.capabilities[i - 1].capability)), cells.map((text) => el("td", {}, text))))),
       disclosure("As the command prints it", () => el("pre", {}, pair.text))),
