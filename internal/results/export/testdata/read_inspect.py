@@ -4,7 +4,12 @@ import sys
 from pathlib import Path
 
 from inspect_ai.analysis import evals_df, samples_df
-from inspect_ai.log import list_eval_logs, read_eval_log, read_eval_log_sample, read_eval_log_sample_summaries
+from inspect_ai.log import (
+    list_eval_logs,
+    read_eval_log,
+    read_eval_log_sample,
+    read_eval_log_sample_summaries,
+)
 from inspect_ai.model import ChatMessage
 
 
