@@ -258,6 +258,22 @@ func (e *episode) count(response string) {
 	e.steps++
 }
 
+// readAnswer drops the model's thoughts from an answer that is its last reply, as the built-in
+// loop does. concluded says that there is such a reply, and that it called no tool.
+func (e *episode) readAnswer(answer string) (_ string, concluded bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	transcript := e.ending.GetTranscript()
+	if len(transcript) == 0 {
+		return answer, false
+	}
+	last := transcript[len(transcript)-1]
+	if strings.TrimSpace(answer) == strings.TrimSpace(last.GetContent()) {
+		answer = model.WithoutThoughts(answer)
+	}
+	return answer, len(last.GetToolCalls()) == 0
+}
+
 // answer returns once the episode is settled.
 func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakrav1.AnswerResponse, error) {
 	// An HTTP client's error quotes its URL, and a dump of the request its token.
@@ -270,19 +286,20 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	case e.log <- strings.ToValidUTF8(log[max(0, len(log)-maxLog):], ""):
 	default:
 	}
+	answer, concluded := e.readAnswer(req.GetAnswer())
 	switch why, refused := given.InError(req.GetError()), e.refused.Load(); {
 	case req.GetHole() != "":
 		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole()))) {
 			e.hangUp()
 		}
-	case why == "":
-		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(req.GetAnswer())}, nil)
-	case e.suspended():
+	case why == "" && (refused == nil || concluded): // many a program prints a refusal, and exits with 0
+		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(answer)}, nil)
+	case why != "" && e.suspended():
 		// The agent's own limits ran on, so its error may be that we did not answer.
 		e.end(nil, fmt.Errorf("the gateway was suspended, and the agent then failed: %.*s", maxReason, why))
 	case refused != nil:
 		// Nothing says whether the agent, our translation or the server is at fault.
-		e.end(nil, fmt.Errorf("the agent failed after the run's model refused its call: %w", refused))
+		e.end(nil, fmt.Errorf("the agent gave up after the run's model refused its call: %w", refused))
 	default:
 		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_AGENT_ERROR, Error: why}, nil)
 	}

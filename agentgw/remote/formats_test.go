@@ -250,6 +250,57 @@ func TestAnAgentIsNotBlamedForTheRunsModel(t *testing.T) {
 	}
 }
 
+func TestAnAnswerIsReadAsTheBuiltInLoopReadsIt(t *testing.T) {
+	const thought = "<think>Bob?</think> Ada"
+	calling := said("")
+	calling.Message.ToolCalls = []*vakrav1.ToolCall{{Name: "zebra"}}
+	for name, tc := range map[string]struct {
+		replies      []*model.Reply // nil is a refusal
+		answer, want string         // none is wanted of an episode that is given back
+	}{
+		"the model's thoughts go":      {[]*model.Reply{said(thought + "\n")}, thought, "Ada"},
+		"the agent's own text stays":   {[]*model.Reply{said("Ada")}, thought, thought},
+		"the first call was refused":   {[]*model.Reply{nil}, "Error 400", ""},
+		"so was one in mid-play":       {[]*model.Reply{calling, nil}, "Error 400", ""},
+		"the model had given its last": {[]*model.Reply{said("Ada"), nil}, "Ada", "Ada"},
+	} {
+		g, replies := start(t), make(chan *model.Reply, 1)
+		g.complete = func(context.Context, *model.Request, time.Duration) (*model.Reply, time.Duration, error) {
+			if reply := <-replies; reply != nil {
+				return reply, 0, nil
+			}
+			return nil, 0, &model.Error{Kind: model.Rejected, Message: "bad template"}
+		}
+		ep := g.claim(withModel("openai/own"))
+		for _, reply := range tc.replies {
+			replies <- reply
+			g.post(ep.Url+chatRoute, chatWith("m", ""))
+		}
+		g.post(ep.Url+"/answer", `{"answer": "`+tc.answer+`"}`)
+		if got := <-g.outcomes; got.ending.GetAnswer() != tc.want || (got.err == nil) != (tc.want != "") {
+			t.Errorf("%s: the outcome is %v", name, got)
+		}
+	}
+}
+
+func TestTheRunsModelGetsTemperatureZeroIfItTakesIt(t *testing.T) {
+	g, _ := startBrokered(t, func(req *fakemodel.Request) fakemodel.Response {
+		if req.Temperature != nil {
+			return fakemodel.Fail(400, "", "Unsupported value: 'temperature'")
+		}
+		return fakemodel.Say("Ada")
+	})
+	ep := g.claim(withModel("openai/own"))
+	g.want(ep.Url+chatRoute, hello[chatRoute]+`, "model": "openai/own", "temperature": 0.5}`, http.StatusBadRequest, "temperature")
+	for route, body := range hello {
+		g.want(ep.Url+route, body+`, "model": "openai/own", "temperature": 0}`, http.StatusOK, "Ada")
+	}
+	g.want(ep.Url+"/answer", `{"answer": "Ada"}`, http.StatusOK)
+	if got := g.wantEnding(vakrav1.Status_STATUS_ANSWERED).GetWarnings(); len(got) != 1 || !strings.Contains(got[0], "temperature") {
+		t.Errorf("warnings = %q", got)
+	}
+}
+
 func TestAModelThatStandsInIsSparedTheSettingsThatItRefuses(t *testing.T) {
 	g, server := startBrokered(t, func(req *fakemodel.Request) fakemodel.Response {
 		switch {

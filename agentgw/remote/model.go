@@ -53,6 +53,11 @@ func (v visit) callModel(call modelCall) (*vakrav1.Message, error) {
 		defer v.clock.resume(began)
 		return nil, v.modelFailed(call.name, &model.Error{Kind: model.OutOfTime})
 	}
+	// The built-in loop's temperature is 0 if the model takes it, so an agent that copies it
+	// must not fail on a model that it did not choose.
+	if s := call.Sampling; s != nil && s.Temperature != nil && s.GetTemperature() == 0 && call.name == v.claim.GetAgent().GetRemote().GetModel() {
+		s.DefaultTemperature = true
+	}
 	reply, took, err := v.adapted(call, v.clock.limit-began)
 	defer v.clock.resume(began + took)
 	if err != nil {

@@ -212,6 +212,21 @@ func TestACommandsModelIsTriedAndPriced(t *testing.T) {
 	mustContain(t, &u.run(exitFailed, append(args, "--budget", "1")...).stderr, "price")
 }
 
+func TestACommandWhoseModelDoesNotExistIsNotScored(t *testing.T) {
+	testkit.Program(t, "curl")
+	u, _ := withModels(t, func(req *fakemodel.Request) fakemodel.Response {
+		if req.Model == "any" {
+			return fakemodel.Fail(http.StatusNotFound, "model_not_found", "The model does not exist.")
+		}
+		return fakemodel.Say("Ada")
+	})
+	writeFile(t, u.path("fails.sh"), callsAModel)
+	writeFile(t, u.path("shrugs.sh"), callsAModel+" || echo sorry")
+	writeFile(t, u.path("falls-back.sh"), callsAModel+" || "+strings.Replace(callsAModel, `"any"`, `"other"`, 1))
+	u.run(exitHoles, oneTask("--agent", "exec:sh fails.sh", "--agent", "exec:sh shrugs.sh", "--agent", "exec:sh falls-back.sh")...)
+	wantTally(t, u.episodes("out"), map[string]int{"exec:fails.sh infra_error -": 1, "exec:shrugs.sh infra_error -": 1, "exec:falls-back.sh answered 0": 1})
+}
+
 func TestACommandIsRepairedOnlyIfItIsGivenAgain(t *testing.T) {
 	u := newUser(t)
 	u.run(0, oneTask("--agent", "exec:cat")...)

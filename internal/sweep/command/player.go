@@ -140,7 +140,7 @@ func blame(end exit, via *proxy) error {
 		return fmt.Errorf("the command wrote more than %d MiB to standard output, which is for the answer alone", maxAnswer>>20)
 	case end.torn:
 		return fmt.Errorf("%w, since vakra was suspended as the command ended", errNotScored)
-	case code == 0:
+	case code == 0 && (refused == nil || via.replied.Load()): // or else its answer is no model's
 		return nil
 	case killed(end.state):
 		return fmt.Errorf("%w, since its process was killed (%s); if memory ran out, lower --concurrency", errNotScored, end.state)

@@ -12,6 +12,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -27,9 +28,10 @@ type proxy struct {
 
 	server  *http.Server
 	gateway *http.Client
-	used    atomic.Bool
+	// used says that any request came, and replied that a model has answered one.
+	used, replied atomic.Bool
 	// broken is why a request did not reach the episode, and refused the gateway's words for
-	// one that the agent's token does not allow.
+	// one that the agent's token does not allow, or that names a model that does not exist.
 	broken, refused atomic.Pointer[string]
 }
 
@@ -80,23 +82,30 @@ func (p *proxy) fail(r *http.Request, err error) {
 	}
 }
 
+var modelRoutes = []string{"completions", "responses", "messages"}
+
 // inspect notes the replies that are no fault of the process.
 func (p *proxy) inspect(reply *http.Response) error {
 	if reply.StatusCode < http.StatusBadRequest {
+		if reply.Request.Method == http.MethodPost && slices.Contains(modelRoutes, path.Base(reply.Request.URL.Path)) {
+			p.replied.Store(true)
+		}
 		reply.Body = watched{reply.Body, func(err error) { p.fail(reply.Request, err) }}
 		return nil
 	}
 	body, err := io.ReadAll(reply.Body)
 	_ = reply.Body.Close()
 	reply.Body = io.NopCloser(bytes.NewReader(body))
-	var said struct{ Error struct{ Message string } } // in OpenAI's shape and in Anthropic's
+	var said struct {
+		Error struct{ Message, Code string }
+	} // in OpenAI's shape and in Anthropic's
 	_ = json.Unmarshal(body, &said)
 	switch code := reply.StatusCode; {
 	case code == http.StatusNotFound && strings.Contains(said.Error.Message, "no episode with that token"):
 		return errors.New("another gateway answered; a load balancer must keep each client on one")
 	case code == http.StatusBadGateway, code == http.StatusGatewayTimeout: // a load balancer's
 		return errors.New(reply.Status)
-	case code == http.StatusUnauthorized, code == http.StatusForbidden && reply.Request.Header.Get("Origin") == "":
+	case code == http.StatusUnauthorized, said.Error.Code == "model_not_found", code == http.StatusForbidden && reply.Request.Header.Get("Origin") == "":
 		p.refused.CompareAndSwap(nil, new(cmp.Or(said.Error.Message, reply.Status)))
 	}
 	return err
