@@ -106,11 +106,17 @@ func (o *Options) fillAgents() error {
 		}
 	}
 	// A file's design may be for agents that the command line has left out.
-	if o.typed["design"] && !slices.ContainsFunc(entries, func(e entry) bool { return e.kind() == "react" }) {
+	builtIn := slices.ContainsFunc(entries, func(e entry) bool { return e.kind() == "react" })
+	if o.typed["design"] && !builtIn {
 		return errors.New("--design applies only to models, and the run has none; add --model PROVIDER/NAME, or leave out --design")
 	}
 	if o.typed["agent-model"] && !slices.ContainsFunc(entries, func(e entry) bool { return e.kind() == "remote" }) {
 		return errors.New("--agent-model is for exec:COMMAND and remote:NAME, and the run has neither; a model for the built-in loop goes in --model")
+	}
+	for _, flag := range []string{"temperature", "max-tokens", "seed", "max-response-bytes"} {
+		if o.typed[flag] && o.typed["agent-model"] && !builtIn {
+			return fmt.Errorf("--%s applies only to the built-in loop, and not to --agent-model; set it in the agent itself, and leave the flag out", flag)
+		}
 	}
 	return cmp.Or(o.addFaultedTwins(), o.settleCommands())
 }

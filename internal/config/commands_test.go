@@ -40,6 +40,7 @@ func TestCommandsAndRemoteAgents(t *testing.T) {
 		"no command":                     {"agents: ['exec:']", "", "error: sweep.yaml:1: exec:COMMAND: the command is empty"},
 		"a model that nobody has":        {"agents: [{agent: 'exec:a', model: nobody/m}]", "", "error: sweep.yaml:1: "},
 		"a model for no such agent":      {"", "--agent|gold|--agent-model|openai/m", "error: --agent-model is for exec:COMMAND"},
+		"a setting that is not sent":     {"", "--agent|exec:a|--agent-model|openai/m|--temperature|1", "error: --temperature applies only to the built-in loop"},
 		"a model for gold":               {"agents: [{agent: gold, model: openai/m}]", "", "error: sweep.yaml:1: agent takes exec:COMMAND"},
 		"variables for a remote agent":   {"agents: [{agent: 'remote:b', env: {A: b}}]", "", "error: sweep.yaml:1: env has no effect on remote:b"},
 		"variables as a list":            {"agents: [{agent: 'exec:a', env: [A=b]}]", "", "error: sweep.yaml:1: env is not a mapping"},
