@@ -131,3 +131,22 @@ func TestAgainstDecidesAlikeAfterACrashAndOnACluster(t *testing.T) {
 	wantSame("night")
 	u.run(exitWorse, "compare", "base", "night", "--fail-if-worse")
 }
+
+func TestNeitherABudgetNorHolesGiveAVerdict(t *testing.T) {
+	u, _ := withModels(t, func(*fakemodel.Request) fakemodel.Response { return fakemodel.Say("Seven.") })
+	u.run(0, "run", "--agent", "gold", "--capability", "2", "--limit", "10", "--out", "base")
+	run := func(code int, flags ...string) *process {
+		return u.run(code, append([]string{"run", "--capability", "2", "--limit", "10", "--against", "base"}, flags...)...)
+	}
+	writeFile(t, u.path("sweep.yaml"), "{model: [openai/m], out: paid, concurrency: 1, endpoints: {openai: {price: {input: 50, output: 500}}}}")
+	p := run(exitHoles, "--config", "sweep.yaml", "--budget", "0.07")
+	mustContain(t, &p.stdout, "has no verdict against gold in base yet")
+	mustContain(t, &p.stderr, "raise --budget")
+	mustContain(t, &run(exitWorse, "--config", "sweep.yaml", "--budget", "5").stdout, "episodes, or about $")
+
+	writeFile(t, u.path("down.sh"), "exit 75")
+	run(exitHoles, "--agent", "exec:sh down.sh", "--out", "down")
+	if a := u.firstAgent("down").Against; a.Verdict != results.Undecided {
+		t.Errorf("with only holes: %+v", a)
+	}
+}

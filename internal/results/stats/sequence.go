@@ -200,8 +200,7 @@ func (b *bet) play(s *Sequence, i int, span Span) {
 	}
 	odds, total := max(0, s.scale-difference*d.Weight/d.Chance)/max(room, 1e-9), 0.0
 	for k, stake := range stakes {
-		// The conversions keep a machine from fusing the operations, and so from stopping elsewhere.
-		b.wealth[k] = float64(b.wealth[k] * (1 - stake + float64(stake*odds)))
+		b.wealth[k] *= 1 - stake + stake*odds
 		total += b.wealth[k]
 	}
 	b.peak = max(b.peak, total)

@@ -69,7 +69,7 @@ func gate(metrics [2][]Task, pairs int) (shown Shown) {
 }
 
 func TestSimulatedStops(t *testing.T) {
-	t.Log("| Tasks | Flips | Drop | Strict | Margin | Agents | Worse | Better | Within | Unclear | Median tasks | 90th percentile |")
+	t.Log("| Tasks | Flips | Drop | Own | Margin | Agents | Worse | Better | Within | Unclear | Median tasks | 90th percentile |")
 	for i, row := range []struct {
 		contest
 		// always rows are run by default, and the rest only with more -trials.

@@ -7,7 +7,7 @@ function leaderboardView(whole) {
   const capabilities = agents[0]?.capabilities ?? [];
   const { epochs } = manifest.settings;
   return [
-    heading("Leaderboard", [`${plural(agents.length, "agent")} on ${plural(sum(capabilities, (c) => c.coverage.total) / epochs, "task")}`,
+    heading("Leaderboard", [`${plural(agents.length, "agent")} on ${plural((sum(capabilities, (c) => c.coverage.total) + skipped(agents[0])) / epochs, "task")}`,
       epochs > 1 && `, ${epochs} times each`, `, judged by ${judgeName(manifest.judge)}.`]),
     card(null, null, scoresTable(run), el("p", { class: "caption" },
       "Score follows VAKRA’s rule and is the mean of the capabilities. Whiskers are its 95% interval, for more ",
@@ -30,6 +30,9 @@ function notesCard({ summary: { notes } }) {
   return notes?.length > 0 && card("Before you quote a figure", null, el("ul", { class: "notes" }, notes.map((note) => el("li", {}, note))));
 }
 
+/** The episodes that --against did not need. They are in no coverage. */
+const skipped = (a) => (a?.against ? a.against.saved_episodes + a.against.unpaired_episodes : 0);
+
 const linesOf = ({ coverage }) => coverage.total - coverage.pending;
 
 function scoresTable(run) {
@@ -39,16 +42,16 @@ function scoresTable(run) {
     [0, 0.25, 0.5, 0.75, 1].map((at) => el("span", { vars: { at } }, `${100 * at}`)));
   const head = ["Agent", "Score", column(axis, null, "plot"), "Strict", column("Exact match", "The agent got all of gold’s responses"), "Scored",
     withTokens && "Tokens", withCost && "Cost"];
-  const row = ({ agent, overall: f }) => {
-    const used = tokens(f.usage.agent);
+  const row = ({ agent, overall: f, against }) => {
+    const [used, total] = [tokens(f.usage.agent), f.coverage.total + skipped({ against })];
     return el("tr", {},
       rowHead(episodesLink({ agent }, linesOf(f), { class: "row" }, agentName(run, agent))),
-      el("td", { class: "score" }, overallScore(f)),
+      el("td", { class: "score" }, overallScore(f), against?.saved_episodes > 0 && el("small", {}, "Stopped early")),
       el("td", { class: "plot" },
         episodesLink({ agent }, linesOf(f), { tabindex: "-1", "aria-hidden": "true" }, scoreTrack(f.score, f.score_bounds, run.colour(agent)))),
       cell("Strict", rateText(f.strict, f.strict_bounds)),
       cell("Exact match", f.exact_match === null || f.score_bounds ? "–" : percent(f.exact_match)),
-      cell("Scored", count(f.coverage.scored), f.coverage.scored < f.coverage.total && muted(` of ${count(f.coverage.total)}`)),
+      cell("Scored", count(f.coverage.scored), f.coverage.scored < total && muted(` of ${count(total)}`)),
       withTokens && cell("Tokens", used > 0 ? abbreviate(used) : "–"),
       withCost && cell("Cost", costText(f.usage.agent)));
   };
