@@ -18,7 +18,7 @@ func Shuffle(tasks []Task, luck func(task int) float64) (order []int) {
 	for i, t := range tasks {
 		order, waits[i] = append(order, i), -math.Log(luck(i))*sizes[t.Capability]
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(waits[a], waits[b]) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(waits[a], waits[b]), a-b) })
 	return order
 }
 
