@@ -94,6 +94,7 @@ func TestOutputGoesToABucket(t *testing.T) {
 			}
 		}
 		mustContain(t, &u.run(exitFailed, "compare", "got", out+"s").stderr, out+"s/summary.json")
+		mustContain(t, &u.run(0, "run", "--limit", "3", "--agent", "lexical", "--against", out, "--out", "held").stdout, "lexical in "+out)
 		view := u.start("view", out, "--listen", "127.0.0.1:0")
 		view.await("episodes of " + out)
 		view.signal(os.Interrupt)
