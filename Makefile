@@ -5,11 +5,11 @@
 # CI has, run: make race CONCURRENT=./cmd/vakra
 CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./agentgw/broker ./coordinator ./executor \
 	./storage/archive ./storage/chunkstore ./internal/cluster ./internal/rpc/... ./internal/memo ./internal/telemetry \
-	./internal/console ./internal/results/compare ./internal/results/outdir ./internal/results/writer ./internal/viewer/host ./internal/viewer/live \
+	./internal/sweep/command ./internal/console ./internal/results/compare ./internal/results/outdir ./internal/results/writer ./internal/viewer/host ./internal/viewer/live \
 	./internal/suite/audit ./internal/suite/builder ./internal/suite/hub/... \
 	./internal/tools/bi ./internal/tools/explore ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
 # These race sweep, plan and runclient, whose tests are whole commands.
-COMMANDS := ^Test(ASweepFileReaches|ADryRunEstimates|RejudgingNeeds|ARunStoppedByItsBudget)
+COMMANDS := ^Test(ASweepFileReaches|ADryRunEstimates|RejudgingNeeds|ARunStoppedByItsBudget|HowACommandEnds)
 RACE := go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false'
 
 PYTHON := python examples cmd/vakra/testdata internal/suite/upstream/chroma/testdata
