@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -76,7 +77,7 @@ func (l *Leader) guard(ctx context.Context) {
 		address, listed := l.address, l.listed
 		l.mu.Unlock()
 		l.pool.set(Coordinator, []*vakrav1.Node{{Address: address}})
-		l.pool.sweep(time.Now()) // which closes the connections to earlier leaders
+		l.pool.sweep(awake.Now()) // which closes the connections to earlier leaders
 		if !listed || !l.pool.failing(address) {
 			reached = time.Now()
 		} else if time.Since(reached) > 2*p.lease {

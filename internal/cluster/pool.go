@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -38,7 +39,7 @@ type Pool struct {
 
 type pooled struct {
 	*grpc.ClientConn
-	seen time.Time // when it was last in etcd, or else dialled
+	seen time.Duration // when it was last in etcd, or else dialled. Our own suspension is not its absence
 	cut  bool
 }
 
@@ -60,7 +61,7 @@ func (p *Pool) Conn(address string) (*grpc.ClientConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.conns[address] = &pooled{ClientConn: conn, seen: time.Now()}
+	p.conns[address] = &pooled{ClientConn: conn, seen: awake.Now()}
 	return conn, nil
 }
 
@@ -69,7 +70,7 @@ func (p *Pool) Conn(address string) (*grpc.ClientConn, error) {
 func (p *Pool) Run(ctx context.Context) error {
 	parts := []func(context.Context) error{func(ctx context.Context) error {
 		for await.Sleep(ctx, cutAfter/8) == nil {
-			p.sweep(time.Now())
+			p.sweep(awake.Now())
 		}
 		return nil
 	}}
@@ -87,7 +88,7 @@ func (p *Pool) set(role Role, nodes []*vakrav1.Node) {
 	p.nodes[role] = nodes
 }
 
-func (p *Pool) sweep(now time.Time) {
+func (p *Pool) sweep(now time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, nodes := range p.nodes {
@@ -98,7 +99,7 @@ func (p *Pool) sweep(now time.Time) {
 		}
 	}
 	for address, conn := range p.conns {
-		switch absent := now.Sub(conn.seen); {
+		switch absent := now - conn.seen; {
 		case absent > cutAfter && !conn.cut:
 			p.wires.Cut(address)
 			conn.cut = true
