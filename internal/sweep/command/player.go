@@ -117,10 +117,8 @@ func (p *Player) run(ctx context.Context, gateway *client.Client, ep *client.Epi
 	env, _ := p.variables(ofEpisode(via.mcp, via.openAI, via.anthropic, ep.GetToken(), ep.GetModel(), messages)) // Prepare has tried it
 	end, err := execute(ctx, p.argv, env.list(), prompt(ep.GetMessages()), messages)
 	switch {
-	case errors.Is(err, syscall.EAGAIN), errors.Is(err, syscall.ENOMEM), errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ETXTBSY):
+	case errors.Is(err, syscall.EAGAIN), errors.Is(err, syscall.ENOMEM), errors.Is(err, syscall.EMFILE):
 		return "", fmt.Errorf("%w, since no process could be started: %w; lower --concurrency", errNotScored, err)
-	case errors.Is(err, syscall.ENOEXEC), errors.Is(err, syscall.ENOENT):
-		return "", fmt.Errorf("%w: %w; if it is a script, check its #! line", errCannotStart, err)
 	case err != nil:
 		return "", fmt.Errorf("%w: %w", errCannotStart, err)
 	}
@@ -149,7 +147,7 @@ func blame(end exit, via *proxy) error {
 	case refused != nil:
 		return fmt.Errorf("%w: the gateway refused the command: %s", client.ErrHole, *refused)
 	case (code == exitNotFound || code == exitCannotRun) && !via.used.Load():
-		return fmt.Errorf("%w: %s", errCannotStart, how)
+		return fmt.Errorf("%w: %s; if it is a script, check its #! line too", errCannotStart, how)
 	}
 	return errors.New(how)
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -44,14 +42,13 @@ func execute(ctx context.Context, argv, env []string, input, scratch string) (ex
 	}
 	defer release()
 	stdout, stderr, suspended := &head{full: stop}, &tail{}, awake.Watch()
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd := exec.CommandContext(ctx, sh, append([]string{"-c", launchScript, sh}, argv...)...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, strings.NewReader(input), stdout, stderr
-	cmd.SysProcAttr, cmd.WaitDelay = ownSession(), grace
+	cmd.SysProcAttr, cmd.WaitDelay, cmd.ExtraFiles = ownSession(), grace, []*os.File{watch}
 	cmd.Cancel = func() error { return terminate(cmd.Process) }
 	if err := cmd.Start(); err != nil {
 		return exit{}, err
 	}
-	fmt.Fprintln(watch, cmd.Process.Pid)
 	err = cmd.Wait()
 	kill(cmd.Process)
 	return exit{
@@ -64,16 +61,26 @@ func execute(ctx context.Context, argv, env []string, input, scratch string) (ex
 // does when we die. Linux's parent-death signal would reach the first process alone.
 const guardScript = `read -r group || exit; read -r _ || { kill -s KILL -- "-$group"; rm -f -- "$0"; }`
 
-func startGuard(scratch string) (watch io.Writer, release func(), err error) {
+// launchScript tells the guard its group, and then becomes the program. If we told the guard,
+// we could be killed first.
+const launchScript = `echo $$ >&3 && exec "$@" 3>&-`
+
+func startGuard(scratch string) (watch *os.File, release func(), err error) {
+	input, watch, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer input.Close()
 	guard := exec.Command(sh, "-c", guardScript, scratch)
-	guard.Env, guard.SysProcAttr = []string{"PATH=/usr/bin:/bin"}, ownSession()
-	if watch, err = guard.StdinPipe(); err == nil {
-		err = guard.Start()
+	guard.Stdin, guard.Env, guard.SysProcAttr = input, []string{"PATH=/usr/bin:/bin"}, ownSession()
+	if err := guard.Start(); err != nil {
+		return nil, nil, errors.Join(err, watch.Close())
 	}
 	return watch, func() {
 		_ = guard.Process.Kill()
 		_ = guard.Wait()
-	}, err
+		_ = watch.Close()
+	}, nil
 }
 
 // head keeps an answer, and calls full if it grows too long.
