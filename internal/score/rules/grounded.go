@@ -25,7 +25,7 @@ func Grounded(c Case) *vakrav1.Finding {
 	if s.holdsGold && !c.GoldDeclines && !c.Verbatim {
 		silent := !slices.ContainsFunc(claim.leads, func(l lead) bool { return !l.echo })
 		switch empty := len(claim.wanted) == 0 || claim.wanted[0].key == "number 0"; {
-		case silent && Declines(c.Answer) && !(empty && findsNothing(c.Answer)), claim.refuses():
+		case silent && Declines(c.Answer) && (!empty || !findsNothing(c.Answer)), claim.refuses():
 			return fail("The answer declines, although the responses hold what was asked.")
 		case silent && !empty && s.yes == nil && !s.question.negative && claim.saysNone(c.Answer):
 			return fail("The answer says that there are none, although the responses hold some.")

@@ -90,7 +90,7 @@ func (c *claim) extraLines() (extras []mention) {
 		for _, t := range slices.Backward(c.tokens[ln.from : it.head.from+1]) {
 			f.cell += strings.Count(margin(t.gap), "|")
 		}
-		if at := slices.IndexFunc(c.tokens[ln.from:it.head.from], func(t token) bool { return !grammar[t.key] && digits(t.key) == 0 }); at >= 0 && !(ln.row && c.many) {
+		if at := slices.IndexFunc(c.tokens[ln.from:it.head.from], func(t token) bool { return !grammar[t.key] && digits(t.key) == 0 }); at >= 0 && (!ln.row || !c.many) {
 			f.word = c.tokens[int(ln.from)+at].key
 		}
 		if !c.many {

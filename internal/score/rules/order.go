@@ -9,7 +9,7 @@ import (
 func (c *claim) misordered() string {
 	key := c.keyColumn()
 	cells := c.inRows(key.bit())
-	if !key.varies() || len(cells) == 0 || !asksOrder.MatchString(c.question.text) && !(asksTop.MatchString(c.question.text) && c.ranks(cells)) {
+	if !key.varies() || len(cells) == 0 || !asksOrder.MatchString(c.question.text) && (!asksTop.MatchString(c.question.text) || !c.ranks(cells)) {
 		return ""
 	}
 	named := map[*value]bool{}
