@@ -59,7 +59,7 @@ func endsSentence(before token, gap string) bool {
 	}
 	stop := strings.IndexAny(gap, ".!?;")
 	numbering := before.role == filler && before.number != nil
-	return stop >= 0 && strings.Contains(gap[stop:], " ") && !numbering && !(gap[0] == '.' && abbreviations[before.key])
+	return stop >= 0 && strings.Contains(gap[stop:], " ") && !numbering && (gap[0] != '.' || !abbreviations[before.key])
 }
 
 func endsClause(gap string) bool {

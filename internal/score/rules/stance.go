@@ -135,7 +135,7 @@ func (p *passage) cueAt(i int, q *question) (cue, int) {
 		}
 		c, ok := cues[words]
 		asked := !slices.ContainsFunc(words[:n], func(word string) bool { return !q.words[word] })
-		if ok && !(t.key == "than" && p.deniesAnyMore(i)) && (!asked || c.stance == doubted || c.stance == aside) && !p.tokens[i+n-1].mentioned {
+		if ok && (t.key != "than" || !p.deniesAnyMore(i)) && (!asked || c.stance == doubted || c.stance == aside) && !p.tokens[i+n-1].mentioned {
 			return c, n
 		}
 		words[n-1] = ""
@@ -256,7 +256,7 @@ func (p *passage) readStances(q *question) {
 
 		if cue, n := p.cueAt(i, q); n > 0 && i >= skip {
 			skip = i + n
-			if cue.corrects && !(boxed && t.key == "boxed") {
+			if cue.corrects && (!boxed || t.key != "boxed") {
 				p.corrections = append(p.corrections, i)
 			}
 			if cue.withdraws {
