@@ -19,7 +19,7 @@ STUBS := python/src/vakra/agent.binpb
 MAKE_STUBS := buf build --type vakra.v1.AgentService --exclude-source-info --output - | \
 	buf build - --exclude-imports --as-file-descriptor-set --output
 
-.PHONY: build release test race real-models lint generate release-protos check-generated
+.PHONY: build release test race race-build real-models lint generate release-protos check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/vakra ./cmd/vakra
@@ -43,6 +43,9 @@ test:
 race:
 	$(RACE) $(CONCURRENT)
 	$(RACE) ./cmd/vakra -run '$(COMMANDS)'
+
+race-build:
+	$(RACE) -exec true $(CONCURRENT) ./cmd/vakra >/dev/null
 
 # Real models on llama.cpp, Ollama and LiteLLM. It needs micromamba, 12 GB, VAKRA_CHECKOUT and ../shared.
 VAKRA_MODELS ?= $(HOME)/.cache/vakra-models
