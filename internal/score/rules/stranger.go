@@ -71,7 +71,7 @@ func (l *lexicon) isStrange(p *passage, i int) bool {
 		l.headings[stem(t.key)] || p.isKey(i) || strings.Contains(t.text, "'") && !strings.HasSuffix(t.text, "'s") {
 		return false
 	}
-	if l.question.has(t) && !(l.question.options[t.key] && hasCapital(t.text)) {
+	if l.question.has(t) && (!l.question.options[t.key] || !hasCapital(t.text)) {
 		return false
 	}
 	// Such a word has its capital from the sentence, as in "Looking at the data".
