@@ -39,7 +39,7 @@ type queue struct {
 	swift int
 	// probes are those in flight.
 	probes []*flight
-	// passed is the latest probe that lost too little time to matter.
+	// passed is a probe that lost too little time to matter: of the recent ones, that in most company.
 	passed flight
 	// slots is the most calls that the server is sent at once. Zero is no limit.
 	slots int
@@ -205,12 +205,13 @@ func (q *queue) learn(probe flight, allowance time.Duration) (waited bool) {
 			q.idle, q.idleKnown = took, true
 		}
 	case took <= q.idle+max(q.idle/4, jitter) && beside+beside/8 > q.slots:
-		q.passed, q.swift, q.restRounds = probe, max(q.swift, beside), 0
+		q.pass(probe, allowance)
+		q.swift, q.restRounds = max(q.swift, beside), 0
 		if q.slots > 0 {
 			q.slots = beside + beside/8
 		}
 	case q.slots == 0 && !waited:
-		q.passed = probe
+		q.pass(probe, allowance)
 	case waited && (q.slots == 0 || probe.level <= q.slots):
 		q.holdTo(overtaken + 1)
 	case overtaken+1 > q.slots:
@@ -223,6 +224,12 @@ func (q *queue) learn(probe flight, allowance time.Duration) (waited bool) {
 		q.idle = took
 	}
 	return waited
+}
+
+func (q *queue) pass(probe flight, allowance time.Duration) {
+	if probe.level >= q.passed.level || q.passed.sent < probe.sent-allowance {
+		q.passed = probe
+	}
 }
 
 // transit is how long a request may take to reach the server's queue.

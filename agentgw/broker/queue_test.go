@@ -173,3 +173,17 @@ func TestEpisodesEndAsOnAnIdleServer(t *testing.T) {
 		})
 	}
 }
+
+func TestAProbeInLessCompanyLeavesCallsCleared(t *testing.T) {
+	var q queue
+	call := &flight{level: 4}
+	q.learn(flight{probe: true, level: 5, sent: limit / 8, took: time.Second}, limit)
+	q.learn(flight{probe: true, level: 2, sent: limit, took: time.Second}, limit)
+	if !q.cleared(call, limit) {
+		t.Error("a call is no longer cleared by the probe that passed beside it")
+	}
+	later := &flight{level: 3, sent: 2 * limit}
+	if q.learn(flight{probe: true, level: 2, sent: 2 * limit, took: time.Second}, limit); !q.cleared(later, limit) {
+		t.Error("a probe that is too old to clear a call has kept out a new one")
+	}
+}
