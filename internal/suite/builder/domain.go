@@ -65,6 +65,8 @@ type task struct {
 	chain *chains.Chain
 	// foreign asks for a policy on another domain's topic.
 	foreign bool
+	// empty says that its SQL finds nothing.
+	empty bool
 }
 
 // question is all that the agent is asked.

@@ -56,7 +56,29 @@ func (d *domain) readQuestions(ctx context.Context) (questions []*question) {
 			d.db.Joined(ctx, pair[0].Column, pair[1].Column)
 		}
 	}
-	return questions
+	return d.fewEmpty(questions)
+}
+
+// emptyOneIn bounds the questions whose answer is empty, since "none" answers them all.
+const emptyOneIn = 20
+
+func (d *domain) fewEmpty(questions []*question) []*question {
+	others := len(slices.DeleteFunc(slices.Clone(questions), (*question).empty))
+	room := max(min(others, 1), others/(emptyOneIn-1))
+	return slices.DeleteFunc(questions, func(q *question) bool {
+		if !q.empty() {
+			return false
+		}
+		if room--; room < 0 {
+			d.dropped = append(d.dropped, dropped(q.Question, 0, Empty, fmt.Sprintf("its SQL finds nothing, and only one question in %d may; check its values", emptyOneIn)))
+		}
+		return room < 0
+	})
+}
+
+// empty reports whether the answer has no rows, or only NULL, as a sum of no rows has.
+func (q *question) empty() bool {
+	return !slices.ContainsFunc(slices.Concat(q.rows...), func(cell any) bool { return cell != nil })
 }
 
 // answer parses and runs a question's SQL.
@@ -65,9 +87,11 @@ func (d *domain) answer(ctx context.Context, q *question) (err error) {
 		return err
 	}
 	if q.rows, err = d.db.Rows(ctx, q.SQL, d.MaxRows); errors.Is(err, schema.ErrTooManyRows) {
-		err = fmt.Errorf("%w for an answer: --max-rows is %d", err, d.MaxRows)
+		return fmt.Errorf("%w for an answer: --max-rows is %d", err, d.MaxRows)
+	} else if err != nil {
+		return err
 	}
-	return err
+	return q.query.CheckTies(ctx, q.rows, d.MaxRows)
 }
 
 // failed quotes neither the question nor the error if it is about a secret column, since
@@ -87,6 +111,8 @@ func (d *domain) reason(err error) Reason {
 		return Writes
 	case errors.Is(err, query.ErrChanges):
 		return Unrepeatable
+	case errors.Is(err, query.ErrTied):
+		return Tied
 	case errors.Is(err, d.db.ErrStopped()):
 		return TooSlow
 	case errors.Is(err, schema.ErrTooManyRows):
@@ -164,7 +190,7 @@ func (q *question) spans() [][]english.Span {
 }
 
 func (d *domain) newTask(q *question, capability int, unsaid []*query.Param) *task {
-	t := &task{aside: q.aside(unsaid), given: q.query.Values()}
+	t := &task{aside: q.aside(unsaid), given: q.query.Values(), empty: q.empty()}
 	t.ID, t.Capability, t.Query = fmt.Sprintf("%s-%d-%s", d.name, capability, q.key), capability, q.Text
 	t.origin = Origin{Line: q.At.Line, QuestionID: q.ID, Variant: q.variant, Supplied: len(unsaid) > 0, SQL: []string{q.SQL}}
 	return t

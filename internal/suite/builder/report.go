@@ -32,6 +32,8 @@ const (
 	SQLFails      Reason = "sql_fails"
 	TooSlow       Reason = "too_slow"
 	TooManyRows   Reason = "too_many_rows"
+	Tied          Reason = "tied"
+	Empty         Reason = "empty"
 	Inexpressible Reason = "inexpressible"
 	GoldFails     Reason = "gold_fails"
 	GoldDiffers   Reason = "gold_differs"
@@ -39,7 +41,8 @@ const (
 )
 
 var reasons = []Reason{
-	NoDatabase, Incomplete, Duplicate, LeftOut, BadSyntax, Writes, Unrepeatable, SQLFails, TooSlow, TooManyRows, Inexpressible, GoldFails, GoldDiffers, Unreadable,
+	NoDatabase, Incomplete, Duplicate, LeftOut, BadSyntax, Writes, Unrepeatable, SQLFails, TooSlow, TooManyRows, Tied, Empty,
+	Inexpressible, GoldFails, GoldDiffers, Unreadable,
 }
 
 // Report is the content of build.json. It holds no path and no time, so that two builds can be compared.
@@ -62,8 +65,10 @@ type DomainReport struct {
 	// Tasks are by capability, from 1, and Variants are among them.
 	Tasks    [4]int `json:"tasks"`
 	Variants int    `json:"variants"`
-	Tools    int    `json:"tools"`
-	Passages int    `json:"passages"`
+	// EmptyGold is how many of the tasks have no rows for an answer, or only NULL.
+	EmptyGold int `json:"empty_gold"`
+	Tools     int `json:"tools"`
+	Passages  int `json:"passages"`
 	// Withheld are the columns, as table.column, that capability 4 has only in passages.
 	Withheld []string `json:"withheld"`
 	// LeftOut are the secret columns, and the views and tables that could give them away.
@@ -108,6 +113,9 @@ func (r *Report) add(d *domain) {
 	for _, t := range d.tasks {
 		if row.Tasks[t.Capability-1]++; t.origin.Variant {
 			row.Variants++
+		}
+		if t.empty {
+			row.EmptyGold++
 		}
 		t.origin.Task = t.ID
 		r.Tasks = append(r.Tasks, t.origin)
@@ -172,6 +180,9 @@ func (r *Report) notes(variants int) (notes []string) {
 	for _, d := range r.Domains {
 		if len(d.LeftOut) > 0 {
 			notes = append(notes, fmt.Sprintf("Left out of %s's database, documents and tasks, as secret or by --drop-column: %s. --keep-column TABLE.COLUMN keeps a secret one.", d.Domain, strings.Join(d.LeftOut, ", ")))
+		}
+		if d.EmptyGold > 0 {
+			notes = append(notes, fmt.Sprintf("The answer is empty in %d of %s's tasks.", d.EmptyGold, d.Domain))
 		}
 		if len(d.Personal) > 0 {
 			notes = append(notes, fmt.Sprintf("These columns of %s look personal, and are in the suite: %s. --drop-column TABLE.COLUMN leaves one out.", d.Domain, strings.Join(d.Personal, ", ")))

@@ -23,13 +23,13 @@ type Question struct {
 	Hint     string
 }
 
-// The names of the fields, folded: BIRD's, Spider's and the obvious ones.
+// The names of the fields, folded: BIRD's, Spider's, sql-eval's and the obvious ones.
 var (
 	idFields       = []string{"questionid", "id"}
-	databaseFields = []string{"dbid", "database", "db"}
+	databaseFields = []string{"dbid", "dbname", "database", "databasename", "db"}
 	textFields     = []string{"question"}
 	sqlFields      = []string{"sql", "query"}
-	hintFields     = []string{"evidence", "hint"}
+	hintFields     = []string{"evidence", "hint", "instructions"}
 )
 
 // Questions reads BIRD's or Spider's JSON, the same as JSON Lines or YAML, or CSV.

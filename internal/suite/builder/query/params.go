@@ -232,31 +232,6 @@ func (q *Query) With(values []any) string {
 	})
 }
 
-// BreakTies returns the statement with an order for the rows that each LIMIT would cut
-// between by chance. If both directions give the same rows, no tie decides the result.
-func (q *Query) BreakTies(direction string) string {
-	var cut []*ast.SelectQuery
-	ast.Walk(q.stmt, func(n ast.Node) bool {
-		if core, ok := n.(*ast.SelectQuery); ok && core.Limit != nil {
-			cut = append(cut, core)
-		}
-		return true
-	})
-	slices.SortFunc(cut, func(a, b *ast.SelectQuery) int { return b.Limit.Pos() - a.Limit.Pos() })
-	text := q.Text
-	for _, core := range cut {
-		lead, order := ", ", ""
-		if len(core.OrderBy) == 0 {
-			lead = " ORDER BY "
-		}
-		for i := range core.Columns {
-			order, lead = order+lead+english.Text(int64(i+1))+" "+direction, ", "
-		}
-		text = text[:core.Limit.Pos()] + order + " " + text[core.Limit.Pos():]
-	}
-	return text
-}
-
 func wildcards(relation Relation) (before, after string) {
 	if relation == Contains || relation == EndsWith {
 		before = "%"

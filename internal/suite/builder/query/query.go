@@ -1,6 +1,6 @@
 // Package query takes a SELECT apart: which columns it reads, which of its literals
 // are values to be chosen, and its shape. It makes an endpoint of a shape, and names
-// and describes that from the statement alone. It runs nothing.
+// and describes that from the statement alone. Only its check for ties runs anything.
 package query
 
 import (
