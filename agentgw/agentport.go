@@ -9,7 +9,6 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/remote"
-	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
 	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -27,28 +26,14 @@ func (g *Gateway) listenForAgents(cfg Config) error {
 	}
 	s, log := cfg.Security, g.process.Log
 	// Agents show tokens, never certificates, so no authority is needed here.
-	files, flags := auth.Files{Cert: s.TLS.Cert, Key: s.TLS.Key}, auth.Flags("--tls")
-	if s.AgentTLS != (auth.Files{}) {
-		files, flags = s.AgentTLS, auth.Flags("--agent-tls")
+	files, flags := s.AgentTLS, "--agent-tls"
+	if own := (auth.Files{Cert: s.TLS.Cert, Key: s.TLS.Key}); files == (auth.Files{}) && own != files {
+		files, flags = own, "--tls"
 	}
 	server := remote.NewServer(backend{g}, log)
 	server.Key = cfg.AgentKey
 	secret.Remember("agents' port", string(cfg.AgentKey))
-	var err error
-	if server.TLS, err = files.Open(flags, log); err != nil {
-		return err
-	}
-	if server.Tokens, err = auth.OpenTokens(s.Tokens, log); err != nil {
-		return err
-	}
-	var lacks []string
-	if server.TLS == nil {
-		lacks = []string{"--agent-tls-cert", "--agent-tls-key"}
-	}
-	if server.Tokens == nil {
-		lacks = append(lacks, "--tokens")
-	}
-	listener, err := rpc.Listen(cfg.AgentListen, "--agent-listen", cfg.Insecure, lacks)
+	listener, err := server.Listen(remote.Port{Address: cfg.AgentListen, Flag: "--agent-listen", TLS: files, TLSFlags: flags, Tokens: s.Tokens, Insecure: cfg.Insecure})
 	if err != nil {
 		return err
 	}

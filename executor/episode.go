@@ -56,7 +56,11 @@ func (e *Executor) newEpisode(ctx context.Context, d *domain, assignment *vakrav
 	if err != nil {
 		return nil, err
 	}
-	ep := &episode{domain: d, assignment: assignment, task: task, replays: e.replays, traceParent: telemetry.TraceParent(ctx)}
+	return openEpisode(ctx, d, task, assignment, e.replays)
+}
+
+func openEpisode(ctx context.Context, d *domain, task *suite.Task, assignment *vakrav1.BeginEpisodeResponse, replays *replays) (_ *episode, err error) {
+	ep := &episode{domain: d, assignment: assignment, task: task, replays: replays, traceParent: telemetry.TraceParent(ctx)}
 	if ep.session, err = ep.openTools(ctx); err != nil {
 		return nil, err
 	}

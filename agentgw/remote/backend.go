@@ -7,8 +7,14 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+// Shortlister gives the tools that the built-in loop would offer in an agent's place.
+type Shortlister interface {
+	Shortlist(ctx context.Context, claim *vakrav1.Claim, task *agent.Episode) ([]*vakrav1.Tool, error)
+}
+
 // Backend is all that remote agents need from the gateway.
 type Backend interface {
+	Shortlister
 	// Claim waits some seconds for one episode of a queue, in any run or in the one
 	// named. With none, finished says whether there will be no more.
 	Claim(ctx context.Context, queue, run string) (claim *vakrav1.Claim, finished bool, err error)
@@ -16,8 +22,6 @@ type Backend interface {
 	// result. After an error the claim has been given back. The player's context
 	// ends when the gateway stops.
 	Play(claim *vakrav1.Claim, player agent.Agent) error
-	// Shortlist returns the tools that the built-in loop would offer in the agent's place.
-	Shortlist(ctx context.Context, claim *vakrav1.Claim, task *agent.Episode) ([]*vakrav1.Tool, error)
 	// Model returns a model, named PROVIDER/NAME, for one attempt's calls. They keep
 	// within its limits, are charged to the claim's run, and are replayed in a
 	// later attempt that makes them again.

@@ -16,7 +16,12 @@ const remembered = 10 * time.Minute
 // claim asks the backend once. The episode is nil if the reply has none. With no
 // lease, the caller must call vanish when it loses the agent.
 func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease time.Duration) (*vakrav1.ClaimResponse, *episode, error) {
-	if req.GetQueue() == "" {
+	switch {
+	case s.env != nil:
+		return s.claimTask(ctx, req, lease)
+	case req.GetTask() != "" || req.GetCapability() != 0 || req.GetDomain() != "":
+		return nil, nil, refuse(badRequest, `a run chooses its own tasks, so claim with "queue" alone; vakra env opens a task by name`)
+	case req.GetQueue() == "":
 		return nil, nil, refuse(badRequest, `a claim needs "queue": the NAME of --agent remote:NAME`)
 	}
 	grant, err := s.grant(ctx) // afresh, since a stream may wait here for hours
@@ -33,7 +38,7 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	claim, finished, err := s.backend.Claim(asking, req.GetQueue(), run)
 	var e *episode
 	if claim != nil {
-		e = s.begin(claim, lease, req)
+		e = s.begin(newEpisode(s.backend, s.backend, claim, lease, req), s.playInRun)
 	}
 	switch {
 	case s.life.Err() != nil:
@@ -43,13 +48,20 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	case e == nil:
 		return &vakrav1.ClaimResponse{Finished: finished}, nil, nil
 	}
+	return s.deliver(ctx, e)
+}
+
+// deliver waits for an episode to open. The reply is empty if it could not be.
+func (s *Server) deliver(ctx context.Context, e *episode) (*vakrav1.ClaimResponse, *episode, error) {
 	select {
 	case offer := <-e.offer:
 		base, _ := ctx.Value(baseURLKey{}).(string)
 		offer.Url = base + episodesPath + e.token
-		offer.McpUrl, offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+mcpPath, offer.GetUrl()+openAIPath, offer.GetUrl()+anthropicPath
+		if offer.McpUrl = offer.GetUrl() + mcpPath; s.env == nil {
+			offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+openAIPath, offer.GetUrl()+anthropicPath
+		}
 		return &vakrav1.ClaimResponse{Episode: offer}, e, nil
-	case <-e.settled: // it could not be opened, which is nothing to the agent
+	case <-e.settled:
 		return &vakrav1.ClaimResponse{}, nil, nil
 	case <-ctx.Done():
 		e.end(nil, errUndelivered)
@@ -57,30 +69,33 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 	}
 }
 
-// begin has the backend play a claim. It returns nil if the server is stopping:
+// begin has play settle an episode. It returns nil if the server is stopping:
 // a stopping gateway's claims end with its lease.
-func (s *Server) begin(claim *vakrav1.Claim, lease time.Duration, asked *vakrav1.ClaimRequest) *episode {
+func (s *Server) begin(e *episode, play func(*episode)) *episode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.life.Err() != nil {
 		return nil
 	}
-	e := newEpisode(s.backend, claim, lease, asked)
 	s.episodes[e.token] = e
 	s.plays.Go(func() {
 		defer context.AfterFunc(s.life, func() { e.abort(errStopping) })()
-		err := s.backend.Play(claim, e)
-		if err != nil {
-			s.log.Debug("a remote episode was given back", "agent", claim.GetKey().GetAgent(), "task", claim.GetKey().GetTask(), "error", err)
-		}
-		e.settle(err)
-		awake.AfterFunc(remembered, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			delete(s.episodes, e.token)
-		})
+		play(e)
 	})
 	return e
+}
+
+func (s *Server) playInRun(e *episode) {
+	err := s.backend.Play(e.claim, e)
+	if err != nil {
+		s.log.Debug("a remote episode was given back", "agent", e.claim.GetKey().GetAgent(), "task", e.claim.GetKey().GetTask(), "error", err)
+	}
+	e.settle(nil, err)
+	awake.AfterFunc(remembered, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.episodes, e.token)
+	})
 }
 
 // visit is an episode in the hands of one request.
@@ -100,7 +115,7 @@ func (s *Server) visit(ctx context.Context, token string) (v visit, leave func()
 	s.mu.Unlock()
 	switch {
 	case e == nil:
-		return v, nil, refuse(unknownEpisode, "this gateway has no episode with that token: it ended long ago, or another gateway handed it out")
+		return v, nil, refuse(unknownEpisode, "this server has no episode with that token: it ended long ago, or another server handed it out")
 	case v.grant != nil && !v.grant.MayPlay(e.claim.GetAgent().GetRemote().GetQueue(), e.claim.GetKey().GetRun()):
 		return v, nil, refuse(forbidden, "the episode is another agent's or another run's, and not for the token %q; send the token that claimed it", v.grant.Name)
 	}

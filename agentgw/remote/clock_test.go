@@ -63,7 +63,7 @@ func TestASilentAgentTimesOutOnlyIfItIsAlive(t *testing.T) {
 				g.add(func(c *vakrav1.Claim) { c.Agent.GetRemote().Timeout = durationpb.New(10 * time.Second) })
 				s := NewServer(g, nil)
 				defer s.stop()
-				e := s.begin(<-g.claims, tc.lease*time.Second, nil)
+				e := s.begin(newEpisode(s.backend, s.backend, <-g.claims, tc.lease*time.Second, nil), s.playInRun)
 				for _, silence := range tc.requests {
 					<-time.After(silence * time.Second)
 					_, leave, err := s.visit(t.Context(), e.token)

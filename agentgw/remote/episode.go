@@ -32,7 +32,8 @@ var (
 // then settled. The first ending stands, except that a fault in a call that was
 // already under way overrules it.
 type episode struct {
-	backend      Backend
+	backend      Backend // nil in an environment, which brokers no model
+	shortlister  Shortlister
 	claim        *vakrav1.Claim
 	token        string
 	leaseTime    time.Duration
@@ -58,6 +59,7 @@ type episode struct {
 	offered    []*vakrav1.Tool
 	ending     *vakrav1.Ending // its accounts are kept as the episode goes
 	fault      error
+	judged     *vakrav1.AnswerResponse // only in an environment, once it is settled
 	isOver     bool
 	models     map[string]agent.Model
 	unsent     map[unsentKey][]string // the settings that each model refuses
@@ -66,9 +68,9 @@ type episode struct {
 	responses  map[[sha256.Size]byte]int32 // the step that gave each
 }
 
-func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration, asked *vakrav1.ClaimRequest) *episode {
+func newEpisode(backend Backend, shortlister Shortlister, claim *vakrav1.Claim, lease time.Duration, asked *vakrav1.ClaimRequest) *episode {
 	e := &episode{
-		backend: backend, claim: claim, token: rand.Text(), leaseTime: lease, asked: asked, suspended: awake.Watch(),
+		backend: backend, shortlister: shortlister, claim: claim, token: rand.Text(), leaseTime: lease, asked: asked, suspended: awake.Watch(),
 		offer: make(chan *vakrav1.RemoteEpisode, 1), log: make(chan string, 1), over: make(chan struct{}), settled: make(chan struct{}),
 		ending: &vakrav1.Ending{}, models: map[string]agent.Model{}, unsent: map[unsentKey][]string{}, responses: map[[sha256.Size]byte]int32{},
 	}
@@ -82,7 +84,7 @@ func newEpisode(backend Backend, claim *vakrav1.Claim, lease time.Duration, aske
 // Play implements [agent.Agent].
 func (e *episode) Play(ctx context.Context, task *agent.Episode) (*vakrav1.Ending, error) {
 	defer context.AfterFunc(ctx, func() { e.abort(ctx.Err()) })()
-	shortlist, err := e.backend.Shortlist(ctx, e.claim, task)
+	shortlist, err := e.shortlister.Shortlist(ctx, e.claim, task)
 	if err != nil {
 		return nil, err
 	}
@@ -178,13 +180,13 @@ func (e *episode) vanish(why string) {
 }
 
 // settle records what the backend made of the episode, and keeps only that.
-func (e *episode) settle(err error) {
+func (e *episode) settle(judged *vakrav1.AnswerResponse, err error) {
 	e.end(nil, err)
 	e.hangUp()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fault, e.ending = err, &vakrav1.Ending{Status: e.ending.GetStatus()}
-	e.task, e.offered, e.models, e.responses = nil, nil, nil, nil
+	e.judged, e.task, e.offered, e.models, e.unsent, e.responses = judged, nil, nil, nil, nil, nil
 	e.memory.Store(nil) // the episode is kept for a while yet
 	close(e.settled)
 }
@@ -313,6 +315,8 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 		return &vakrav1.AnswerResponse{Hole: true}, nil
 	case e.fault != nil:
 		return nil, e.closedLocked()
+	case e.judged != nil:
+		return e.judged, nil
 	}
 	return &vakrav1.AnswerResponse{Status: e.ending.GetStatus()}, nil
 }

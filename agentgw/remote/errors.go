@@ -33,6 +33,7 @@ var (
 	forbidden       = kind{codes.PermissionDenied, http.StatusForbidden, "permission_denied"}
 	fromBrowser     = kind{codes.PermissionDenied, http.StatusForbidden, "cross_origin"}
 	unknownPath     = kind{codes.Unimplemented, http.StatusNotFound, "unknown_path"}
+	unknownTask     = kind{codes.NotFound, http.StatusNotFound, "unknown_task"}
 	unknownEpisode  = kind{codes.NotFound, http.StatusNotFound, "unknown_episode"}
 	episodeEnded    = kind{codes.FailedPrecondition, http.StatusGone, "episode_ended"}
 	givenBack       = kind{codes.Aborted, http.StatusGone, "episode_given_back"}

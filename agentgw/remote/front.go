@@ -19,8 +19,8 @@ type (
 	bearerKey  struct{}
 )
 
-var errNoKey = refuse(noToken, "this port serves the user who started the run, at the whole address that it printed: HOST:PORT/KEY. "+
-	"Over gRPC, send KEY as a bearer token. For a port without a key, give vakra run --agent-listen")
+var errNoKey = refuse(noToken, "this port serves the user who started it, at the whole address that it printed: HOST:PORT/KEY. "+
+	"Over gRPC, send KEY as a bearer token. For a port without a key, give vakra run --agent-listen, or vakra env --listen")
 
 // front is the one way in, for every protocol. It lets a request in before any of
 // its body is read, and parts gRPC from the rest.
@@ -34,7 +34,7 @@ func (s *Server) front(rpc, plain http.Handler) http.Handler {
 		if r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") {
 			scheme = "https"
 		}
-		ctx := context.WithValue(r.Context(), baseURLKey{}, scheme+"://"+r.Host)
+		ctx := context.WithValue(r.Context(), baseURLKey{}, scheme+"://"+cmp.Or(s.Advertise, r.Host))
 		r = r.WithContext(context.WithValue(ctx, bearerKey{}, cmp.Or(auth.Bearer(r.Header.Get("Authorization")), r.Header.Get("X-Api-Key"))))
 		next, fail, most := plain, writeError, int64(maxRequestBytes)
 		isGRPC := r.ProtoMajor == 2 && strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc")

@@ -57,6 +57,9 @@ func (s service) CallTool(ctx context.Context, req *vakrav1.CallToolRequest) (*v
 }
 
 func (s service) CallModel(ctx context.Context, req *vakrav1.CallModelRequest) (*vakrav1.CallModelResponse, error) {
+	if s.server.env != nil {
+		return nil, errNotInEnvironment
+	}
 	e, leave, err := s.server.visit(ctx, req.GetToken())
 	if err != nil {
 		return nil, err

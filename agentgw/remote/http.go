@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,6 +21,7 @@ import (
 
 const (
 	claimPath     = "/v1/claim"
+	tasksPath     = "/v1/tasks"
 	episodesPath  = "/v1/episodes/"
 	mcpPath       = "/mcp"
 	openAIPath    = "/openai/v1"
@@ -54,6 +56,12 @@ func (s *Server) routes() http.Handler {
 	inEpisode(http.MethodPost, "/call", serveCall)
 	inEpisode(http.MethodPost, "/answer", serveAnswer)
 	inEpisode(http.MethodPost, "/heartbeat", serveHeartbeat)
+	inEpisode("", mcpPath, newMCP())
+	if s.env != nil {
+		handle("GET "+tasksPath, s.env.serveTasks)
+		handle("/", func(http.ResponseWriter, *http.Request) error { return errNotInEnvironment })
+		return mux
+	}
 	inEpisode(http.MethodPost, openAIPath+"/chat/completions", s.serveModel(serve.Chat, openAI))
 	inEpisode(http.MethodPost, openAIPath+"/responses", s.serveModel(serve.Responses, openAI))
 	inEpisode(http.MethodPost, openAIPath+"/responses/input_tokens", serveCount(serve.Responses))
@@ -67,7 +75,6 @@ func (s *Server) routes() http.Handler {
 		inEpisode(http.MethodGet, base+"/models", serveModels(anthropic))
 		inEpisode(http.MethodGet, base+"/models/{name...}", serveOneModel(anthropic))
 	}
-	inEpisode("", mcpPath, newMCP())
 	handle("/", func(http.ResponseWriter, *http.Request) error {
 		return refuse(unknownPath, "nothing is served here; POST to /v1/claim, then to /call, /answer or /heartbeat under the episode's url; "+
 			"to /chat/completions, /responses or /embeddings under its openai_url; or to /v1/messages under its anthropic_url")
@@ -81,6 +88,10 @@ func (s *Server) serveClaim(w http.ResponseWriter, r *http.Request) error {
 		Run       string  `json:"run"`
 		Lease     float64 `json:"lease_seconds"`
 		Shortlist bool    `json:"shortlist"`
+
+		Task       string `json:"task"`
+		Capability int32  `json:"capability"`
+		Domain     string `json:"domain"`
 	}
 	if err := readJSON(r, &req); err != nil {
 		return err
@@ -89,7 +100,9 @@ func (s *Server) serveClaim(w http.ResponseWriter, r *http.Request) error {
 		return refuse(badRequest, "lease_seconds is %v; give at most %v, or leave it out for %v", req.Lease, maxLease.Seconds(), defaultLease.Seconds())
 	}
 	lease := cmp.Or(time.Duration(req.Lease*float64(time.Second)), defaultLease)
-	reply, _, err := s.claim(r.Context(), &vakrav1.ClaimRequest{Queue: req.Queue, Run: req.Run, Shortlist: req.Shortlist}, lease)
+	reply, _, err := s.claim(r.Context(), &vakrav1.ClaimRequest{
+		Queue: req.Queue, Run: req.Run, Shortlist: req.Shortlist, Task: req.Task, Capability: req.Capability, Domain: req.Domain,
+	}, lease)
 	return writeProto(w, reply, err)
 }
 
@@ -119,6 +132,10 @@ func serveAnswer(e visit, w http.ResponseWriter, r *http.Request) error {
 		return refuse(badRequest, `give "answer"; if there is none, "error" for the agent's own failure, or "hole" for an outage`)
 	}
 	reply, err := e.answer(r.Context(), &vakrav1.AnswerRequest{Answer: text(req.Answer), Error: req.Error, Hole: req.Hole, Log: req.Log})
+	if err == nil && reply.Strict != nil {
+		writeJudged(w, reply)
+		return nil
+	}
 	return writeProto(w, reply, err)
 }
 
@@ -216,4 +233,17 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 
 func encodeJSON(w http.ResponseWriter, body any) {
 	_ = json.NewEncoder(w).Encode(body) // it fails only if the agent has left
+}
+
+// writeEncoded sends JSON that is ready, and states its length, which saves the client joining chunks.
+func writeEncoded(w http.ResponseWriter, parts ...[]byte) {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(size))
+	for _, part := range parts {
+		_, _ = w.Write(part) // it fails only if the agent has left
+	}
 }

@@ -41,8 +41,11 @@ type Server struct {
 	Tokens *auth.Tokens
 	// Key, if set, is needed for all but an episode's own URLs, whose token is as secret.
 	Key auth.Key
+	// Advertise, if set, is the HOST:PORT in episodes' URLs, in place of the one that was dialled.
+	Advertise string
 
 	backend Backend
+	env     *environment  // in place of backend
 	beat    time.Duration // between a stream's signs of life
 	log     *slog.Logger
 	life    context.Context

@@ -59,7 +59,7 @@ Exit codes: 0 complete, 1 failed, 2 wrong usage, 3 holes, a spent budget or find
 			root.AddCommand(command)
 		}
 	}
-	add("use", runCommand(), agentCommand(), scoreCommand(), compareCommand(), judgeCommand(), viewCommand(), runsCommand(), exportFileCommand(), packageCommand(), toolsCommand(), mcpCommand(), suiteCommand(), credentialsCommand())
+	add("use", runCommand(), agentCommand(), scoreCommand(), compareCommand(), judgeCommand(), viewCommand(), runsCommand(), exportFileCommand(), packageCommand(), envCommand(), toolsCommand(), mcpCommand(), suiteCommand(), credentialsCommand())
 	add("role", coordinatorCommand(), executorCommand(), gatewayCommand())
 	return root
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"log/slog"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -34,23 +36,43 @@ func (o *observation) flags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.logLevel, "log-level", "info", "the least `LEVEL` to log: debug, info, warn or error")
 }
 
+// running is a server that has started, as it is observed.
+type running struct {
+	log     *slog.Logger
+	ready   func() bool
+	metrics []prometheus.Collector
+	run     func(context.Context) error
+}
+
 // run starts a role and observes it until it stops.
 func (o *observation) run(command *cobra.Command, name cluster.Role, cfg *cluster.Config, start func() (role, error)) error {
-	log, err := logs.New(command.ErrOrStderr(), o.logFormat, o.logLevel)
+	return o.serve(command, string(name), cmp.Or(cfg.Advertise, cfg.Listen), func(log *slog.Logger) (running, error) {
+		cfg.Log = log
+		r, err := start()
+		if err != nil {
+			return running{}, err
+		}
+		return running{r.Process().Log, r.Process().Server.Ready, r.Metrics(), r.Run}, nil
+	})
+}
+
+// serve starts a server and observes it until it stops.
+func (o *observation) serve(command *cobra.Command, name, address string, start func(*slog.Logger) (running, error)) error {
+	own, err := logs.New(command.ErrOrStderr(), o.logFormat, o.logLevel)
 	if err != nil {
 		return err
 	}
-	cfg.Log = log.With("role", name)
-	log = cfg.Log.With("node", cmp.Or(cfg.Advertise, cfg.Listen)) // until the process knows its address
+	own = own.With("role", name)
+	log := own.With("node", address) // until the process knows its address
 	logs.Share(log)
-	stopTracing, err := telemetry.StartTracing("vakra-"+string(name), log)
+	stopTracing, err := telemetry.StartTracing("vakra-"+name, log)
 	if err != nil {
 		return work(err)
 	}
 	defer stopTracing()
 	var port *telemetry.Port
 	if o.metrics != "" {
-		if port, err = telemetry.OpenPort(o.metrics, string(name), log); err != nil {
+		if port, err = telemetry.OpenPort(o.metrics, name, log); err != nil {
 			return work(err)
 		}
 		defer port.Close()
@@ -58,21 +80,20 @@ func (o *observation) run(command *cobra.Command, name cluster.Role, cfg *cluste
 	if err := openfiles.Need(2 * openfiles.ForRole); err != nil {
 		return work(err)
 	}
-	r, err := start()
+	r, err := start(own)
 	if err != nil {
 		return work(err)
 	}
-	process := r.Process()
-	logs.Share(process.Log)
+	logs.Share(r.log)
 	if port != nil {
-		port.Show(process.Server.Ready, r.Metrics())
-		process.Log.Info("serving metrics", "address", port.Address())
+		port.Show(r.ready, r.metrics)
+		r.log.Info("serving metrics", "address", port.Address())
 	}
 	go func() { // a role goes on, or whoever can connect to it could end it
 		for err := openfiles.Watch(command.Context()); err != nil; err = openfiles.Watch(command.Context()) {
-			process.Log.Error("out of open files", "error", err)
+			r.log.Error("out of open files", "error", err)
 			_ = await.Sleep(command.Context(), time.Minute)
 		}
 	}()
-	return work(r.Run(command.Context()))
+	return work(r.run(command.Context()))
 }

@@ -69,6 +69,25 @@ func Explain(result *vakrav1.Result, verdict *vakrav1.Verdict) (Diagnosis, *Face
 	return Diagnosis{why.kind, t.firstMissed() + 1, why.evidence + t.goldCaveat()}, t.facets(declines, &why)
 }
 
+// Grade returns what may be told to one who will play the task again: the kind of failure,
+// which is empty for none, and the share of gold's steps that were achieved. Gold without
+// steps has them all achieved.
+func Grade(result *vakrav1.Result, verdict *vakrav1.Verdict) (kind string, reached float64) {
+	t := newTrace(result)
+	if !verdict.GetStrict() {
+		kind = t.explain(verdict, score.ParseGold(result.GetEvidence().GetGoldAnswer()).Unanswerable()).kind
+	}
+	if len(t.steps) == 0 {
+		return kind, 1
+	}
+	for _, s := range t.steps {
+		if !s.missed() {
+			reached++
+		}
+	}
+	return kind, reached / float64(len(t.steps))
+}
+
 // cause is a kind of failure, with what the breakdowns need to know of it.
 type cause struct {
 	kind, evidence string

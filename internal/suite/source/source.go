@@ -22,6 +22,8 @@ type Location struct {
 	Suite string
 	// Data and Split choose VAKRA's dataset.
 	Data, Split string
+	// Training makes train the default split, in a suite that has splits.
+	Training bool
 }
 
 // PushedPrefix begins a Suite that is no folder, but one that a cluster holds.
@@ -55,6 +57,9 @@ func (l Location) Open() (suite.Source, error) {
 	case isNative:
 		return native.Open(l.Suite)
 	case upstream.IsCheckout(l.Suite):
+		if l.Training && l.Split == "" {
+			l.Split = "train"
+		}
 		return upstream.Open(l.Suite, l.Data, l.Split)
 	}
 	return nil, fmt.Errorf("--suite: %s has neither suite.yaml nor VAKRA's environment folder; "+

@@ -36,7 +36,12 @@ type ClaimRequest struct {
 	Shortlist bool `protobuf:"varint,4,opt,name=shortlist,proto3" json:"shortlist,omitempty"`
 	// Over gRPC only: the agent calls Answer even if a limit has ended the episode. The
 	// stream then closes at the limit, and the result waits up to 10 s for the answer's log.
-	SendsLog      bool `protobuf:"varint,5,opt,name=sends_log,json=sendsLog,proto3" json:"sends_log,omitempty"`
+	SendsLog bool `protobuf:"varint,5,opt,name=sends_log,json=sendsLog,proto3" json:"sends_log,omitempty"`
+	// Only at `vakra env`, in place of queue and run: the task to open, as its id or as
+	// CAPABILITY/DOMAIN/ID. Its capability and domain are needed only where the id would not do.
+	Task          string `protobuf:"bytes,70,opt,name=task,proto3" json:"task,omitempty"`
+	Capability    int32  `protobuf:"varint,71,opt,name=capability,proto3" json:"capability,omitempty"`
+	Domain        string `protobuf:"bytes,72,opt,name=domain,proto3" json:"domain,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -104,6 +109,27 @@ func (x *ClaimRequest) GetSendsLog() bool {
 		return x.SendsLog
 	}
 	return false
+}
+
+func (x *ClaimRequest) GetTask() string {
+	if x != nil {
+		return x.Task
+	}
+	return ""
+}
+
+func (x *ClaimRequest) GetCapability() int32 {
+	if x != nil {
+		return x.Capability
+	}
+	return 0
+}
+
+func (x *ClaimRequest) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
 }
 
 type ClaimResponse struct {
@@ -708,7 +734,19 @@ type AnswerResponse struct {
 	// How the episode ended, which a limit may have decided before the answer came.
 	Status Status `protobuf:"varint,1,opt,name=status,proto3,enum=vakra.v1.Status" json:"status,omitempty"`
 	// The agent's hole was taken, so there is no status.
-	Hole          bool `protobuf:"varint,30,opt,name=hole,proto3" json:"hole,omitempty"`
+	Hole bool `protobuf:"varint,30,opt,name=hole,proto3" json:"hole,omitempty"`
+	// What to train on: strict. It is unset after a timeout, since the clock also counts
+	// the trainer's own waits.
+	Reward *float64 `protobuf:"fixed64,70,opt,name=reward,proto3,oneof" json:"reward,omitempty"`
+	// Each is 1 or 0, as in a run's outputs.
+	Score  *int32 `protobuf:"varint,71,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	Strict *int32 `protobuf:"varint,72,opt,name=strict,proto3,oneof" json:"strict,omitempty"`
+	// Why strict is 0, such as "wrong_tool". Unset if it is 1.
+	Failure *string `protobuf:"bytes,73,opt,name=failure,proto3,oneof" json:"failure,omitempty"`
+	// The share of gold's steps that the agent reached, from 0 to 1.
+	StepsReached *float64 `protobuf:"fixed64,74,opt,name=steps_reached,json=stepsReached,proto3,oneof" json:"steps_reached,omitempty"`
+	// The agent used no source that the task's policy forbids.
+	PolicyOk      *bool `protobuf:"varint,75,opt,name=policy_ok,json=policyOk,proto3,oneof" json:"policy_ok,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -757,17 +795,64 @@ func (x *AnswerResponse) GetHole() bool {
 	return false
 }
 
+func (x *AnswerResponse) GetReward() float64 {
+	if x != nil && x.Reward != nil {
+		return *x.Reward
+	}
+	return 0
+}
+
+func (x *AnswerResponse) GetScore() int32 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
+func (x *AnswerResponse) GetStrict() int32 {
+	if x != nil && x.Strict != nil {
+		return *x.Strict
+	}
+	return 0
+}
+
+func (x *AnswerResponse) GetFailure() string {
+	if x != nil && x.Failure != nil {
+		return *x.Failure
+	}
+	return ""
+}
+
+func (x *AnswerResponse) GetStepsReached() float64 {
+	if x != nil && x.StepsReached != nil {
+		return *x.StepsReached
+	}
+	return 0
+}
+
+func (x *AnswerResponse) GetPolicyOk() bool {
+	if x != nil && x.PolicyOk != nil {
+		return *x.PolicyOk
+	}
+	return false
+}
+
 var File_vakra_v1_agent_proto protoreflect.FileDescriptor
 
 const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x14vakra/v1/agent.proto\x12\bvakra.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16vakra/v1/episode.proto\x1a\x17vakra/v1/executor.proto\x1a\x14vakra/v1/model.proto\"\x96\x01\n" +
+	"\x14vakra/v1/agent.proto\x12\bvakra.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16vakra/v1/episode.proto\x1a\x17vakra/v1/executor.proto\x1a\x14vakra/v1/model.proto\"\xe2\x01\n" +
 	"\fClaimRequest\x12\x14\n" +
 	"\x05queue\x18\x01 \x01(\tR\x05queue\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12#\n" +
 	"\rlease_seconds\x18\x03 \x01(\x01R\fleaseSeconds\x12\x1c\n" +
 	"\tshortlist\x18\x04 \x01(\bR\tshortlist\x12\x1b\n" +
-	"\tsends_log\x18\x05 \x01(\bR\bsendsLog\"z\n" +
+	"\tsends_log\x18\x05 \x01(\bR\bsendsLog\x12\x12\n" +
+	"\x04task\x18F \x01(\tR\x04task\x12\x1e\n" +
+	"\n" +
+	"capability\x18G \x01(\x05R\n" +
+	"capability\x12\x16\n" +
+	"\x06domain\x18H \x01(\tR\x06domain\"z\n" +
 	"\rClaimResponse\x121\n" +
 	"\aepisode\x18\x01 \x01(\v2\x17.vakra.v1.RemoteEpisodeR\aepisode\x12\x1a\n" +
 	"\bfinished\x18\x02 \x01(\bR\bfinished\x12\x1a\n" +
@@ -816,10 +901,24 @@ const file_vakra_v1_agent_proto_rawDesc = "" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x14\n" +
 	"\x05error\x18\x03 \x01(\tR\x05error\x12\x12\n" +
 	"\x04hole\x18\x1e \x01(\tR\x04hole\x12\x10\n" +
-	"\x03log\x18\x1f \x01(\tR\x03log\"N\n" +
+	"\x03log\x18\x1f \x01(\tR\x03log\"\xda\x02\n" +
 	"\x0eAnswerResponse\x12(\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x10.vakra.v1.StatusR\x06status\x12\x12\n" +
-	"\x04hole\x18\x1e \x01(\bR\x04hole2\x90\x02\n" +
+	"\x04hole\x18\x1e \x01(\bR\x04hole\x12\x1b\n" +
+	"\x06reward\x18F \x01(\x01H\x00R\x06reward\x88\x01\x01\x12\x19\n" +
+	"\x05score\x18G \x01(\x05H\x01R\x05score\x88\x01\x01\x12\x1b\n" +
+	"\x06strict\x18H \x01(\x05H\x02R\x06strict\x88\x01\x01\x12\x1d\n" +
+	"\afailure\x18I \x01(\tH\x03R\afailure\x88\x01\x01\x12(\n" +
+	"\rsteps_reached\x18J \x01(\x01H\x04R\fstepsReached\x88\x01\x01\x12 \n" +
+	"\tpolicy_ok\x18K \x01(\bH\x05R\bpolicyOk\x88\x01\x01B\t\n" +
+	"\a_rewardB\b\n" +
+	"\x06_scoreB\t\n" +
+	"\a_strictB\n" +
+	"\n" +
+	"\b_failureB\x10\n" +
+	"\x0e_steps_reachedB\f\n" +
+	"\n" +
+	"_policy_ok2\x90\x02\n" +
 	"\fAgentService\x12:\n" +
 	"\x05Claim\x12\x16.vakra.v1.ClaimRequest\x1a\x17.vakra.v1.ClaimResponse0\x01\x12A\n" +
 	"\bCallTool\x12\x19.vakra.v1.CallToolRequest\x1a\x1a.vakra.v1.CallToolResponse\x12D\n" +
@@ -895,6 +994,7 @@ func file_vakra_v1_agent_proto_init() {
 	file_vakra_v1_episode_proto_init()
 	file_vakra_v1_executor_proto_init()
 	file_vakra_v1_model_proto_init()
+	file_vakra_v1_agent_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

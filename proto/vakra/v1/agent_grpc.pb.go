@@ -30,7 +30,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // AgentService is for agents that run outside the cluster. A gateway serves it
-// on a port of its own.
+// on a port of its own, and so does `vakra env`, with no run and no models behind it.
 //
 // A request with a token may fail with NOT_FOUND (no such episode here),
 // FAILED_PRECONDITION (the episode has ended) or ABORTED (it was given back, and
@@ -113,7 +113,7 @@ func (c *agentServiceClient) Answer(ctx context.Context, in *AnswerRequest, opts
 // for forward compatibility.
 //
 // AgentService is for agents that run outside the cluster. A gateway serves it
-// on a port of its own.
+// on a port of its own, and so does `vakra env`, with no run and no models behind it.
 //
 // A request with a token may fail with NOT_FOUND (no such episode here),
 // FAILED_PRECONDITION (the episode has ended) or ABORTED (it was given back, and
