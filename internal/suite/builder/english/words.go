@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
-	"github.com/gertd/go-pluralize"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -49,30 +47,6 @@ func startsWord(runes []rune, i int) bool {
 }
 
 func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
-
-// Its rules take milliseconds to compile, which other commands should not pay.
-var inflector = sync.OnceValue(pluralize.NewClient)
-
-// These have each word that was inflected, since that tries hundreds of patterns.
-var plurals, singulars sync.Map
-
-// Plural inflects a phrase's last word.
-func Plural(phrase string) string { return inflect(phrase, &plurals, inflector().Plural) }
-
-// Singular inflects a phrase's last word.
-func Singular(phrase string) string { return inflect(phrase, &singulars, inflector().Singular) }
-
-func inflect(phrase string, known *sync.Map, change func(string) string) string {
-	at := strings.LastIndexByte(phrase, ' ') + 1
-	if last := phrase[at:]; len(last) > 1 && !strings.ContainsFunc(last, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		changed, ok := known.Load(last)
-		if !ok {
-			changed, _ = known.LoadOrStore(last, change(last))
-		}
-		return phrase[:at] + changed.(string)
-	}
-	return phrase
-}
 
 // Qualify puts an owner before a name without repeating a word: "eye colour" and
 // "colour name" give "eye colour name".

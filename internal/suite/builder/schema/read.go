@@ -29,14 +29,18 @@ func (d *Database) readTables(conn *sqlite3.Conn) error {
 			d.Tables = append(d.Tables, newTable(row[0], row[1] == "view", columns))
 		}
 	}
-	return d.readKeys(conn)
+	if err := d.readKeys(conn); err != nil {
+		return err
+	}
+	d.name()
+	return nil
 }
 
 func newTable(name string, view bool, columns [][]string) *Table {
-	t := &Table{Name: name, Words: english.Words(name), View: view}
+	t := &Table{Name: name, View: view}
 	var keys []*Column
 	for _, row := range columns { // cid, name, type, notnull, dflt_value, pk, hidden
-		c := &Column{Table: t, Name: row[1], Words: english.Words(row[1]), Affinity: affinityOf(row[2])}
+		c := &Column{Table: t, Name: row[1], Affinity: affinityOf(row[2])}
 		if row[6] == "1" {
 			continue
 		}
@@ -46,9 +50,6 @@ func newTable(name string, view bool, columns [][]string) *Table {
 	}
 	if len(keys) == 1 {
 		t.Key = keys[0]
-	}
-	if first, last := t.Column("first"), t.Column("last"); first != nil && last != nil && first.Affinity == Text {
-		first.Words, last.Words = "first name", "last name"
 	}
 	return t
 }

@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,13 +70,23 @@ func (t *Table) Column(name string) *Column {
 }
 
 // Noun is what one row is called. A table that only says things about the rows of
-// others has a name such as "disabled", which is no noun by itself.
+// others has a name such as "disabled", which is no noun by itself. Nor can "equipment" be counted.
 func (t *Table) Noun() string {
-	ownKey := t.Key != nil && t.Key.Parent == nil
-	if !ownKey && slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Parent != nil }) {
-		return t.Words + " record"
+	noun, ownKey := english.Singular(t.Words), t.Key != nil && t.Key.Parent == nil
+	switch last := noun[strings.LastIndexByte(noun, ' ')+1:]; {
+	case last == "record":
+	case !ownKey && slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Parent != nil }):
+		return noun + " record"
+	case slices.Contains([]string{"staff", "personnel", "crew", "faculty"}, last) && t.namesPeople():
+		return noun + " member"
+	case slices.Contains([]string{"data", "info", "information", "equipment", "history", "inventory", "stock", "feedback", "news", "weather"}, last):
+		return noun + " record"
 	}
-	return english.Singular(t.Words)
+	return noun
+}
+
+func (t *Table) namesPeople() bool {
+	return english.Plural(t.Words) == english.Singular(t.Words) || slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Words == "last name" })
 }
 
 // Root is the column that a column's values come from: the last of its parents, or
@@ -90,11 +101,24 @@ func (c *Column) Root() *Column {
 // Role is what a foreign key's row is to the row that refers to it: the role of
 // eye_colour_id is "eye colour".
 func (c *Column) Role() string {
-	words := slices.DeleteFunc(strings.Fields(c.Words), func(word string) bool {
-		return slices.Contains([]string{"id", "key", "fk", "code", "no", "number", "name", "ref", "link", "to"}, word)
+	words := slices.DeleteFunc(strings.Fields(strings.TrimPrefix(c.Words, "link to ")), func(word string) bool {
+		return slices.Contains([]string{"id", "key", "fk", "code", "no", "number", "name", "ref", "link"}, word)
 	})
 	role, noun := strings.Join(words, " "), english.Singular(c.Parent.Table.Words)
-	if len(role) < 3 || strings.ReplaceAll(role, " ", "") == strings.ReplaceAll(noun, " ", "")+"id" {
+	if len(words) == 0 || strings.ReplaceAll(role, " ", "") == strings.ReplaceAll(noun, " ", "")+"id" {
+		return noun
+	}
+	rest := cmp.Or(strings.Join(words[1:], " "), noun)
+	switch last := words[len(words)-1]; {
+	case role == "reports to":
+		return "supervisor"
+	case words[0] == "from":
+		return "origin " + rest
+	case words[0] == "to":
+		return "destination " + rest
+	case len(words) > 1 && (last == "1" || last == "2"):
+		return map[string]string{"1": "first ", "2": "second "}[last] + strings.Join(words[:len(words)-1], " ")
+	case len(role) < 3 || len(words) == 1 && !english.Known(role) && abbreviates(role, noun):
 		return noun
 	}
 	return role
