@@ -19,7 +19,13 @@ import (
 func suiteFlags(flags *pflag.FlagSet, l *source.Location) {
 	flags.StringVar(&l.Suite, "suite", "", "a native suite or a VAKRA checkout, as a `DIR` (default: the built-in suite)")
 	flags.StringVar(&l.Data, "data", "", "VAKRA's dataset, as a `DIR` (default: data in the checkout)")
-	flags.StringVar(&l.Split, "split", "", "VAKRA's `SPLIT`: test or train (default: test, if it has tasks)")
+	flags.StringVar(&l.Split, "split", "", "the `SPLIT` of VAKRA or of a suite with parts: test or train (default: test, if it has tasks)")
+}
+
+// wholeSuiteFlags are for a command that reads both parts of a native suite unless it is told one.
+func wholeSuiteFlags(flags *pflag.FlagSet, l *source.Location) {
+	suiteFlags(flags, l)
+	flags.Lookup("split").Usage = "only this `SPLIT`: test or train (default: both of a native suite; VAKRA's test, if it has tasks)"
 }
 
 func narrowFlags(flags *pflag.FlagSet, capabilities *[]int, domains *[]string) {

@@ -64,6 +64,8 @@ before it is kept, and SUITE/build.json says what was dropped and why.`,
 	flags.IntVar(&o.Generate, "generate", o.Generate, "make `N` tasks for each database in capability 3, and N in 4")
 	flags.IntVar(&o.Variants, "variants", 0, "ask each question up to `N` more times, about other values")
 	flags.BoolVar(&o.VariantsOnly, "variants-only", false, "leave out the questions as they were given")
+	flags.IntVar(&o.HoldOut, "hold-out", 0, "split the suite by template: about `PERCENT` of the tasks to test on, and the rest to train on")
+	flags.StringSliceVar(&o.HoldOutDomains, "hold-out-domain", nil, "split the suite, with all tasks of this `LIST` of domains among those to test on")
 	flags.Int64Var(&o.Seed, "seed", 0, "the same input and `SEED` give the same suite")
 	flags.StringVar(&model.Model, "writer", "", "have the model `PROVIDER/NAME` reword questions and descriptions")
 	flags.StringVar(&model.Config, "config", "", "the writer's endpoints, in a `FILE` as for a sweep or a gateway")

@@ -31,7 +31,7 @@ The exit code is 3 if there are findings.`,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	suiteFlags(flags, &o.Location)
+	wholeSuiteFlags(flags, &o.Location)
 	narrowFlags(flags, &o.Capabilities, &o.Domains)
 	mcpFlag(flags, &o.MCP)
 	flags.StringVar(&o.WriteExclude, "write-exclude", "", "write the tasks on which gold fails to this `FILE`, for --exclude")

@@ -27,7 +27,7 @@ func toolsCommand() *cobra.Command {
 // exploreFlags adds the flags that tools and mcp share.
 func exploreFlags(command *cobra.Command, o *explore.Options) {
 	flags := command.Flags()
-	suiteFlags(flags, &o.Location)
+	wholeSuiteFlags(flags, &o.Location)
 	flags.IntVar(&o.Capability, "capability", 0, "the tools of capability `N` (default: the task's, or 2)")
 	flags.StringVar(&o.Domain, "domain", "", "the domain's `NAME` (default: the task's)")
 	flags.StringVar(&o.Task, "task", "", "the tools of the task with this `ID`, or CAPABILITY/DOMAIN/ID")

@@ -126,6 +126,9 @@ func (o *Options) adoptSuite(name string, from outdir.Origin) error {
 	if _, _, pushed := o.Pushed(); pushed || native.IsSuite(o.Suite) { // neither takes a dataset
 		inherit(o, "data", &o.Data, "")
 		split = ""
+		if src, err := native.Open(o.Suite); err == nil && src.IsSplit() {
+			split = native.PartOfSuite(name)
+		}
 	}
 	inherit(o, "split", &o.Split, split)
 	return o.checkPushed()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/native"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/suite/tasklist"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -111,7 +112,7 @@ func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*doma
 			runnable = append(runnable, d)
 		}
 	}
-	if err := s.checkTasks(domains); err != nil {
+	if err := s.checkTasks(src, domains); err != nil {
 		return nil, o, err
 	}
 	switch {
@@ -252,14 +253,18 @@ func leftOut(task results.Task, why string) *vakrav1.LeftOutTask {
 	return &vakrav1.LeftOutTask{Capability: int32(task.Capability), Domain: task.Domain, Task: task.ID, Reason: why}
 }
 
-func (s Selection) checkTasks(domains []*domain) error {
+func (s Selection) checkTasks(src suite.Source, domains []*domain) error {
+	within := ""
+	if part := native.PartOfSuite(src.Name()); part != "" {
+		within = " in --split " + part
+	}
 	var names []string
 	for _, d := range domains {
 		names = append(names, d.names...)
 	}
 	for _, typed := range s.Tasks {
 		if !slices.Contains(names, typed) {
-			return fmt.Errorf("no selected domain or capability has a task %q; %s", typed, suite.HintTask(typed, names))
+			return fmt.Errorf("no selected domain or capability%s has a task %q; %s", within, typed, suite.HintTask(typed, names))
 		}
 	}
 	return nil

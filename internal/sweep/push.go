@@ -12,6 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/plan"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/suite/bundle"
+	"github.com/vakra-cluster/vakra/internal/suite/native"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -61,6 +62,9 @@ func (o *PushOptions) push(ctx context.Context, c *runclient.Client) (reply *vak
 	src, err := o.Open()
 	if err != nil {
 		return nil, err
+	}
+	if own, ok := src.(*native.Source); ok && own.IsSplit() && o.Split == "" {
+		c.Display.Note("pushing only the suite's test part; push the other under another name, with --split train")
 	}
 	// Asking first finds a wrong address or token before gigabytes are read.
 	old, err := c.Suite(ctx, o.Name, "")

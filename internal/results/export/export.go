@@ -22,6 +22,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/results/download"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/native"
 )
 
 // encoder writes one format. Nothing may reach its writer before the first add.
@@ -100,6 +101,9 @@ func writeFile(ctx context.Context, o Options, summary *results.Summary, stdout,
 			what = "the report"
 		}
 		fmt.Fprintf(stderr, "Wrote %s to %s\n", what, o.Output)
+	}
+	if name := summary.Manifest.Suite.Name; o.Format == Chat && native.PartOfSuite(name) == native.Test {
+		notes = append(notes, fmt.Sprintf("Warning: these episodes are of %s, which is held out. For episodes to train on, run with --split train.", name))
 	}
 	for _, note := range append(n.notes(summary), notes...) {
 		fmt.Fprintln(stderr, note)

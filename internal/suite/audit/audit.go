@@ -91,7 +91,7 @@ type Report struct {
 
 // Run audits every chosen capability of every chosen domain that has tasks.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	src, err := o.Open()
+	src, err := o.OpenWhole()
 	if err != nil {
 		return nil, err
 	}

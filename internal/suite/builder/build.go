@@ -39,6 +39,9 @@ func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkHeldOut(&o, domains); err != nil {
+		return nil, err
+	}
 	scratch, err := os.MkdirTemp("", "vakra-build-")
 	if err != nil {
 		return nil, fmt.Errorf("make a scratch folder: %w; point TMPDIR at one that can be written", err)
@@ -73,6 +76,9 @@ func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
 		return nil, err
 	}
 	kept := slices.DeleteFunc(slices.Clone(domains), func(d *domain) bool { return len(d.tasks) == 0 })
+	if report.Split, err = split(&o, kept); err != nil {
+		return nil, err
+	}
 	lendTopics(kept)
 	if o.Writer != nil && len(kept) > 0 {
 		if report.Writer, err = reword(ctx, o.Writer, kept, progress); err != nil {

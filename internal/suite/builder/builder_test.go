@@ -56,12 +56,12 @@ type call struct {
 }
 
 type task struct {
-	ID, Query, Policy string
-	Capability        int
-	WrittenBy         string `yaml:"written_by"`
-	History           []struct{ Query, Answer string }
-	Calls             []call
-	Answer            any
+	ID, Query, Policy, Split string
+	Capability               int
+	WrittenBy                string `yaml:"written_by"`
+	History                  []struct{ Query, Answer string }
+	Calls                    []call
+	Answer                   any
 }
 
 type tool struct {

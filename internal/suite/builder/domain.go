@@ -63,6 +63,8 @@ type task struct {
 	// others that it must not.
 	given []any
 	chain *chains.Chain
+	// shape is that of its question's SQL, if it has one.
+	shape string
 	// foreign asks for a policy on another domain's topic.
 	foreign bool
 	// empty says that its SQL finds nothing.

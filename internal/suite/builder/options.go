@@ -38,6 +38,9 @@ type Settings struct {
 	VariantsOnly bool `json:"variants_only"`
 	Hints        bool `json:"hints"`
 	MaxRows      int  `json:"max_rows"`
+	// HoldOut is the percentage of the tasks for the test part, which also has all those of HoldOutDomains.
+	HoldOut        int      `json:"hold_out,omitempty"`
+	HoldOutDomains []string `json:"hold_out_domains,omitempty"`
 	// QueryTimeout is in nanoseconds in JSON.
 	QueryTimeout time.Duration `json:"query_timeout_ns"`
 }
@@ -62,6 +65,8 @@ func (o *Options) Check() error {
 		return errors.New("--variants and --generate cannot be negative, and --max-rows must be at least 1")
 	case o.QueryTimeout <= 0 || o.QueryTimeout > sql.DefaultLimits.Time:
 		return fmt.Errorf("--query-timeout must be above 0, and at most the %s that a tool gets", sql.DefaultLimits.Time)
+	case o.HoldOut < 0 || o.HoldOut > 99:
+		return errors.New("--hold-out is a percentage of the tasks, from 1 to 99")
 	case o.VariantsOnly && o.Variants == 0:
 		return errors.New("--variants-only needs --variants N")
 	case o.Questions == "" && (o.Variants > 0 || !o.wants(suite.MultiHop) && !o.wants(suite.MultiTurn)):

@@ -190,7 +190,7 @@ func (q *question) spans() [][]english.Span {
 }
 
 func (d *domain) newTask(q *question, capability int, unsaid []*query.Param) *task {
-	t := &task{aside: q.aside(unsaid), given: q.query.Values(), empty: q.empty()}
+	t := &task{aside: q.aside(unsaid), given: q.query.Values(), empty: q.empty(), shape: q.query.Shape}
 	t.ID, t.Capability, t.Query = fmt.Sprintf("%s-%d-%s", d.name, capability, q.key), capability, q.Text
 	t.origin = Origin{Line: q.At.Line, QuestionID: q.ID, Variant: q.variant, Supplied: len(unsaid) > 0, SQL: []string{q.SQL}}
 	return t

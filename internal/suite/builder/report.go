@@ -54,6 +54,7 @@ type Report struct {
 	// Unused are the databases that no question or document is for.
 	Unused  []string      `json:"unused_databases,omitempty"`
 	Writer  *WriterReport `json:"writer,omitempty"`
+	Split   *SplitReport  `json:"split,omitempty"`
 	Dropped []Drop        `json:"dropped"`
 	Tasks   []Origin      `json:"tasks"`
 }
@@ -93,6 +94,8 @@ type Drop struct {
 // Origin is what a task was made from.
 type Origin struct {
 	Task string `json:"task"`
+	// Split is its part, in a suite that has parts.
+	Split string `json:"split,omitempty"`
 	// Line is that of its question, if it has one.
 	Line       int    `json:"line,omitempty"`
 	QuestionID string `json:"question_id,omitempty"`
@@ -151,6 +154,7 @@ func (r *Report) Print(w io.Writer) {
 	if len(r.Domains) > 1 {
 		line(total)
 	}
+	fmt.Fprint(table, r.Split.rows())
 	_ = table.Flush() // the command's output has nowhere else to go
 	for capability, heading := range []string{"Dropped from every capability", "Not in capability 1", "Not in capability 2"} {
 		r.printDrops(w, capability, heading)
@@ -200,5 +204,5 @@ func (r *Report) notes(variants int) (notes []string) {
 	if len(r.Unused) > 0 {
 		notes = append(notes, fmt.Sprintf("No question is for %.200s; --domain builds such a database too.", strings.Join(r.Unused, ", ")))
 	}
-	return notes
+	return append(notes, r.Split.notes()...)
 }

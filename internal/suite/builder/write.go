@@ -14,11 +14,14 @@ import (
 )
 
 func (d *domain) content() native.Content {
-	c := native.Content{Name: d.name, Database: d.path, Topic: d.topic()}
+	c := native.Content{Name: d.name, Database: d.path, Topic: d.topic(), Parts: map[string]string{}}
 	for _, t := range d.tasks {
 		written := t.Task
 		written.Query = t.question()
 		c.Tasks = append(c.Tasks, written)
+		if t.origin.Split != "" {
+			c.Parts[t.ID] = t.origin.Split
+		}
 	}
 	if slices.ContainsFunc(c.Tasks, func(t suite.Task) bool { return t.Capability != suite.TableTools }) {
 		c.Tools = d.offered(func(e *endpoint) bool { return e.used })

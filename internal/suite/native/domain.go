@@ -55,18 +55,19 @@ func newDomain(source *Source, name string, f *folder, err error) *domain {
 	return d
 }
 
-// tableToolset is the domain's tools in capability 1.
-func (d *domain) tableToolset() (*suite.Toolset, error) {
+// tableToolset is the domain's tools in capability 1, for the tasks of one part.
+func (d *domain) tableToolset(part string) (*suite.Toolset, error) {
 	list, err := d.tasks()
 	if err != nil {
 		return nil, err
 	}
-	if len(list.tables) == 0 {
+	tasks := list.in(part, suite.TableTools)
+	if len(tasks) == 0 {
 		return nil, suite.Unavailable("%s has no tools in capability 1, since none of its tasks has a table", d.folder.label)
 	}
 	tables := &suite.Tables{Database: d.name}
-	for _, t := range list.tables {
-		tables.Universes = append(tables.Universes, t.Universe)
+	for _, t := range tasks {
+		tables.Universes = append(tables.Universes, *t.Universe)
 	}
 	return &suite.Toolset{Tables: tables}, nil
 }

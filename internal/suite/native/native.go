@@ -33,6 +33,9 @@ import (
 type Source struct {
 	name    string
 	domains map[string]*domain
+	// part is "" for a whole suite, split or not.
+	split bool
+	part  string
 }
 
 var _ suite.Source = (*Source)(nil)
@@ -64,11 +67,11 @@ func open(fsys fs.FS, label, onDisk string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, err := readManifest(root)
+	m, err := readManifest(root)
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{name: name, domains: map[string]*domain{}}
+	s := &Source{name: m.Name, split: m.Split, domains: map[string]*domain{}}
 	folders := map[string]string{}
 	for _, child := range root.folders {
 		// A folder that cannot be listed may be a domain, and says so when it is used.
@@ -88,8 +91,13 @@ func open(fsys fs.FS, label, onDisk string) (*Source, error) {
 	return s, nil
 }
 
-// Name is the manifest's name, or else the folder's.
-func (s *Source) Name() string { return s.name }
+// Name is the manifest's name, or else the folder's, with the part if it is only one.
+func (s *Source) Name() string {
+	if s.part == "" {
+		return s.name
+	}
+	return s.name + " (" + s.part + ")"
+}
 
 // Domains lists, sorted and in lower case, the folders that hold tools, tasks, documents or settings.
 func (s *Source) Domains() []string { return slices.Sorted(maps.Keys(s.domains)) }
@@ -102,7 +110,7 @@ func (s *Source) Tools(domain string, capability int) (*suite.Toolset, error) {
 		return nil, err
 	}
 	if capability == suite.TableTools {
-		return d.tableToolset()
+		return d.tableToolset(s.part)
 	}
 	return d.toolset(capability)
 }
@@ -128,7 +136,7 @@ func (s *Source) Tasks(domain string, capability int) ([]suite.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Clone(list.tasks), func(t suite.Task) bool { return t.Capability != capability }), nil
+	return list.in(s.part, capability), nil
 }
 
 // Documents reads the passages of the domain that the collection is named after.

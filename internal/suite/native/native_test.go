@@ -81,7 +81,11 @@ func TestBadLayout(t *testing.T) {
 	}{
 		"manifest is required":             {files{"suite.yaml": absent}, "s has no suite.yaml"},
 		"format is required":               {files{"suite.yaml": "name: x"}, `s/suite.yaml:1: …"format: 1"`},
-		"newer format outranks its keys":   {files{"suite.yaml": "novelty: 1\nformat: 2"}, "s/suite.yaml:2: …format 2…update vakra"},
+		"newer format outranks its keys":   {files{"suite.yaml": "novelty: 1\nformat: 3"}, "s/suite.yaml:2: …format 3…update vakra"},
+		"parts need format 2":              {files{"suite.yaml": "format: 1\nsplit: true"}, `s/suite.yaml:2: …"format: 2"`},
+		"a split task needs a part":        {files{"suite.yaml": "format: 2\nsplit: true", "d/tasks.yaml": "- {id: a, query: b}"}, `s/d/tasks.yaml:1: …"split: train"`},
+		"there are two parts":              {files{"suite.yaml": "format: 2\nsplit: true", "d/tasks.yaml": "- {id: a, query: b, split: dev}"}, `s/d/tasks.yaml:1: …no part "dev"`},
+		"a part needs a split suite":       {files{"d/tasks.yaml": "- {id: a, query: b, split: test}"}, `s/d/tasks.yaml:1: …"split: true"`},
 		"unknown manifest key":             {files{"suite.yaml": "format: 1\nnamme: x"}, `s/suite.yaml:2: …"name"?`},
 		"suite needs a domain":             {files{"d/tools.yaml": absent}, "s has no domains"},
 		"tasks need tools":                 {files{"d/tools.yaml": absent, "d/tasks.yaml": ""}, "s/d has no tools.yaml"},

@@ -15,6 +15,7 @@ type taskEntry struct {
 	At         yamlfile.Pos
 	ID         string         `yaml:"id,required"`
 	Capability *int           `yaml:"capability"`
+	Split      *yamlfile.Node `yaml:"split"`
 	Table      *yamlfile.Node `yaml:"table"`
 	Tools      *yamlfile.Node `yaml:"tools"`
 	History    []turnEntry    `yaml:"history"`
@@ -33,7 +34,8 @@ type turnEntry struct {
 // taskList is a domain's tasks.
 type taskList struct {
 	tasks  []suite.Task
-	tables []*table // of those in capability 1
+	tables []*table          // of those in capability 1
+	parts  map[string]string // by id
 }
 
 func readTasks(d *domain) (*taskList, error) {
@@ -54,7 +56,7 @@ func readTasks(d *domain) (*taskList, error) {
 	if len(nodes) == 0 && !offered.serves(suite.MultiTurn) && !d.folder.mentions(documentsFile) {
 		return nil, errors.New(d.noTools())
 	}
-	list := &taskList{}
+	list := &taskList{parts: map[string]string{}}
 	lines := map[string]int{}
 	for _, node := range nodes {
 		task, table, err := readTask(node, offered)
@@ -63,6 +65,9 @@ func readTasks(d *domain) (*taskList, error) {
 		}
 		if first, ok := lines[task.ID]; ok {
 			return nil, node.Errorf("task id %q is already used on line %d; give each task its own", task.ID, first)
+		}
+		if list.parts[task.ID], err = readPart(node, d.source.split); err != nil {
+			return nil, err
 		}
 		lines[task.ID] = node.Line
 		list.tasks = append(list.tasks, *task)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -28,12 +29,18 @@ type Content struct {
 	Tools            []suite.SQLTool
 	Passages         []suite.Passage
 	Tasks            []suite.Task
+	// Parts has each task's part by its id, or is empty in a suite that is not split.
+	Parts map[string]string
 }
 
 // Write makes a suite in an empty folder. It then reads the suite back, and fails
 // unless the tools and tasks are the ones that it was given.
 func Write(dir, name, description string, domains []Content) error {
-	if err := writeYAML(dir, manifestFile, mapping("format", format, "name", name, "description", description)); err != nil {
+	version, split := 1, any(nil)
+	if slices.ContainsFunc(domains, func(c Content) bool { return len(c.Parts) > 0 }) {
+		version, split = splitFormat, true
+	}
+	if err := writeYAML(dir, manifestFile, mapping("format", version, "name", name, "description", description, "split", split)); err != nil {
 		return err
 	}
 	for i := range domains {
@@ -66,7 +73,7 @@ func (c *Content) write(dir string) error {
 		tools = append(tools, toolNode(&c.Tools[i]))
 	}
 	for i := range c.Tasks {
-		tasks = append(tasks, taskNode(&c.Tasks[i], ids))
+		tasks = append(tasks, taskNode(&c.Tasks[i], c.Parts[c.Tasks[i].ID], ids))
 	}
 	return errors.Join(
 		writeYAML(dir, settingsFile, mapping("topic", c.Topic, "documents", c.Documents)),
@@ -138,7 +145,7 @@ func toolNode(t *suite.SQLTool) *yaml.Node {
 		"sql", t.SQL, "result", literal(t.Result), "empty", literal(t.Empty))
 }
 
-func taskNode(t *suite.Task, passageIDs map[string]string) *yaml.Node {
+func taskNode(t *suite.Task, part string, passageIDs map[string]string) *yaml.Node {
 	var table, tools, answer any
 	if t.Universe != nil {
 		if table = list(tableItems(t.Universe)); t.Universe.Selection {
@@ -159,7 +166,7 @@ func taskNode(t *suite.Task, passageIDs map[string]string) *yaml.Node {
 			calls = append(calls, inline(mapping("name", call.Name, "arguments", literal(call.Arguments), "label", call.Label, "passages", list(passages))))
 		}
 	}
-	return mapping("id", t.ID, "capability", t.Capability, "table", table, "tools", tools, "history", list(history),
+	return mapping("id", t.ID, "capability", t.Capability, "split", part, "table", table, "tools", tools, "history", list(history),
 		"policy", t.Policy, "query", t.Query, "written_by", t.WrittenBy, "calls", list(calls), "answer", answer)
 }
 

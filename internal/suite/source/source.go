@@ -20,7 +20,7 @@ import (
 type Location struct {
 	// Suite is a native suite or a VAKRA checkout. Empty means the built-in suite.
 	Suite string
-	// Data and Split choose VAKRA's dataset.
+	// Data is VAKRA's dataset. Split chooses one of its splits, or a part of a native suite.
 	Data, Split string
 	// Training makes train the default split, in a suite that has splits.
 	Training bool
@@ -37,7 +37,18 @@ func (l Location) Pushed() (name, version string, ok bool) {
 }
 
 // Open finds out which kind of suite it is, and opens it. It reads only files.
+// Of a native suite with parts it opens one.
 func (l Location) Open() (suite.Source, error) {
+	if l.Training {
+		return l.open(native.Train)
+	}
+	return l.open(native.Test)
+}
+
+// OpenWhole is [Location.Open], but opens both parts of a native suite unless Split names one.
+func (l Location) OpenWhole() (suite.Source, error) { return l.open("") }
+
+func (l Location) open(part string) (suite.Source, error) {
 	if _, _, pushed := l.Pushed(); pushed {
 		return nil, fmt.Errorf("--suite: %s names a pushed suite, which only vakra run and vakra score can use; give the suite's folder", l.Suite)
 	}
@@ -50,12 +61,18 @@ func (l Location) Open() (suite.Source, error) {
 	}
 	isNative := l.Suite == "" || native.IsSuite(l.Suite)
 	switch {
-	case isNative && (l.Data != "" || l.Split != ""):
-		return nil, errors.New("--data and --split choose VAKRA's dataset, so they need --suite to name a checkout of IBM/vakra")
+	case isNative && l.Data != "":
+		return nil, errors.New("--data names VAKRA's dataset, so it needs --suite to name a checkout of IBM/vakra")
+	case l.Suite == "" && l.Split != "":
+		return nil, errors.New("--split needs --suite to name a checkout of IBM/vakra, or a suite that was built with --hold-out")
 	case l.Suite == "":
 		return builtin.Open()
 	case isNative:
-		return native.Open(l.Suite)
+		src, err := native.Open(l.Suite)
+		if err == nil && (l.Split != "" || part != "" && src.IsSplit()) {
+			src, err = src.Part(cmp.Or(l.Split, part))
+		}
+		return src, err
 	case upstream.IsCheckout(l.Suite):
 		if l.Training && l.Split == "" {
 			l.Split = "train"
@@ -97,8 +114,8 @@ func NoTasks(src suite.Source, domain string, capabilities []int) error {
 
 // OtherSplit is advice for a choice whose tasks are only in another split, or "".
 func OtherSplit(src suite.Source, domain string, capabilities []int) string {
-	if checkout, ok := src.(*upstream.Source); ok {
-		return checkout.OtherSplit(domain, capabilities)
+	if split, ok := src.(interface{ OtherSplit(string, []int) string }); ok {
+		return split.OtherSplit(domain, capabilities)
 	}
 	return ""
 }

@@ -43,7 +43,7 @@ type choice struct {
 }
 
 func (o Options) choose() (*choice, error) {
-	src, err := o.Open()
+	src, err := o.OpenWhole()
 	if err != nil {
 		return nil, err
 	}

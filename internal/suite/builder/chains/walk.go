@@ -58,8 +58,8 @@ func (l Link) way() string {
 type Chain struct {
 	History  []suite.Turn
 	Question string
-	// Links are those of the last turn.
-	Links []Link
+	// Links are those of the last turn, and Earlier those of the history.
+	Links, Earlier []Link
 	// Way is equal for two chains whose last turns differ only in their values.
 	Way string
 }
@@ -175,6 +175,7 @@ func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain,
 		p, carried, seen = s.say(p), Value{link.Gives, link.Rows[0][0]}, append(seen, link.Rows[0][0])
 		if question, own := s.(*asked); hop < turns {
 			chain.History = append(chain.History, suite.Turn{Query: p.String(), Answer: english.Text(carried.Value)})
+			chain.Earlier = append(chain.Earlier, link)
 			p = p.again()
 			continue
 		} else if own && !last {
