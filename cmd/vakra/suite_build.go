@@ -18,7 +18,7 @@ func suiteBuildCommand() *cobra.Command {
 		Use:   "build --databases DIR [--questions FILE] --out SUITE",
 		Short: "Make a suite from your own databases and questions",
 		Long: `Make a suite in all four capabilities from SQLite databases, and questions with their SQL.
-Without questions it makes capabilities 3 and 4 from the tables alone.
+Without questions it makes all four from the tables alone.
 
 No model takes part unless --writer names one. Every task is proved on the real tools
 before it is kept, and SUITE/build.json says what was dropped and why.`,
@@ -61,7 +61,7 @@ before it is kept, and SUITE/build.json says what was dropped and why.`,
 	flags.StringArrayVar(&o.Columns.Keep, "keep-column", nil, "keep `TABLE.COLUMN` although it looks secret; repeatable")
 	flags.StringArrayVar(&o.Columns.Drop, "drop-column", nil, "leave `TABLE.COLUMN` out of the suite, as secret columns are; repeatable")
 	flags.BoolVar(&o.Hints, "hints", false, "show each question's evidence to the agent, as a hint")
-	flags.IntVar(&o.Generate, "generate", o.Generate, "make `N` tasks for each database in capability 3, and N in 4")
+	flags.IntVar(&o.Generate, "generate", o.Generate, "make `N` tasks for each database in capabilities 3 and 4 each, and without --questions in 1 and 2")
 	flags.IntVar(&o.Variants, "variants", 0, "ask each question up to `N` more times, about other values")
 	flags.BoolVar(&o.VariantsOnly, "variants-only", false, "leave out the questions as they were given")
 	flags.IntVar(&o.HoldOut, "hold-out", 0, "split the suite by template: about `PERCENT` of the tasks to test on, and the rest to train on")

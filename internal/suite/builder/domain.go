@@ -47,8 +47,10 @@ type domain struct {
 // endpoint is a tool on its way into the suite.
 type endpoint struct {
 	*query.Endpoint
-	// asked says that it serves a question of the user's, and used that a proved task calls it.
+	// asked says that it serves a question, and used that a proved task calls it.
 	asked, used bool
+	// generated says that it serves only questions that we made.
+	generated bool
 }
 
 // task is a task with what it was made from.
@@ -114,12 +116,15 @@ func (d *domain) build(ctx context.Context) (err error) {
 	if err := d.chainTasks(ctx, questions); err != nil {
 		return err
 	}
+	if err := d.generatedTasks(ctx); err != nil {
+		return err
+	}
 	slices.SortStableFunc(d.tasks, func(a, b *task) int { return a.Capability - b.Capability })
 	return d.db.Fault()
 }
 
 // offered lists the tools as the suite has them. Capability 2 has only those of the
-// user's questions, and capability 4 none that could read a withheld column.
+// questions, and capability 4 none that could read a withheld column.
 func (d *domain) offered(keep func(*endpoint) bool) []suite.SQLTool {
 	var tools []suite.SQLTool
 	for _, e := range d.endpoints {
@@ -133,7 +138,9 @@ func (d *domain) offered(keep func(*endpoint) bool) []suite.SQLTool {
 		if d.walker == nil || !d.walker.Hides(e.Query) {
 			tool.Capabilities = append(tool.Capabilities, suite.MultiTurn)
 		}
-		if len(tool.Capabilities) == 3 {
+		if e.generated {
+			tool.Capabilities = []int{suite.Endpoints}
+		} else if len(tool.Capabilities) == 3 {
 			tool.Capabilities = nil
 		}
 		tools = append(tools, tool)

@@ -31,7 +31,7 @@ type Options struct {
 // Settings are all that decides a build besides its input.
 type Settings struct {
 	Seed int64 `json:"seed"`
-	// Generate is how many tasks each database is to have in capability 3, and in 4.
+	// Generate is how many tasks each database is to have in each capability that its questions do not fill.
 	Generate int `json:"generate"`
 	// Variants is how many each question is to have besides itself.
 	Variants     int  `json:"variants"`
@@ -69,8 +69,8 @@ func (o *Options) Check() error {
 		return errors.New("--hold-out is a percentage of the tasks, from 1 to 99")
 	case o.VariantsOnly && o.Variants == 0:
 		return errors.New("--variants-only needs --variants N")
-	case o.Questions == "" && (o.Variants > 0 || !o.wants(suite.MultiHop) && !o.wants(suite.MultiTurn)):
-		return errors.New("variants, and capabilities 1 and 2, are made from questions; give --questions FILE")
+	case o.Questions == "" && o.Variants > 0:
+		return errors.New("variants are made from questions; give --questions FILE, or raise --generate")
 	case o.Documents != "" && !o.wants(suite.MultiTurn):
 		return errors.New("--documents are for capability 4; add it to --capability")
 	case o.Writer != nil && !strings.Contains(o.Writer.Name(), "/"):

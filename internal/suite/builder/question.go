@@ -17,14 +17,14 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
 )
 
-// question is one of the user's whose SQL runs, or a variant of one.
+// question is one of the user's whose SQL runs, a variant of one, or one that we generated.
 type question struct {
 	input.Question
 	// key ends its tasks' ids.
-	key     string
-	variant bool
-	query   *query.Query
-	rows    [][]any
+	key                string
+	variant, generated bool
+	query              *query.Query
+	rows               [][]any
 }
 
 var plainID = regexp.MustCompile(`^[\w.-]{1,60}$`)
@@ -199,9 +199,9 @@ func (d *domain) newTask(q *question, capability int, unsaid []*query.Param) *ta
 // keep takes a question's task if it was proved, and else notes why not.
 func (d *domain) keep(q *question, t *task, flaw *flaw) {
 	switch {
-	case flaw == nil && (q.variant || !d.VariantsOnly):
+	case flaw == nil && (q.variant || q.generated || !d.VariantsOnly):
 		d.tasks = append(d.tasks, t)
-	case flaw != nil && !q.variant:
+	case flaw != nil && !q.variant && !q.generated:
 		d.dropped = append(d.dropped, dropped(q.Question, t.Capability, flaw.reason, flaw.detail))
 	}
 }

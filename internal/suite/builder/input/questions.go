@@ -68,7 +68,7 @@ func parseQuestions(path string, data []byte) ([]Question, error) {
 	}
 	switch {
 	case len(questions) == 0:
-		return nil, fmt.Errorf("%s has no questions; add some, or leave out --questions to build only capabilities 3 and 4", path)
+		return nil, fmt.Errorf("%s has no questions; add some, or leave out --questions to have them generated", path)
 	case !slices.ContainsFunc(questions, func(q Question) bool { return q.Text != "" && q.SQL != "" }):
 		return nil, questions[0].At.Errorf(`no entry has both a question and its SQL; name them "question", and "SQL" or "query"`)
 	}

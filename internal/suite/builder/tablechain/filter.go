@@ -219,6 +219,8 @@ func (t *translator) transform(rows *table, call *ast.FuncCall) (how string, of 
 	}
 	switch name := query.Function(call); {
 	case len(constants) != len(call.Args)-1:
+	case name == "date" && len(constants) == 0:
+		return slice(1, 10)
 	case name == "abs":
 		return name, of, operate("transform_data_to_absolute_value", "abs", &pyjson.Object{})
 	case name == "strftime" && len(constants) == 1 && constants[0] == "%Y-%m":

@@ -1,0 +1,108 @@
+package ask
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
+)
+
+// clause is a filter in words: after a noun, and as what is said of several rows and of one.
+type clause struct{ after, several, one string }
+
+func having(what string) clause { return clause{"with " + what, "have " + what, "has " + what} }
+func being(what string) clause  { return clause{what, "are " + what, "is " + what} }
+
+// prepositions go with the commonest roles and categories: a book is "by the author".
+var prepositions = map[string]string{
+	"author": "by", "artist": "by", "customer": "for", "client": "for", "patient": "for", "supplier": "from", "vendor": "from", "publisher": "from",
+	"category": "in", "genre": "in", "department": "in", "division": "in", "city": "in", "town": "in", "state": "in", "country": "in", "region": "in",
+	"district": "in", "album": "on", "platform": "on", "team": "in", "type": "of",
+}
+
+func choose(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
+
+func (f filter) say(values []any, random *rand.Rand) clause {
+	c := f.sayOwn(values, random)
+	if f.owner == "" {
+		return c
+	}
+	return clause{after: "whose " + f.owner + " " + c.one, several: "have " + indefinite(f.owner) + " " + c.after}
+}
+
+func (f filter) sayOwn(values []any, random *rand.Rand) clause {
+	label, value := f.label(), quote(values)
+	switch {
+	case f.kind.dated():
+		return f.sayDates(values)
+	case f.kind.number():
+		return having(f.sayNumbers(values, random))
+	case f.kind == flag:
+		return clause{"whose " + label + " is " + value, "have their " + label + " set to " + value, "has the " + label + " set to " + value}
+	case f.kind == numbered:
+		return having("the " + english.Qualify(label, f.known()) + " " + value)
+	case prepositions[label] != "":
+		return being(prepositions[label] + " the " + label + " " + value)
+	}
+	return clause{"whose " + label + " is " + value, "have " + value + " as their " + label, "has the " + label + " " + value}
+}
+
+func quote(values []any) string {
+	if len(values) == 2 {
+		return english.Quote(english.Text(values[0]) + " " + english.Text(values[1]))
+	}
+	return english.Quote(values[0])
+}
+
+// fill puts a filter's values in place of the first * and the second.
+func fill(pattern string, values []any, unit string) string {
+	for i, value := range values {
+		text := english.Text(value)
+		if i == len(values)-1 && text == "1" {
+			text += english.Singular(unit)
+		} else if i == len(values)-1 {
+			text += unit
+		}
+		pattern = strings.Replace(pattern, "*", text, 1)
+	}
+	return pattern
+}
+
+// Every range says whether it has its ends.
+var (
+	counts = map[relation][]string{
+		is: {"exactly *"}, above: {"more than *", "over *"}, atLeast: {"at least *"}, below: {"fewer than *"}, atMost: {"at most *", "no more than *"},
+		between: {"between * and * (inclusive)"},
+	}
+	sizes = map[relation][]string{
+		is: {"of exactly *"}, above: {"above *", "of more than *"}, atLeast: {"of at least *", "of * or more"}, below: {"below *", "of less than *"},
+		atMost: {"of at most *", "of * or less"}, between: {"between * and * (inclusive)"},
+	}
+	days = map[relation]string{
+		is: "on *", above: "after *", atLeast: "on or after *", below: "before *", atMost: "on or before *", between: "between * and * (inclusive)", inYear: "in *",
+	}
+	years = map[relation]string{is: "in *", above: "after *", atLeast: "in * or later", below: "before *", atMost: "in * or earlier", between: "between * and * (inclusive)"}
+)
+
+func (f filter) sayNumbers(values []any, random *rand.Rand) string {
+	if things := f.things(); things != "" {
+		return fill(choose(random, counts[f.relation]...), values, " "+things)
+	}
+	quantity, unit := measure(f.words)
+	return indefinite(quantity) + " " + fill(choose(random, sizes[f.relation]...), values, strings.TrimSuffix(" "+unit, " "))
+}
+
+func (f filter) sayDates(values []any) clause {
+	when, verb := fill(either(f.kind == year, years[f.relation], days[f.relation]), values, ""), f.verb()
+	switch {
+	case intransitive.MatchString(verb):
+		return clause{"that " + verb + " " + when, verb + " " + when, verb + " " + when}
+	case verb != "":
+		return clause{verb + " " + when, "were " + verb + " " + when, "was " + verb + " " + when}
+	case f.words == "date" || f.words == "year":
+		return being("dated " + when)
+	case f.kind == year && strings.HasPrefix(when, "in "):
+		when = "of " + when[len("in "):]
+	}
+	return having(indefinite(f.words) + " " + when)
+}

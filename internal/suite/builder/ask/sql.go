@@ -1,0 +1,151 @@
+package ask
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
+)
+
+// from is a FROM clause that grows with the fields that are read.
+type from struct {
+	text   string
+	joined [][]*schema.Column // the keys to each alias after T0
+}
+
+func (s *subject) from() *from { return &from{text: sqlite.Quote(s.Name) + " AS T0"} }
+
+func (c *from) alias(joins []*schema.Column) int {
+	if len(joins) == 0 {
+		return 0
+	}
+	if at := slices.IndexFunc(c.joined, func(other []*schema.Column) bool { return slices.Equal(other, joins) }); at >= 0 {
+		return at + 1
+	}
+	child, key := c.alias(joins[:len(joins)-1]), joins[len(joins)-1]
+	c.joined = append(c.joined, joins)
+	c.text += fmt.Sprintf(" JOIN %s AS T%d ON T%d.%s = T%[2]d.%[5]s", sqlite.Quote(key.Parent.Table.Name), len(c.joined), child, sqlite.Quote(key.Name), sqlite.Quote(key.Parent.Name))
+	return len(c.joined)
+}
+
+func (c *from) columns(f *field) (names []string) {
+	for _, column := range f.columns {
+		names = append(names, fmt.Sprintf("T%d.%s", c.alias(f.joins), sqlite.Quote(column.Name)))
+	}
+	return names
+}
+
+var operators = map[relation]string{is: "=", above: ">", atLeast: ">=", below: "<", atMost: "<=", inYear: "="}
+
+// condition writes a question mark for each value, if there are none.
+func (c *from) condition(f filter, values []any) string {
+	value := func(i int) string {
+		if values == nil {
+			return "?"
+		}
+		return query.Literal(values[i])
+	}
+	var tests []string
+	for i, column := range c.columns(f.field) {
+		if f.relation == inYear {
+			column = "strftime('%Y', " + column + ")"
+		} else if f.kind == moment { // or the last day of a range would end as it begins
+			column = "date(" + column + ")"
+		}
+		if f.relation == between {
+			return column + " BETWEEN " + value(0) + " AND " + value(1)
+		}
+		tests = append(tests, column+" "+operators[f.relation]+" "+value(i))
+	}
+	return strings.Join(tests, " AND ")
+}
+
+// conditions takes the values of each filter, and then of each test.
+func (p *plan) conditions(c *from, values [][]any) (where, tests []string) {
+	for i, f := range slices.Concat(p.filters, p.tests) {
+		if values == nil {
+			where = append(where, c.condition(f, nil))
+		} else {
+			where = append(where, c.condition(f, values[i]))
+		}
+	}
+	where, tests = slices.Clip(where[:len(p.filters)]), where[len(p.filters):]
+	for i, test := range tests {
+		tests[i] = "COUNT(CASE WHEN " + test + " THEN 1 END)"
+	}
+	return where, tests
+}
+
+func (c *from) statement(selected string, where []string) string {
+	if len(where) == 0 {
+		return "SELECT " + selected + " FROM " + c.text
+	}
+	return "SELECT " + selected + " FROM " + c.text + " WHERE " + strings.Join(where, " AND ")
+}
+
+func (p *plan) sql(values [][]any) string {
+	c := p.subject.from()
+	where, tests := p.conditions(c, values)
+	var selected, measure, tail string
+	if p.measure != nil {
+		measure = c.columns(p.measure)[0]
+	}
+	if p.target != nil {
+		selected = strings.Join(c.columns(p.target), ", ")
+	}
+	// NULL is no value to a person, and to SQLite the lowest.
+	if (p.shape == variety || p.shape == commonest) && p.target.gaps && len(p.target.joins) == 0 {
+		where = append(where, selected+" IS NOT NULL")
+	} else if p.shape == top && !p.highest && p.measure.gaps {
+		where = append(where, measure+" IS NOT NULL")
+	}
+	switch p.shape {
+	case variety:
+		selected = "DISTINCT " + selected
+	case count:
+		selected = "COUNT(*)"
+	case distinct:
+		if selected = "COUNT(DISTINCT " + selected + ")"; len(p.target.columns) > 1 {
+			selected = fmt.Sprintf("COUNT(DISTINCT T%d.%s)", c.alias(p.target.joins), sqlite.Quote(p.target.joins[len(p.target.joins)-1].Parent.Name))
+		}
+	case top:
+		tail = " ORDER BY " + measure + either(p.highest, " DESC", " ASC") + " LIMIT 1"
+	case extreme:
+		selected = either(p.highest, "MAX(", "MIN(") + measure + ")"
+	case commonest:
+		tail = " GROUP BY " + selected + " ORDER BY COUNT(*) DESC LIMIT 1"
+	case total:
+		if selected = "SUM(" + measure + ")"; p.measure.fractions {
+			selected = "ROUND(" + selected + ", 2)"
+		}
+	case average:
+		selected = "ROUND(AVG(" + measure + "), 2)"
+	case percentage:
+		selected = "ROUND(" + tests[0] + " * 100.0 / COUNT(*), 2)"
+	case ratio:
+		selected = "ROUND(CAST(" + tests[0] + " AS REAL) / " + tests[1] + ", 2)"
+	case difference:
+		selected = tests[0] + " - " + tests[1]
+	}
+	return c.statement(selected, where) + tail
+}
+
+// support is a statement for how many rows the answer rests on, and how many pass each test.
+func (p *plan) support(values [][]any) string {
+	c, counted := p.subject.from(), "*"
+	where, tests := p.conditions(c, values)
+	if p.measure != nil {
+		counted = c.columns(p.measure)[0]
+	}
+	return c.statement(strings.Join(append([]string{"COUNT(" + counted + ")"}, tests...), ", "), where)
+}
+
+func either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,87 @@
+package builder
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/ask"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
+)
+
+// generator keeps the questions made so far, which capabilities 1 and 2 share.
+type generator struct {
+	*ask.Asker
+	made []*question
+}
+
+// take returns up to n questions, from a position.
+func (g *generator) take(ctx context.Context, from, n int) []*question {
+	for len(g.made) < from+n {
+		q := g.Next(ctx)
+		if q == nil {
+			break
+		}
+		g.made = append(g.made, &question{
+			Question: input.Question{Text: q.Text, SQL: q.Query.Text}, key: strconv.Itoa(len(g.made) + 1), generated: true, query: q.Query, rows: q.Rows,
+		})
+	}
+	return g.made[from:min(from+n, len(g.made))]
+}
+
+// generatedTasks makes capabilities 1 and 2 for a database that has no questions. It comes
+// after the chains, to which its tools would be shortcuts.
+func (d *domain) generatedTasks(ctx context.Context) error {
+	if len(d.questions) > 0 || d.Generate == 0 || !d.wants(suite.TableTools) && !d.wants(suite.Endpoints) {
+		return nil
+	}
+	g := &generator{Asker: ask.New(ctx, d.db, d.Generate, d.MaxRows, d.random("questions"))}
+	// Every form is proved in capability 2, since a tool with no task is still one to choose among.
+	if err := d.fill(ctx, g, suite.Endpoints, g.Forms(), func(questions []*question) error {
+		d.generatedEndpoints(questions)
+		return d.endpointTasks(ctx, questions)
+	}); err != nil {
+		return err
+	}
+	return d.fill(ctx, g, suite.TableTools, 0, func(questions []*question) error { return d.tableTasks(ctx, questions) })
+}
+
+// fill proves questions, and at least so many, until a capability has its tasks.
+func (d *domain) fill(ctx context.Context, g *generator, capability, atLeast int, prove func([]*question) error) error {
+	if !d.wants(capability) {
+		return nil
+	}
+	start := len(d.tasks)
+	for at := 0; len(d.tasks) < start+d.Generate; {
+		questions := g.take(ctx, at, max(start+d.Generate-len(d.tasks), atLeast-at, fewestProved))
+		if len(questions) == 0 {
+			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; questions need tables of five rows or more, with numbers, dates or values that rows share",
+				d.name, len(d.tasks)-start, d.Generate, capability))
+			return nil
+		}
+		if err := prove(questions); err != nil {
+			return err
+		}
+		at += len(questions)
+	}
+	d.tasks = slices.Delete(d.tasks, start+d.Generate, len(d.tasks))
+	return nil
+}
+
+// fewestProved makes a round worth the loading of its tools and tables.
+const fewestProved = 8
+
+func (d *domain) generatedEndpoints(questions []*question) {
+	for _, q := range questions {
+		e := d.byShape[q.query.Shape]
+		if e == nil {
+			e = d.addEndpoint([]*query.Query{q.query})
+		}
+		if !e.asked {
+			e.asked, e.generated = true, !e.used
+		}
+	}
+}
