@@ -59,7 +59,7 @@ lint:
 	golangci-lint run
 	ruff check --no-cache $(PYTHON) agentgw/remote/testdata internal/results/export/testdata
 	ruff format --no-cache --check $(PYTHON)
-	mypy --strict --cache-dir=/dev/null python/src examples/python
+	mypy --config-file python/pyproject.toml --strict --cache-dir=/dev/null python/src examples/python
 	buf lint
 	buf breaking --against .ci/released.binpb
 	buf format --diff --exit-code

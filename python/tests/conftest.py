@@ -84,3 +84,37 @@ def start(tmp_path: Path) -> Iterator[Start]:
 def no_credentials(monkeypatch: pytest.MonkeyPatch) -> None:
     for name in ("VAKRA_TLS_CA", "VAKRA_TOKEN", "LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2"):
         monkeypatch.delenv(name, raising=False)
+
+
+class Server:
+    """`vakra env`, on the built-in suite's domain ferry_line."""
+
+    def __init__(self, *args: str | Path) -> None:
+        self.process = subprocess.Popen(
+            [vakra_program(), "env", "--domain", "ferry_line", *args],
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        assert self.process.stdout
+        self.address = self.process.stdout.readline().strip()
+        assert self.address, "vakra env did not start"
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+Serve = Callable[..., Server]
+
+
+@pytest.fixture
+def serve() -> Iterator[Serve]:
+    servers = []
+
+    def serve(*args: str | Path) -> Server:
+        servers.append(Server(*args))
+        return servers[-1]
+
+    yield serve
+    for server in servers:
+        server.kill()

@@ -1,4 +1,4 @@
-"""Play a vakra run's episodes with a Python function, and read its results.
+"""Play a vakra run's episodes with a Python function, read its results, and train on `vakra env`.
 
     def agent(episode: vakra.Episode) -> str:
         return episode.tools[0](query=episode.query)
@@ -10,6 +10,7 @@ docs/reference/python.md in vakra's repository is the manual.
 
 from vakra._attempt import Agent
 from vakra._cli import main
+from vakra._environment import Environment, Result, Rollout, Task
 from vakra._episode import Episode, Response, Step, Tool, Turn
 from vakra._errors import EpisodeOver, Hole, SetupError
 from vakra._frames import read_episodes, read_scores
@@ -17,13 +18,17 @@ from vakra._play import Played, play, play_async
 
 __all__ = [
     "Agent",
+    "Environment",
     "Episode",
     "EpisodeOver",
     "Hole",
     "Played",
     "Response",
+    "Result",
+    "Rollout",
     "SetupError",
     "Step",
+    "Task",
     "Tool",
     "Turn",
     "main",

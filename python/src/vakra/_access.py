@@ -10,7 +10,7 @@ from pathlib import Path
 from vakra._errors import SetupError
 
 _ADDRESS = re.compile(
-    r"(?:http://)?(?P<host>[\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})(?:/(?P<key>\w*))?",
+    r"(?P<scheme>https?://)?(?P<host>[\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})(?:/(?P<key>\w*))?",
     re.ASCII,
 )
 
@@ -47,7 +47,7 @@ def find_access(
         # It is not quoted, since it may hold a key.
         raise SetupError(
             "the address is not HOST:PORT or HOST:PORT/KEY; "
-            'give what vakra prints after "Remote agents connect to"'
+            'give what vakra prints after "Remote agents connect to", or what vakra env prints'
         )
     key = parts["key"] or ""
     token = (os.environ.get("VAKRA_TOKEN", "") if token is None else token).strip()
@@ -58,6 +58,8 @@ def find_access(
         token="" if key else token,  # a port with a key knows no tokens
         ca=_read_ca(os.environ.get("VAKRA_TLS_CA", "") if ca is None else ca),
     )
+    if parts["scheme"] == "https://" and not access.ca:
+        raise SetupError(f"{access.target} speaks TLS; name the cluster's ca.crt in VAKRA_TLS_CA")
     if not re.fullmatch(r"[!-~]*", access.token):
         raise SetupError(
             "VAKRA_TOKEN is not one word of ASCII; give what `vakra credentials token` printed"

@@ -40,9 +40,9 @@ class Gateway:
         # gRPC's own call credentials work only over TLS.
         self._metadata = (("authorization", f"Bearer {bearer}"),) if bearer else ()
 
-    def claim(self, queue: str, run: str) -> Any:
+    def claim(self, **fields: str | bool) -> Any:
         """Return the stream, which holds its episode until it is cancelled."""
-        request = _wire.ClaimRequest(queue=queue, run=run, shortlist=True, sends_log=True)
+        request = _wire.ClaimRequest(shortlist=True, **fields)
         return self._send("unary_stream", "Claim", request, _wire.ClaimResponse)
 
     def call_tool(self, token: str, name: str, arguments: str) -> Any:
@@ -51,12 +51,10 @@ class Gateway:
         )
         return self._send("unary_unary", "CallTool", request, _wire.CallToolResponse)
 
-    def answer(self, token: str, **fields: str) -> str:
-        """Return how the episode ended: its status, or "hole"."""
+    def answer(self, token: str, **fields: str) -> Any:
         texts = {name: _wire.valid(text) for name, text in fields.items()}
         request = _wire.AnswerRequest(token=token, **texts)
-        reply = self._send("unary_unary", "Answer", request, _wire.AnswerResponse)
-        return "hole" if reply.hole else _wire.status_name(reply.status)
+        return self._send("unary_unary", "Answer", request, _wire.AnswerResponse)
 
     def why_unreachable(self) -> str:
         """Return nothing if something answers, even with a refusal."""

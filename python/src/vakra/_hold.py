@@ -7,6 +7,7 @@ from typing import Any
 
 import grpc
 
+from vakra import _wire
 from vakra._errors import EpisodeOver
 from vakra._gateway import Gateway
 
@@ -20,6 +21,7 @@ class Hold:
     def __init__(self, gateway: Gateway, stream: Any, claimed: Any) -> None:
         self.name = f"{claimed.key.capability}/{claimed.key.domain}/{claimed.key.task}"
         self.over: Future[None] = Future()
+        self.given_back = False
         self._gateway, self._stream, self._token = gateway, stream, claimed.token
         self._lock = threading.RLock()
         self._log = ""
@@ -39,9 +41,15 @@ class Hold:
 
     def give_back(self, why: str) -> None:
         """Let go, so that nothing that the agent does from now on is scored."""
+        self.given_back = True
         if self._end():
             log.warning("%s is given back: %s", self.name, why)
             self._stream.cancel()
+
+    def release(self) -> None:
+        """Let go of an episode that nobody waits for."""
+        self._end()
+        self._stream.cancel()
 
     def call(self, name: str, arguments: str) -> Future[Any]:
         if len(f"{name}{arguments}".encode(errors="replace")) > MAX_TEXT_BYTES:
@@ -57,13 +65,19 @@ class Hold:
 
     def answer(self, **fields: str) -> str:
         """Return how the episode ended, or nothing if it was given back."""
+        if (reply := self.report(**fields)) is None:
+            return ""
+        return "hole" if reply.hole else _wire.status_name(reply.status)
+
+    def report(self, **fields: str) -> Any:
+        """Return the reply to an answer, or None if the episode was given back."""
         try:
             return self._gateway.answer(self._token, log=self._log, **fields)
         except grpc.RpcError as error:
             if self.over.done() and error.code() == grpc.StatusCode.ABORTED:
                 log.warning("%s: %s", self.name, error.details())
             self.give_back(error.details() or "the answer was not taken")
-            return ""
+            return None
 
     def _call(self, name: str, arguments: str) -> Any:
         if self.over.done():

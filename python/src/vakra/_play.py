@@ -187,7 +187,7 @@ class _Player:
     def _claim(self) -> str:
         """Play one episode if there is one. Return why the gateway could not say."""
         try:
-            stream = self._gateway.claim(self._queue, self._run)
+            stream = self._gateway.claim(queue=self._queue, run=self._run, sends_log=True)
             reply = next(stream, None)
         except grpc.RpcError as error:
             if error.code() in _REFUSALS:
