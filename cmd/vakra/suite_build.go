@@ -17,7 +17,7 @@ func suiteBuildCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "build --databases DIR [--questions FILE] --out SUITE",
 		Short: "Make a suite from your own databases and questions",
-		Long: `Make a suite in all four capabilities from SQLite databases, and questions with their SQL.
+		Long: `Make a suite in all four capabilities from SQLite, PostgreSQL, CSV or Parquet, and questions with their SQL.
 Without questions it makes all four from the tables alone.
 
 No model takes part unless --writer names one. Every task is proved on the real tools
@@ -52,7 +52,10 @@ before it is kept, and SUITE/build.json says what was dropped and why.`,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&o.Databases, "databases", "", "a `DIR` of NAME.sqlite or NAME/NAME.sqlite, or one SQLite file")
+	flags.StringVar(&o.Databases, "databases", "", "a `DIR` of SQLite databases or of CSV or Parquet tables, one such file, or a postgres:// URL")
+	flags.StringSliceVar(&o.Tables, "tables", nil, "take only these `TABLES`, such as orders,sales.*")
+	flags.IntVar(&o.SampleRows, "sample-rows", 0, "keep at most `N` rows of each table, with the rows that they refer to")
+	flags.StringArrayVar((*[]string)(&o.Readings), "read-as", nil, "read CSV cells as `[TABLE.COLUMN=]HOW`: text, decimal-point, decimal-comma, day-first or month-first; repeatable")
 	flags.StringVar(&o.Questions, "questions", "", "questions with their SQL: a `FILE` in BIRD's or Spider's JSON, or CSV with db_id,question,sql")
 	flags.StringVar(&o.Documents, "documents", "", "your own passages for capability 4: a `DIR` with a folder for each database, or one file")
 	flags.StringVar(&o.Out, "out", "", "the new folder to write the `SUITE` to")

@@ -1,4 +1,4 @@
-// Package builder makes a native suite from SQLite databases, and questions with their
+// Package builder makes a native suite from databases, and questions with their
 // SQL. No model takes part, unless one is asked to reword the result.
 //
 // A task is kept only if its gold runs on the real tools, gives what the SQL gives, and
@@ -47,7 +47,7 @@ func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
 		return nil, fmt.Errorf("make a scratch folder: %w; point TMPDIR at one that can be written", err)
 	}
 	defer os.RemoveAll(scratch)
-	if err := screenAll(ctx, &o, domains, scratch); err != nil {
+	if domains, err = prepareAll(ctx, &o, domains, scratch, report, progress); err != nil {
 		return nil, err
 	}
 	if o.Writer != nil {
@@ -96,7 +96,7 @@ func Run(ctx context.Context, o Options, progress io.Writer) (*Report, error) {
 
 // plan reads the input, and gives each database its questions and documents.
 func plan(o *Options, report *Report) ([]*domain, error) {
-	databases, err := input.Databases(o.Databases)
+	databases, err := input.Databases(o.Databases, o.Questions)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func plan(o *Options, report *Report) ([]*domain, error) {
 	var chosen []*domain
 	for _, name := range o.Domains {
 		if chosen = append(chosen, find(domains, name)); find(domains, name) == nil {
-			return nil, fmt.Errorf("%s has no database %q; %s", o.Databases, name, nearest.Hint(name, names))
+			return nil, fmt.Errorf("--databases has no database %q; %s", name, nearest.Hint(name, names))
 		}
 	}
 	return slices.DeleteFunc(domains, func(d *domain) bool {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/chains"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/convert"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
@@ -31,6 +32,9 @@ type domain struct {
 	path    string
 	found   *screen.Finding
 	leftOut []string
+	// converted is nil for a SQLite file that is used whole. columns are the source's, as table.column.
+	converted *convert.Result
+	columns   []string
 
 	db        *schema.Database
 	endpoints []*endpoint

@@ -8,19 +8,23 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/convert/csvfile"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/screen"
 	"github.com/vakra-cluster/vakra/internal/tools/sql"
 )
 
 // Options say what to build.
 type Options struct {
-	// Databases and Out are folders. Questions and Documents may be empty.
+	// Databases is a path or a URL, and Out a folder. Questions and Documents may be empty.
 	Databases, Questions, Documents, Out string
 	// Replace lets Out be an earlier build.
 	Replace bool
 	// Capabilities and Domains narrow the build, unless they are empty.
 	Capabilities []int
 	Domains      []string
+	// Tables narrows each database, unless it is empty. Readings say how CSV cells are written.
+	Tables   []string
+	Readings csvfile.Readings
 	// Columns overrules the search for secret columns.
 	Columns screen.Choice
 	Settings
@@ -41,6 +45,8 @@ type Settings struct {
 	// HoldOut is the percentage of the tasks for the test part, which also has all those of HoldOutDomains.
 	HoldOut        int      `json:"hold_out,omitempty"`
 	HoldOutDomains []string `json:"hold_out_domains,omitempty"`
+	// SampleRows is the most rows that a table keeps, unless it is 0.
+	SampleRows int `json:"sample_rows,omitempty"`
 	// QueryTimeout is in nanoseconds in JSON.
 	QueryTimeout time.Duration `json:"query_timeout_ns"`
 }
@@ -58,7 +64,9 @@ func (o *Options) Check() error {
 	}
 	switch {
 	case o.Databases == "":
-		return errors.New("give --databases: a SQLite file, or a folder of them")
+		return errors.New("give --databases: a SQLite, CSV or Parquet file, a folder of them, or a postgres:// URL")
+	case o.SampleRows < 0:
+		return errors.New("--sample-rows cannot be negative")
 	case o.Out == "":
 		return errors.New("give --out: the folder to write the suite to")
 	case o.Variants < 0 || o.Generate < 0 || o.MaxRows < 1:
@@ -76,7 +84,7 @@ func (o *Options) Check() error {
 	case o.Writer != nil && !strings.Contains(o.Writer.Name(), "/"):
 		return fmt.Errorf("--writer %s lacks its provider; write it as in openai/%[1]s", o.Writer.Name())
 	}
-	return nil
+	return o.Readings.Check()
 }
 
 func (o *Options) wants(capability int) bool {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/machine/owned"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
 )
 
 const (
@@ -55,9 +56,9 @@ func checkOut(o *Options) (was earlier, err error) {
 	case !o.Replace:
 		return was, fmt.Errorf("%s holds an earlier build; give --replace, or another --out", o.Out)
 	}
-	for _, input := range []string{o.Databases, o.Questions, o.Documents} {
-		if relative, err := filepath.Rel(resolved(o.Out), resolved(input)); input != "" && err == nil && filepath.IsLocal(relative) {
-			return was, fmt.Errorf("%s is inside %s, and would be lost with it; give another --out", input, o.Out)
+	for _, given := range []string{o.Databases, o.Questions, o.Documents} {
+		if relative, err := filepath.Rel(resolved(o.Out), resolved(given)); given != "" && !input.IsAddress(given) && err == nil && filepath.IsLocal(relative) {
+			return was, fmt.Errorf("%s is inside %s, and would be lost with it; give another --out", given, o.Out)
 		}
 	}
 	if was.files, err = digests(o.Out, entries); err != nil {

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/vakra-cluster/vakra/internal/suite"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/convert"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
 )
 
@@ -76,6 +77,8 @@ type DomainReport struct {
 	LeftOut []string `json:"left_out,omitempty"`
 	// Personal are the columns in the suite that seem to be about people.
 	Personal []string `json:"personal,omitempty"`
+	// Read says how the database was converted or sampled, if it was.
+	Read *convert.Report `json:"read,omitempty"`
 }
 
 // Drop is a question that gave no task.
@@ -123,7 +126,9 @@ func (r *Report) add(d *domain) {
 		t.origin.Task = t.ID
 		r.Tasks = append(r.Tasks, t.origin)
 	}
-	row.LeftOut = d.leftOut
+	if row.LeftOut = d.leftOut; d.converted != nil {
+		row.Read = &d.converted.Report
+	}
 	for _, c := range d.found.Personal {
 		row.Personal = append(row.Personal, c.String())
 	}

@@ -1,17 +1,76 @@
 package input
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/suite/builder/convert/postgres"
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
-// Database is a SQLite file and the name by which questions know it.
-type Database struct{ Name, Path string }
+// Database is one domain's data, and the name by which questions know it.
+type Database struct {
+	Name string
+	// Path is a SQLite file, unless there are Files. It is empty if there is a URL.
+	Path string
+	// Files are CSV or Parquet, a table each.
+	Files []string
+	// URL leads to PostgreSQL. It may hold a password, so it is never shown.
+	URL string
+	// Comments are what the source itself says of its columns.
+	Comments []Description
+}
+
+// IsSQLite reports whether the database can be used as it is.
+func (d Database) IsSQLite() bool { return d.URL == "" && len(d.Files) == 0 }
+
+func (d Database) String() string { return cmp.Or(d.Path, "the PostgreSQL database "+d.Name) }
+
+// address matches URLs, and connection strings of the form host=... password=...
+var address = regexp.MustCompile(`:/|^[^/]*:.*@|(?i)(^|[\s;])(host|server|dbname|user|password|pwd)\s*=`)
+
+// IsAddress reports whether --databases is no path, and so must not be shown.
+func IsAddress(text string) bool {
+	_, err := os.Stat(text)
+	return err != nil && address.MatchString(strings.TrimPrefix(text, filepath.VolumeName(text)))
+}
+
+func atAddress(url string) ([]Database, error) {
+	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
+		return nil, errors.New("the only address that --databases takes is postgres://USER@HOST:PORT/DATABASE; export another kind of database as CSV or Parquet")
+	}
+	name, err := postgres.Name(url)
+	return []Database{{Name: name, URL: url}}, err
+}
+
+// isTable passes over hidden files, and the lock files of spreadsheets.
+func isTable(name string) bool {
+	return !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "~$") && slices.Contains([]string{".csv", ".tsv", ".parquet"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// tablesIn takes a folder for a database, if it has tables besides the file of questions.
+func tablesIn(dir, questions string) []Database {
+	entries, _ := os.ReadDir(dir) // a file has none
+	asked, _ := os.Stat(questions)
+	var files []string
+	for _, entry := range entries {
+		file := filepath.Join(dir, entry.Name())
+		if info, _ := os.Stat(file); isTable(entry.Name()) && !os.SameFile(info, asked) {
+			files = append(files, file)
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	absolute, _ := filepath.Abs(dir)
+	return []Database{{Name: filepath.Base(absolute), Path: dir, Files: files}}
+}
 
 func isDatabase(name string) bool {
 	return !strings.HasPrefix(name, ".") && slices.Contains([]string{".sqlite", ".sqlite3", ".db"}, strings.ToLower(filepath.Ext(name)))
@@ -20,25 +79,34 @@ func isDatabase(name string) bool {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // Databases finds DIR/<db>.sqlite and DIR/<db>/<db>.sqlite, in the order of their
-// names. The path can also be one database.
-func Databases(path string) ([]Database, error) {
+// names. Where there are none, it finds tables in DIR, or else in each DIR/<db>. The path
+// can also be one database, one table or a URL.
+func Databases(path, questions string) ([]Database, error) {
+	if IsAddress(path) {
+		return atAddress(path)
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("find the databases: %w", err)
 	}
-	if !info.IsDir() {
-		return []Database{{stem(path), path}}, nil
+	if !info.IsDir() && isTable(info.Name()) {
+		return []Database{{Name: stem(path), Path: path, Files: []string{path}}}, nil
+	} else if !info.IsDir() {
+		return []Database{{Name: stem(path), Path: path}}, nil
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		return nil, err
 	}
-	var found []Database
+	var found, folders []Database
 	for _, entry := range entries {
 		child := filepath.Join(path, entry.Name())
 		inside, notFolder := os.ReadDir(child) // which, unlike the entry, follows a link
 		if notFolder != nil && isDatabase(entry.Name()) {
-			found = append(found, Database{stem(child), child})
+			found = append(found, Database{Name: stem(child), Path: child})
+		}
+		if !strings.HasPrefix(entry.Name(), ".") {
+			folders = append(folders, tablesIn(child, questions)...)
 		}
 		inside = slices.DeleteFunc(inside, func(e os.DirEntry) bool { return !isDatabase(e.Name()) })
 		if named := slices.IndexFunc(inside, func(e os.DirEntry) bool { return strings.EqualFold(stem(e.Name()), entry.Name()) }); named >= 0 {
@@ -47,15 +115,17 @@ func Databases(path string) ([]Database, error) {
 		switch {
 		case len(inside) == 0 || strings.HasPrefix(entry.Name(), "."):
 		case len(inside) == 1:
-			found = append(found, Database{entry.Name(), filepath.Join(child, inside[0].Name())})
+			found = append(found, Database{Name: entry.Name(), Path: filepath.Join(child, inside[0].Name())})
 		default:
 			return nil, fmt.Errorf("%s holds several databases; name the one to use %s.sqlite", child, entry.Name())
 		}
 	}
-	if len(found) == 0 {
-		return nil, fmt.Errorf("%s has no SQLite databases; put each at DIR/NAME.sqlite or DIR/NAME/NAME.sqlite", path)
+	for _, databases := range [][]Database{found, tablesIn(path, questions), folders} {
+		if len(databases) > 0 {
+			return databases, nil
+		}
 	}
-	return found, nil
+	return nil, fmt.Errorf("%s has no SQLite databases, and no .csv, .tsv or .parquet files; put each database at DIR/NAME.sqlite, or each table at DIR/TABLE.csv", path)
 }
 
 // Description is what BIRD's files say of a column.
@@ -69,6 +139,11 @@ type Description struct {
 // add to the wording, so a file that cannot be read is a warning.
 func (d Database) Descriptions() (found []Description, warnings []string) {
 	dir := filepath.Join(filepath.Dir(d.Path), "database_description")
+	if d.URL != "" {
+		return d.Comments, nil
+	} else if len(d.Files) > 0 {
+		dir = filepath.Join(filepath.Dir(d.Files[0]), "database_description")
+	}
 	entries, _ := os.ReadDir(dir) // most databases have none
 	for _, entry := range entries {
 		if !strings.EqualFold(filepath.Ext(entry.Name()), ".csv") || strings.HasPrefix(entry.Name(), ".") {

@@ -78,7 +78,7 @@ func TestDatabasesAreFoundInBothLayoutsWithTheirDescriptions(t *testing.T) {
 		"nested/database_description/item.csv":  "original_column_name,column_name,column_description\nqty,quantity,in the café\n",
 		"nested/database_description/old.csv":   "original_column_name,column_description\nqty,in the caf\xe9\n",
 		"nested/database_description/other.csv": "nothing of use",
-	}))
+	}), "")
 	if err != nil || len(found) != 2 || found[0].Name != "flat" || filepath.Base(found[1].Path) != "nested.sqlite" {
 		t.Fatalf("found %v, %v", found, err)
 	}

@@ -36,15 +36,20 @@ func (f *Finding) Copy(ctx context.Context, path string) (leftOut []string, err 
 		return nil, err
 	}
 	defer os.Remove(draft)
-	_, err = io.Copy(file, io.NewSectionReader(f.db.File, 0, f.db.File.Size()))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
+	defer file.Close()
 	conn, err := sqlite3.OpenFlags(draft, sqlite3.OPEN_READWRITE)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
+	// The draft has the secrets. With no name, it does not outlive a build that is killed.
+	_ = os.Remove(draft)
+	if _, err := io.Copy(file, io.NewSectionReader(f.db.File, 0, f.db.File.Size())); err != nil {
+		return nil, err
+	}
+	if _, err := file.WriteAt([]byte{1, 1}, 18); err != nil { // or it might keep a write-ahead log, which has a name
+		return nil, err
+	}
 	conn.SetInterrupt(ctx)
 	e := &editor{Finding: f, conn: conn}
 	_, e.err = conn.Config(sqlite3.DBCONFIG_DQS_DDL, true)
@@ -87,7 +92,7 @@ func (e *editor) edit() {
 		e.leftOut = append(e.leftOut, name)
 	}
 	for _, row := range e.rows("SELECT name, sql FROM sqlite_schema WHERE type = 'table' ORDER BY name") {
-		if slices.ContainsFunc(e.virtual, func(name string) bool { return partOf(row[0], name) }) {
+		if slices.ContainsFunc(e.virtual, func(name string) bool { return PartOf(row[0], name) }) {
 			e.exec("DROP TABLE " + sqlite.Quote(row[0]))
 		} else if slices.ContainsFunc(e.Secret, func(c *schema.Column) bool { return c.Table.Name == row[0] }) {
 			e.rebuild(e.db.Table(row[0]), row[1])
@@ -121,16 +126,10 @@ func (e *editor) rebuild(t *schema.Table, statement string) {
 			e.leftOut = append(e.leftOut, t.Name+"."+column[0])
 			continue
 		}
-		_, collation, _, _, _, err := e.conn.TableColumnMetadata("", t.Name, column[0])
+		declared, err := Declaration(e.conn, t.Name, column[0], column[1])
 		e.err = errors.Join(e.err, err)
-		if strings.EqualFold(column[1], "ANY") { // which outside a STRICT table would convert text to numbers
-			column[1] = "BLOB"
-		}
-		if !plainType.MatchString(column[1]) {
-			column[1] = sqlite.Quote(column[1])
-		}
 		name := sqlite.Quote(column[0])
-		kept, parts = append(kept, name), append(parts, name+" "+column[1]+" COLLATE "+sqlite.Quote(collation))
+		kept, parts = append(kept, name), append(parts, name+" "+declared)
 	}
 	if len(kept) == 0 {
 		e.exec("DROP TABLE " + table)
@@ -165,6 +164,18 @@ func (e *editor) rebuild(t *schema.Table, statement string) {
 			_, _ = schema.Texts(e.conn, index[0]) // an index only saves time
 		}
 	}
+}
+
+// Declaration gives a column's type and collation as SQL, for a table that is made anew.
+func Declaration(conn *sqlite3.Conn, table, column, declared string) (string, error) {
+	_, collation, _, _, _, err := conn.TableColumnMetadata("", table, column)
+	if strings.EqualFold(declared, "ANY") { // which outside a STRICT table would convert text to numbers
+		declared = "BLOB"
+	}
+	if !plainType.MatchString(declared) {
+		declared = sqlite.Quote(declared)
+	}
+	return declared + " COLLATE " + sqlite.Quote(collation), err
 }
 
 var plainType = regexp.MustCompile(`^[\w ]*(\([\d, ]+\))?$`)

@@ -19,8 +19,9 @@ import (
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
-// sampleRows is how many of a column's texts are looked at.
-const sampleRows = 1000
+// sampleRows of a column's texts are looked at, within a table's first sampleWithin rows,
+// and of each its first sampleLength characters.
+const sampleRows, sampleWithin, sampleLength = 1000, 100_000, 2000
 
 // Choice is the user's word on columns, each as TABLE.COLUMN in any letter case.
 type Choice struct{ Keep, Drop []string }
@@ -51,7 +52,21 @@ var (
 
 // Find looks at every column of every table.
 func Find(ctx context.Context, db *schema.Database, choice Choice) *Finding {
-	f := &Finding{db: db}
+	tables, samples := slices.DeleteFunc(slices.Clone(db.Tables), func(t *schema.Table) bool { return t.View }), map[*schema.Column][]string{}
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			samples[c] = sample(ctx, db, c)
+		}
+	}
+	f := judge(tables, samples, nil, choice)
+	f.db = db
+	f.findVirtual(ctx)
+	return f
+}
+
+// judge takes the tainted columns for secret, whatever their names and values are.
+func judge(tables []*schema.Table, samples map[*schema.Column][]string, tainted map[*schema.Column]bool, choice Choice) *Finding {
+	f := &Finding{}
 	chosen := func(names []string, c *schema.Column) bool {
 		before := len(f.Chosen)
 		for _, name := range names {
@@ -62,18 +77,14 @@ func Find(ctx context.Context, db *schema.Database, choice Choice) *Finding {
 		return len(f.Chosen) > before
 	}
 	var rest []*schema.Column
-	for _, t := range db.Tables {
-		if t.View {
-			continue
-		}
-		samples, settings := map[*schema.Column][]string{}, false
+	for _, t := range tables {
+		settings := false
 		for _, c := range t.Columns {
-			samples[c] = sample(ctx, db, c)
 			settings = settings || slices.ContainsFunc(samples[c], func(text string) bool { return identifier.MatchString(text) && secret.Named(text) })
 		}
 		for _, c := range t.Columns {
 			// In a table of settings, a row's name says what its value is.
-			isSecret := namedSecret(c) || slices.ContainsFunc(samples[c], holdsSecret) || settings && strings.HasSuffix(c.Words, "value")
+			isSecret := tainted[c] || namedSecret(c) || slices.ContainsFunc(samples[c], holdsSecret) || settings && strings.HasSuffix(c.Words, "value")
 			keep, drop := chosen(choice.Keep, c), chosen(choice.Drop, c)
 			if drop || isSecret && !keep {
 				f.Secret = append(f.Secret, c)
@@ -96,7 +107,6 @@ func Find(ctx context.Context, db *schema.Database, choice Choice) *Finding {
 		}
 	}
 	f.Personal = slices.DeleteFunc(f.Personal, func(c *schema.Column) bool { return slices.Contains(f.Secret, c) })
-	f.findVirtual(ctx)
 	return f
 }
 
@@ -117,8 +127,8 @@ func holdsSecret(text string) bool {
 
 // sample is empty for a column that cannot be read, which a build cannot use either.
 func sample(ctx context.Context, db *schema.Database, c *schema.Column) (texts []string) {
-	rows, _ := db.Rows(ctx, fmt.Sprintf(`SELECT substr(CAST(v AS TEXT), 1, 2000) FROM (SELECT %s AS v FROM %s LIMIT 100000) WHERE typeof(v) = 'text' LIMIT %d`,
-		sqlite.Quote(c.Name), sqlite.Quote(c.Table.Name), sampleRows), sampleRows)
+	rows, _ := db.Rows(ctx, fmt.Sprintf(`SELECT substr(CAST(v AS TEXT), 1, %d) FROM (SELECT %s AS v FROM %s LIMIT %d) WHERE typeof(v) = 'text' LIMIT %d`,
+		sampleLength, sqlite.Quote(c.Name), sqlite.Quote(c.Table.Name), sampleWithin, sampleRows), sampleRows)
 	for _, row := range rows {
 		text, _ := row[0].(string)
 		texts = append(texts, text)
@@ -133,7 +143,7 @@ func (f *Finding) findVirtual(ctx context.Context) {
 		name, _ := row[0].(string)
 		sql, _ := row[1].(string)
 		_, arguments, _ := strings.Cut(sql, "(")
-		own := func(c *schema.Column) bool { return partOf(c.Table.Name, name) }
+		own := func(c *schema.Column) bool { return PartOf(c.Table.Name, name) }
 		if slices.ContainsFunc(sqlWord.FindAllString(arguments, -1), secret.Named) || slices.ContainsFunc(f.Secret, own) || f.ReadBy(sql) != nil {
 			f.virtual = append(f.virtual, name)
 		}
@@ -143,7 +153,8 @@ func (f *Finding) findVirtual(ctx context.Context) {
 // shadows end the names of the tables in which FTS and R*Tree keep their content.
 var shadows = []string{"", "_content", "_data", "_idx", "_docsize", "_config", "_segments", "_segdir", "_stat", "_node", "_rowid", "_parent"}
 
-func partOf(table, virtual string) bool {
+// PartOf reports whether a table is a virtual one, or holds its content.
+func PartOf(table, virtual string) bool {
 	suffix, ok := strings.CutPrefix(table, virtual)
 	return ok && slices.Contains(shadows, suffix)
 }

@@ -123,3 +123,38 @@ func TestADroppedTableIsNotInTheSuitesFreePages(t *testing.T) {
 		t.Errorf("the dropped table is in %v", leaks)
 	}
 }
+
+func TestASampleOfSQLiteHasNoSecretsEither(t *testing.T) {
+	o := fromScript(t, "PRAGMA journal_mode = WAL;"+accounts, "How many users are there?,SELECT count(*) FROM everyone\n")
+	o.Capabilities, o.Generate, o.Tables, o.SampleRows = []int{2}, 0, []string{"users", "teems"}, 10
+	if _, err := builder.Run(t.Context(), o, io.Discard); err == nil || !strings.Contains(err.Error(), `"teams"`) {
+		t.Errorf("a misspelt table gives %v; want the right one named", err)
+	}
+	o.Tables[1] = "teams"
+	read := must(builder.Run(t.Context(), o, io.Discard)).Domains[0].Read
+	if leaks := filesWith(o.Out, "hush"); len(leaks) > 0 || len(read.Tables) != 2 || read.Tables[1].Rows != 10 {
+		t.Errorf("a secret is in %v, or the tables are wrong: %+v", leaks, read.Tables)
+	}
+}
+
+func TestAFolderOfCSVFilesIsADatabase(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "maker.csv"), "id;name;api_key\n1;Acme;hush-1\n2;Bolt;hush-2\n")
+	write(t, filepath.Join(dir, "product.csv"), "id;name;maker_id;price\n1;Anvil;1;100\n2;Nut;2;9,5\n3;Saw;1;20\n")
+	o := builder.Options{Databases: dir, Out: filepath.Join(dir, "suite"), Capabilities: []int{2}, Settings: builder.Defaults}
+	o.Generate, o.Questions = 0, write(t, filepath.Join(dir, "questions.csv"), "question,sql\nWhich product is the cheapest?,SELECT name FROM product ORDER BY price LIMIT 1\n"+
+		"Whose key is hush-1?,SELECT name FROM maker WHERE api_key = 'hush-1'\n")
+	var said strings.Builder
+	report := must(builder.Run(t.Context(), o, &said))
+	if len(filesWith(o.Out, "hush")) > 0 || len(filesWith(o.Out, "Nut")) != 2 || !slices.Contains(filesWith(o.Out, `"inferred": true`), "build.json") ||
+		!strings.Contains(said.String(), "maker_id refers to maker.id (inferred)") || !slices.Equal(report.Domains[0].LeftOut, []string{"maker.api_key"}) {
+		t.Errorf("want Nut for gold, the link shown and recorded, and no key:\n%s%+v", &said, report)
+	}
+}
+
+func TestADatabaseWithNoRowsIsRefused(t *testing.T) {
+	o := fromScript(t, "CREATE TABLE towns (name)", "Which towns are there?,SELECT name FROM towns\n")
+	if _, err := builder.Run(t.Context(), o, io.Discard); err == nil || !strings.Contains(err.Error(), "app.sqlite: all its tables are empty") {
+		t.Errorf("got %v", err)
+	}
+}
