@@ -57,9 +57,12 @@ func (d *domain) fill(ctx context.Context, g *generator, capability, atLeast int
 	start := len(d.tasks)
 	for at := 0; len(d.tasks) < start+d.Generate; {
 		questions := g.take(ctx, at, max(start+d.Generate-len(d.tasks), atLeast-at, fewestProved))
-		if len(questions) == 0 {
-			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; questions need tables of five rows or more, with numbers, dates or values that rows share",
-				d.name, len(d.tasks)-start, d.Generate, capability))
+		if len(questions) == 0 || at > g.Forms()+triesPerTask*d.Generate {
+			why := "questions need tables of five rows or more, with numbers, dates or values that rows share"
+			if len(questions) > 0 {
+				why = fmt.Sprintf("its tools fail on most questions, as they do on a table with a BLOB or of over %d rows", maxUniverse)
+			}
+			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; %s", d.name, len(d.tasks)-start, d.Generate, capability, why))
 			return nil
 		}
 		if err := prove(questions); err != nil {
@@ -71,8 +74,12 @@ func (d *domain) fill(ctx context.Context, g *generator, capability, atLeast int
 	return nil
 }
 
-// fewestProved makes a round worth the loading of its tools and tables.
-const fewestProved = 8
+const (
+	// fewestProved makes a round worth the loading of its tools and tables.
+	fewestProved = 8
+	// triesPerTask ends the search where questions abound and do not pass.
+	triesPerTask = 4
+)
 
 func (d *domain) generatedEndpoints(questions []*question) {
 	for _, q := range questions {

@@ -22,15 +22,25 @@ var prepositions = map[string]string{
 
 func choose(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
 
-func (f filter) say(values []any, random *rand.Rand) clause {
-	c := f.sayOwn(values, random)
-	if f.owner == "" {
+// of makes a clause about a row's parent one about the row.
+func (c clause) of(owner string) clause {
+	if owner == "" {
 		return c
 	}
-	return clause{after: "whose " + f.owner + " " + c.one, several: "have " + indefinite(f.owner) + " " + c.after}
+	return clause{after: "whose " + owner + " " + c.one, several: "have " + indefinite(owner) + " " + c.after}
 }
 
-func (f filter) sayOwn(values []any, random *rand.Rand) clause {
+// both joins two things that are said of the same rows, and says "have" once where that is clear.
+func both(first, second string) string {
+	for _, verb := range []string{"have ", "has "} {
+		if strings.HasPrefix(first, verb) && !strings.Contains(first, " whose ") && !strings.Contains(first, " with ") {
+			second = strings.TrimPrefix(second, verb)
+		}
+	}
+	return first + " and " + second
+}
+
+func (f filter) say(values []any, random *rand.Rand) clause {
 	label, value := f.label(), quote(values)
 	switch {
 	case f.kind.dated():
@@ -40,7 +50,7 @@ func (f filter) sayOwn(values []any, random *rand.Rand) clause {
 	case f.kind == flag:
 		return clause{"whose " + label + " is " + value, "have their " + label + " set to " + value, "has the " + label + " set to " + value}
 	case f.kind == numbered:
-		return having("the " + english.Qualify(label, f.known()) + " " + value)
+		return having("the " + f.given() + " " + value)
 	case prepositions[label] != "":
 		return being(prepositions[label] + " the " + label + " " + value)
 	}
@@ -89,6 +99,9 @@ func (f filter) sayNumbers(values []any, random *rand.Rand) string {
 		return fill(choose(random, counts[f.relation]...), values, " "+things)
 	}
 	quantity, unit := measure(f.words)
+	if unit == "" {
+		quantity = f.label()
+	}
 	return indefinite(quantity) + " " + fill(choose(random, sizes[f.relation]...), values, strings.TrimSuffix(" "+unit, " "))
 }
 

@@ -45,6 +45,7 @@ func (a *Asker) draw(ctx context.Context, f *form, tries int) *Question {
 		if err != nil || !every(q.Values(), func(v any) bool { return english.States(text, v) }) || q.CheckTies(ctx, rows, a.maxRows) != nil {
 			continue
 		}
+		q.TrustAliases()
 		a.texts[text] = true
 		a.answers.add(rows)
 		f.answers.add(rows)

@@ -12,7 +12,7 @@ import (
 const (
 	longestList = 12
 	// One answer may serve one question in so many: of all, and of a form's.
-	allOneIn, formOneIn = 100, 25
+	allOneIn, formOneIn = 200, 25
 )
 
 // answers counts how often each answer has been given.
@@ -27,6 +27,8 @@ func guess(rows [][]any) string {
 	for _, row := range rows {
 		if f, ok := row[0].(float64); ok && math.Abs(f-math.Round(f)) <= math.Abs(f)/20 {
 			row = []any{math.Round(f)}
+		} else if ok {
+			row = []any{math.Round(f*10) / 10}
 		}
 		lines = append(lines, fold(row))
 	}
@@ -52,7 +54,7 @@ func (a *Asker) fair(ctx context.Context, f *form, values [][]any, text string, 
 	}
 	seen := map[string]bool{}
 	for _, row := range rows {
-		if seen[fold(row)] || !every(row, func(cell any) bool { return hidden(cell, text) }) {
+		if seen[fold(row)] || (f.shape == variety || f.shape == commonest) && f.target.unclear[fold(row)] || !every(row, func(cell any) bool { return hidden(cell, text) }) {
 			return false
 		}
 		seen[fold(row)] = true
@@ -75,7 +77,8 @@ func (a *Asker) fair(ctx context.Context, f *form, values [][]any, text string, 
 			return false
 		}
 	case extreme:
-		if a.likely(ctx, f.subject, f.measure, rows[0]) {
+		ends := []any{f.measure.values[0], f.measure.values[len(f.measure.values)-1]}
+		if slices.Contains(ends, rows[0][0]) || a.likely(ctx, f.subject, f.measure, rows[0]) {
 			return false
 		}
 	case difference:
@@ -119,7 +122,5 @@ func (a *Asker) supported(ctx context.Context, f *form, values [][]any) bool {
 	if err != nil {
 		return false
 	}
-	n := int(asFloat(rows[0][0]))
-	// The table tools fail on a table of no rows.
-	return n >= 3 && (n < f.subject.rows || len(f.filters) == 0) && !slices.Contains(rows[0], any(int64(0)))
+	return every(rows[0], func(n any) bool { return asFloat(n) >= 3 }) && (int(asFloat(rows[0][0])) < f.subject.rows || len(f.filters) == 0)
 }

@@ -3,6 +3,8 @@ package ask
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 )
 
 // shape is what a question asks of the rows that its filters leave.
@@ -123,9 +125,11 @@ func anyField(*field) bool { return true }
 func (h shape) answers(f *field) bool {
 	switch h {
 	case distinct:
-		return f.kind == numbered || f.kind.groups() && !f.anyUnclear()
-	case variety, commonest:
-		return f.kind.groups() && !f.anyUnclear() && len(f.values) >= fewest
+		return f.kind == numbered || f.kind.groups() && !f.anyUnclear() && every(f.values, english.Tellable)
+	case variety, commonest: // a shared name matters only if it is in the answer
+		return (f.kind == named || f.kind == category && !f.anyUnclear()) && len(f.values) >= fewest
+	case top: // the join would pass over a row that has none
+		return f.kind == named && f.owner == "" && !f.gaps
 	}
 	// An answer about a moment might leave out the time.
 	return f.kind != numbered && f.kind != moment && len(f.values) >= fewest
@@ -164,7 +168,7 @@ func (r recipe) compose(s *subject, random *rand.Rand) *form {
 		return &form{plan: p}
 	case list, top:
 		if p.target = s.self; s.self == nil && r.shape == top {
-			p.target = s.pick(random, func(f *field) bool { return f.kind == named && f.owner == "" })
+			p.target = s.pick(random, top.answers)
 		}
 	case variety, distinct, commonest:
 		p.target = s.pick(random, r.shape.answers)

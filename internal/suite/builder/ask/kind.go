@@ -38,13 +38,18 @@ func anyWord(words string) *regexp.Regexp {
 }
 
 var (
-	proseWords = anyWord("description desc notes? comments? remarks? text html url uri link path photo picture image logo json uuid guid rowguid hash")
-	codeWords  = regexp.MustCompile(`(id|key|code|zip|postal|phone|fax|isbn|ssn|sku)$|(^| )(no|nr|num|number|ref|extension|ext|type|status|category|class|group|kind|version|month|day|weekday|week|quarter|hour|by|to|via)$`)
+	proseWords = anyWord("description desc notes? comments? remarks? text html url uri link path photo picture image logo json uuid guid rowguid hash update modified")
+	// These tell rows apart. That a few rows share one is chance.
+	markWords = regexp.MustCompile(`(zip|postal|postcode|phone|fax|number|first name|last name|address|mail)( code)?$`)
+	codeWords = regexp.MustCompile(`^(id|code) |(id|key|code|zip|postal|phone|fax|isbn|ssn|sku)$|(^| )(no|nr|num|number|ref|extension|ext|type|status|category|class|group|kind|version|month|day|weekday|week|wk|quarter|hour|by|to|via)$`)
 	// These numbers are places or times, in a form that a person would not ask in.
 	rawWords    = anyWord("lat latitude lon long lng longitude date timestamp epoch at")
 	rateWords   = anyWord("price rate rating ratio percent percentage pct score age height length width depth size speed temperature average avg mean median min max minimum maximum limit per discount margin msrp gpa stars unit")
 	amountWords = anyWord("amount amt total subtotal quantity qty count cost fee fine freight tax tip revenue sales profit income salary wage pay bonus budget balance spend " +
 		"weight volume area distance duration capacity attendance population stock rainfall delay fare")
+	// The highest of these may be 1.
+	rankWords  = anyWord("rank ranking priority prio position place tier grade severity seed")
+	yearWords  = anyWord("year yr")
 	placeWords = anyWord("city town county district state province region territory country nation continent zip postal postcode")
 	isoDay     = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
 	isoMoment  = regexp.MustCompile(`^\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?$`)
@@ -56,7 +61,7 @@ const fewest = 5
 
 func kindOf(c *schema.Column, p *schema.Profile) kind {
 	filled := p.Rows - p.Missing
-	shared := len(p.Values)*2 <= filled
+	shared := len(p.Values)*2 <= filled && !markWords.MatchString(c.Words)
 	switch {
 	case len(p.Values) < 2 || filled*4 < p.Rows || proseWords.MatchString(c.Words):
 		return unusable
@@ -82,9 +87,9 @@ func numberKind(words string, values []any, shared bool) kind {
 	measured := rateWords.MatchString(words) || amountWords.MatchString(words) || counted(words) != ""
 	years := whole && asFloat(values[0]) >= 1000 && asFloat(values[len(values)-1]) <= 2200
 	switch {
-	case years && (strings.Contains(words, "year") || asFloat(values[0]) >= 1800 && asFloat(values[len(values)-1]) <= 2100 && !measured && !codeWords.MatchString(words)):
+	case years && (yearWords.MatchString(words) || asFloat(values[0]) >= 1800 && asFloat(values[len(values)-1]) <= 2100 && !measured && !codeWords.MatchString(words)):
 		return year
-	case whole && codeWords.MatchString(words) && !strings.HasSuffix(words, "paid") && !strings.Contains(words, " per "):
+	case whole && (codeWords.MatchString(words) && !strings.HasSuffix(words, "paid") && !strings.Contains(words, " per ") || rankWords.MatchString(words) && !measured):
 		if shared && len(values) <= 100 {
 			return category
 		}

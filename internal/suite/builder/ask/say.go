@@ -17,38 +17,51 @@ func (p *plan) say(values [][]any, random *rand.Rand) string {
 		clauses = append(clauses, f.say(values[i], random))
 	}
 	filters, tests := clauses[:len(p.filters)], clauses[len(p.filters):]
-	noun := p.subject.Noun()
-	plural := english.Plural(noun)
+	// "Have a customer with" twice could be read as two customers.
+	if len(filters) == 2 && p.filters[0].owner != "" && p.filters[0].owner == p.filters[1].owner {
+		one := both(filters[0].one, filters[1].one)
+		filters = []clause{{after: "that " + one, one: one}}
+	}
+	for i := range filters {
+		filters[i] = filters[i].of(p.filters[i].owner)
+	}
+	for i := range tests {
+		tests[i] = tests[i].of(p.tests[i].owner)
+	}
+	nouns := plural(p.subject.Noun())
 	// rows is "orders with a total above 5", and they is "orders have a total above 5".
-	rows, they := plural, ""
+	rows, they := nouns, ""
 	switch len(filters) {
 	case 1:
-		rows, they = plural+" "+filters[0].after, plural+" "+filters[0].several
+		rows, they = nouns+" "+filters[0].after, nouns+" "+filters[0].several
 	case 2:
-		rows, they = plural+" that "+filters[0].several+" and "+filters[1].several, plural+" "+filters[0].after+" "+filters[1].several
+		rows, they = nouns+" that "+both(filters[0].several, filters[1].several), nouns+" "+filters[0].after+" "+filters[1].several
 	}
 	among := either(len(filters) == 0, "Among all ", "Among the ") + rows + ", "
 	switch p.shape {
 	case lookup:
 		return p.target.askOf(p.one(values, filters), random)
 	case list:
-		given := english.Plural(p.target.known())
-		return choose(random, "Which "+they+"? Give their "+given+".", "List the "+given+" of the "+rows+".", "What are the "+given+" of the "+rows+"?")
+		known := plural(p.target.known())
+		return choose(random, "Which "+they+"? Give their "+plural(p.target.given())+".", "List the "+known+" of the "+rows+".", "What are the "+known+" of the "+rows+"?")
 	case variety:
-		return choose(random, "Which "+p.target.plural()+" do the "+rows+" have?", "List the different "+p.target.plural()+" of the "+rows+".") + p.target.give("s")
+		what := plural(p.target.owned(p.subject))
+		return choose(random, "Which "+what+" appear in the "+rows+"?", "List the different "+what+" of the "+rows+".") + p.target.give(" Give their ", plural)
 	case count:
 		return choose(random, "How many "+they+"?", "How many "+they+"?", "Count the "+rows+".")
 	case distinct:
-		return choose(random, among+"how many different "+p.target.plural()+" are there?", "How many different "+p.target.plural()+" do the "+rows+" have?")
+		what := "different " + plural(p.target.owned(p.subject))
+		return choose(random, among+"how many "+what+" are there?", "How many "+what+" are there among the "+rows+"?") + either(p.target.gaps, " Do not count a missing one.", "")
 	case top:
 		if p.target != p.subject.self {
-			return among + "take the one that " + p.measure.leads(p.highest) + ". " + p.target.askOf("that "+noun, random)
+			return among + "take the one that " + p.measure.leads(p.highest) + ". " + p.target.askOf("that one", random)
 		}
-		return choose(random, among, "Of the "+rows+", ") + "which one " + p.measure.leads(p.highest) + "? Give the " + p.target.known() + "."
+		return choose(random, among, "Of the "+rows+", ") + "which one " + p.measure.leads(p.highest) + "? Give the " + p.target.given() + "."
 	case extreme:
 		return "What is the " + p.measure.end(p.highest) + " " + p.measure.label() + " among the " + rows + "?"
 	case commonest:
-		return among + "which " + p.target.owned() + " " + choose(random, "is the most common?", "comes up most often?") + p.target.give("")
+		what := p.target.owned(p.subject)
+		return choose(random, among+"which "+what+" comes up most often?", "What is the most common "+what+" among the "+rows+"?") + p.target.give(" Give the ", strings.Clone)
 	case total:
 		return p.measure.askTotal(rows)
 	case average:
@@ -66,7 +79,7 @@ func (p *plan) one(values [][]any, filters []clause) string {
 	the, self := "the "+p.subject.Noun()+" ", p.subject.self
 	switch {
 	case self == nil && len(filters) == 2:
-		return the + "that " + filters[0].one + " and " + filters[1].one
+		return the + "that " + both(filters[0].one, filters[1].one)
 	case self == nil:
 		return the + filters[0].after
 	case self.kind == numbered || self.known() == "common name" || self.known() == "display name":
@@ -88,28 +101,25 @@ func (f *field) askOf(row string, random *rand.Rand) string {
 	case verb != "" && !intransitive.MatchString(verb):
 		return either(f.kind == year, "In what year was ", "On what date was ") + row + " " + verb + "?"
 	}
-	return choose(random, "What is the "+f.label()+" of "+row+"?", "What is the "+f.label()+" of "+row+"?", "Tell me the "+f.label()+" of "+row+".")
+	what := either(indefinite(f.label()) == f.label(), "What are the ", "What is the ") + f.label() + " of " + row + "?"
+	return choose(random, what, what, "Tell me the "+f.label()+" of "+row+".")
 }
 
-// owned is "customer country" for the country of a row's customer.
-func (f *field) owned() string {
-	if f.owner == "" {
+// owned is "customer country" for the country of a row's customer. The customer of a line's
+// order is just its customer, if it has no other.
+func (f *field) owned(s *subject) string {
+	if f.owner == "" || f.kind == named && !slices.ContainsFunc(s.fields, func(other *field) bool { return other != f && other.words == f.words }) {
 		return f.label()
 	}
 	return english.Qualify(f.owner, f.label())
 }
 
-func (f *field) plural() string { return english.Plural(f.owned()) }
-
 // give says how to name a row of another table, which also has a key.
-func (f *field) give(ending string) string {
+func (f *field) give(lead string, inflect func(string) string) string {
 	if f.kind != named || f.known() == f.words || len(f.joins) == 0 {
 		return ""
 	}
-	if ending != "" {
-		return " Give their " + english.Plural(f.known()) + "."
-	}
-	return " Give the " + f.known() + "."
+	return lead + inflect(f.known()) + "."
 }
 
 func (f *field) end(highest bool) string {
@@ -131,9 +141,6 @@ func (f *field) leads(highest bool) string {
 }
 
 func (f *field) askTotal(rows string) string {
-	if f.things() != "" {
-		return "How many " + f.things() + " do the " + rows + " have in total?"
-	}
-	text := "What is the " + either(strings.Contains(f.words, "total"), "combined ", "total ") + f.label() + " of the " + rows + "?"
+	text := "What is the " + either(strings.Contains(f.words, "total"), "combined ", "total ") + f.label() + either(f.things() == "", " of the ", " across the ") + rows + "?"
 	return text + either(every(f.values, hasDecimals(2)), "", " Round to "+twoPlaces+".")
 }

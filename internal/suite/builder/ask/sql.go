@@ -13,27 +13,32 @@ import (
 // from is a FROM clause that grows with the fields that are read.
 type from struct {
 	text   string
-	joined [][]*schema.Column // the keys to each alias after T0
+	joined map[string]bool
 }
 
-func (s *subject) from() *from { return &from{text: sqlite.Quote(s.Name) + " AS T0"} }
+const subjectAlias = "T"
 
-func (c *from) alias(joins []*schema.Column) int {
-	if len(joins) == 0 {
-		return 0
+func (s *subject) from() *from {
+	return &from{sqlite.Quote(s.Name) + " AS " + subjectAlias, map[string]bool{}}
+}
+
+// alias joins a table, under the name by which its tool and its columns will be known: "order customer".
+func (c *from) alias(joins []*schema.Column) string {
+	alias, path := subjectAlias, ""
+	for _, key := range joins {
+		child := alias
+		path = strings.TrimSpace(path + " " + role(key))
+		if alias = sqlite.Quote(path); !c.joined[alias] {
+			c.joined[alias] = true
+			c.text += fmt.Sprintf(" JOIN %s AS %s ON %s.%s = %[2]s.%[5]s", sqlite.Quote(key.Parent.Table.Name), alias, child, sqlite.Quote(key.Name), sqlite.Quote(key.Parent.Name))
+		}
 	}
-	if at := slices.IndexFunc(c.joined, func(other []*schema.Column) bool { return slices.Equal(other, joins) }); at >= 0 {
-		return at + 1
-	}
-	child, key := c.alias(joins[:len(joins)-1]), joins[len(joins)-1]
-	c.joined = append(c.joined, joins)
-	c.text += fmt.Sprintf(" JOIN %s AS T%d ON T%d.%s = T%[2]d.%[5]s", sqlite.Quote(key.Parent.Table.Name), len(c.joined), child, sqlite.Quote(key.Name), sqlite.Quote(key.Parent.Name))
-	return len(c.joined)
+	return alias
 }
 
 func (c *from) columns(f *field) (names []string) {
 	for _, column := range f.columns {
-		names = append(names, fmt.Sprintf("T%d.%s", c.alias(f.joins), sqlite.Quote(column.Name)))
+		names = append(names, c.alias(f.joins)+"."+sqlite.Quote(column.Name))
 	}
 	return names
 }
@@ -97,7 +102,7 @@ func (p *plan) sql(values [][]any) string {
 		selected = strings.Join(c.columns(p.target), ", ")
 	}
 	// NULL is no value to a person, and to SQLite the lowest.
-	if (p.shape == variety || p.shape == commonest) && p.target.gaps && len(p.target.joins) == 0 {
+	if (p.shape == variety || p.shape == commonest) && p.target.gaps && (p.target.kind == category || len(p.target.joins) == 0) {
 		where = append(where, selected+" IS NOT NULL")
 	} else if p.shape == top && !p.highest && p.measure.gaps {
 		where = append(where, measure+" IS NOT NULL")
@@ -109,7 +114,7 @@ func (p *plan) sql(values [][]any) string {
 		selected = "COUNT(*)"
 	case distinct:
 		if selected = "COUNT(DISTINCT " + selected + ")"; len(p.target.columns) > 1 {
-			selected = fmt.Sprintf("COUNT(DISTINCT T%d.%s)", c.alias(p.target.joins), sqlite.Quote(p.target.joins[len(p.target.joins)-1].Parent.Name))
+			selected = fmt.Sprintf("COUNT(DISTINCT %s.%s)", c.alias(p.target.joins), sqlite.Quote(p.target.joins[len(p.target.joins)-1].Parent.Name))
 		}
 	case top:
 		tail = " ORDER BY " + measure + either(p.highest, " DESC", " ASC") + " LIMIT 1"
@@ -134,13 +139,18 @@ func (p *plan) sql(values [][]any) string {
 }
 
 // support is a statement for how many rows the answer rests on, and how many pass each test.
+// It finds none where the lowest of them is 0, which may stand for "not known".
 func (p *plan) support(values [][]any) string {
 	c, counted := p.subject.from(), "*"
 	where, tests := p.conditions(c, values)
 	if p.measure != nil {
 		counted = c.columns(p.measure)[0]
 	}
-	return c.statement(strings.Join(append([]string{"COUNT(" + counted + ")"}, tests...), ", "), where)
+	rows := "COUNT(" + counted + ")"
+	if p.shape == top && !p.highest {
+		rows += " * (MIN(" + counted + ") <> 0)"
+	}
+	return c.statement(strings.Join(append([]string{rows}, tests...), ", "), where)
 }
 
 func either(first bool, a, b string) string {

@@ -93,7 +93,7 @@ func (s *subject) ownFields(ctx context.Context, db *schema.Database, byTable ma
 			continue
 		}
 		p := db.Profile(ctx, c)
-		f := &field{words: c.Words, columns: []*schema.Column{c}, values: p.Values, gaps: p.Missing > 0 || !p.Whole}
+		f := &field{words: c.Words, columns: []*schema.Column{c}, values: p.Values, gaps: hasGaps(ctx, db, c)}
 		if c.Parent == nil {
 			f.kind = kindOf(c, p)
 			if f.fractions = !every(p.Values, hasDecimals(0)); f.kind == category {
@@ -113,6 +113,14 @@ func (s *subject) ownFields(ctx context.Context, db *schema.Database, byTable ma
 	})
 }
 
+func hasGaps(ctx context.Context, db *schema.Database, c *schema.Column) bool {
+	if p := db.Profile(ctx, c); p.Whole || p.Missing > 0 {
+		return p.Missing > 0
+	}
+	rows, err := db.Rows(ctx, fmt.Sprintf("SELECT 1 FROM %s WHERE %s IS NULL LIMIT 1", sqlite.Quote(c.Table.Name), sqlite.Quote(c.Name)), 1)
+	return err != nil || len(rows) > 0
+}
+
 // refer makes a foreign key's field stand for its parent's row.
 func (f *field) refer(ctx context.Context, db *schema.Database, parent *field) {
 	c := f.columns[0]
@@ -130,6 +138,7 @@ func (f *field) refer(ctx context.Context, db *schema.Database, parent *field) {
 var (
 	firstName = regexp.MustCompile(`^(first name|given name|forename)$`)
 	lastName  = regexp.MustCompile(`^(last name|family name|surname)$`)
+	ownCode   = regexp.MustCompile(`^(id|number|code|key)$`)
 	ownName   = regexp.MustCompile(`^((company|business|full|common|display) )?(name|title)$`)
 )
 
@@ -158,7 +167,7 @@ func identify(ctx context.Context, db *schema.Database, s *subject) *field {
 		var parts []string
 		for _, c := range columns {
 			p := db.Profile(ctx, c)
-			if f.gaps = f.gaps || p.Missing > 0 || !p.Whole; len(p.Values) == 0 || p.Missing*10 > p.Rows || !every(p.Values, isText) {
+			if f.gaps = f.gaps || hasGaps(ctx, db, c); len(p.Values) == 0 || p.Missing*10 > p.Rows || !every(p.Values, isText) {
 				f.kind = unusable
 			}
 			parts = append(parts, "trim("+sqlite.Quote(c.Name)+")")
@@ -174,6 +183,10 @@ func identify(ctx context.Context, db *schema.Database, s *subject) *field {
 	}
 	if ownKey && len(db.Profile(ctx, s.Key).Values) > 0 {
 		return &field{kind: numbered, words: s.Noun(), columns: []*schema.Column{s.Key}}
+	}
+	// A table from a spreadsheet declares no key.
+	if c := s.Columns[0]; s.Key == nil && c.Parent == nil && ownCode.MatchString(nameOf(c)) && db.Profile(ctx, c).Whole && db.Profile(ctx, c).Unique() {
+		return &field{kind: numbered, words: s.Noun(), columns: []*schema.Column{c}}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ var (
 		"ms": "ms", "seconds": "seconds", "minutes": "minutes", "hours": "hours", "days": "days", "months": "months", "years": "years", "usd": "USD", "eur": "EUR", "gbp": "GBP",
 	}
 	countPrefix  = regexp.MustCompile(`^(number|num|no|count|n)( of)? `)
+	modifier     = regexp.MustCompile(`(^| )(est|total|actual|average|minimum|maximum|min|max|[a-z]+ly|[a-z]+[^e]ed)$`)
 	preposition  = regexp.MustCompile(` (in|on|of|per|to|by|at|from|via|with|for)( |$)`)
 	participle   = regexp.MustCompile(`^(?:(?:date|year) )?((?:first |last )?(?:[a-z]{2,}[^e ]ed|built|born|sold|paid|sent|made|held|seen))(?: (?:date|year|on|at|time))?$`)
 	intransitive = anyWord("joined started ended arrived departed died expired qualified graduated retired occurred happened")
@@ -24,7 +25,7 @@ var (
 // measure splits "delay minutes" into a quantity and its unit, if it has one.
 func measure(words string) (quantity, unit string) {
 	at := strings.LastIndexByte(words, ' ')
-	if at < 0 || units[words[at+1:]] == "" || countPrefix.MatchString(words) {
+	if at < 0 || units[words[at+1:]] == "" || countPrefix.MatchString(words) || modifier.MatchString(words[:at]) {
 		return words, ""
 	}
 	return strings.TrimSuffix(words[:at], " in"), units[words[at+1:]]
@@ -62,6 +63,8 @@ func (f *field) label() string {
 	switch {
 	case f.things() != "":
 		return "number of " + f.things()
+	case f.kind.number() && countPrefix.MatchString(f.words):
+		return countPrefix.ReplaceAllString(f.words, "number of ")
 	case f.kind.number() && unit != "":
 		return quantity + " in " + unit
 	case f.verb() != "":
@@ -74,12 +77,15 @@ func (f *field) label() string {
 
 // nameOf is a column's words without its table's: "name" for a product's product name.
 func nameOf(c *schema.Column) string {
-	table := strings.Fields(c.Table.Words + " " + c.Table.Noun())
+	table := append(strings.Fields(c.Table.Words+" "+c.Table.Noun()), "the")
 	words := strings.Fields(c.Words)
 	for len(words) > 1 && slices.Contains(table, words[0]) {
 		words = words[1:]
 	}
-	return strings.Join(words, " ")
+	if name := strings.Join(words, " "); name != "nm" && strings.ReplaceAll(name, " ", "") != table[0][:1]+"name" {
+		return name
+	}
+	return "name"
 }
 
 // known says what a row is given by: "name", "ID", "first and last name".
@@ -92,8 +98,8 @@ func (f *field) known() string {
 		c = c.Root()
 	}
 	name := nameOf(c)
-	if name == "id" || strings.HasSuffix(name, " id") {
-		return strings.TrimSuffix(name, "id") + "ID"
+	if f.kind == numbered {
+		return strings.TrimSpace(strings.Replace(" "+name+" ", " id ", " ID ", 1))
 	}
 	// Beside a full name, "name" would have two readings.
 	if slices.ContainsFunc(c.Table.Columns, func(other *schema.Column) bool {
@@ -102,6 +108,21 @@ func (f *field) known() string {
 		return c.Words
 	}
 	return name
+}
+
+// given is [field.known] where no noun stands beside it.
+func (f *field) given() string {
+	if f.kind == numbered {
+		return english.Qualify(strings.TrimSuffix(f.words, " record"), f.known())
+	}
+	return f.known()
+}
+
+func plural(noun string) string {
+	if strings.HasSuffix(noun, "ID") {
+		return noun + "s"
+	}
+	return english.Plural(noun)
 }
 
 // role is a noun for the row that a key refers to. "Ship via" and "approved by" are none.
@@ -116,14 +137,18 @@ func role(key *schema.Column) string {
 	return noun
 }
 
-var silentOrLong = regexp.MustCompile(`^(u[nst][ie]|usa|eu|one)`)
+var (
+	// Letters with no vowel are read one by one: "an msrp".
+	vowelSound     = regexp.MustCompile(`^([aeiou]|hour|[fhlmnrsx][^aeiouy ]*( |$))`)
+	consonantSound = regexp.MustCompile(`^(u[nst][ie]|usa|eu|one)`)
+)
 
 // indefinite puts "a" or "an" before a noun that takes one.
 func indefinite(noun string) string {
 	switch head := preposition.Split(noun, 2)[0]; {
 	case english.Singular(head) != head:
 		return noun
-	case strings.ContainsAny(noun[:1], "aeiou") && !silentOrLong.MatchString(noun), strings.HasPrefix(noun, "hour"):
+	case vowelSound.MatchString(noun) && !consonantSound.MatchString(noun):
 		return "an " + noun
 	}
 	return "a " + noun

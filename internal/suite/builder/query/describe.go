@@ -176,7 +176,7 @@ func (t *teller) joinsByKey(test ast.Expr, core *ast.SelectQuery) bool {
 	if left.Column.Parent == right.Column {
 		left, right = right, left
 	}
-	if right.Column.Parent == left.Column && t.Role(left.Source) == right.Column.Role() {
+	if right.Column.Parent == left.Column && (t.aliased || t.Role(left.Source) == right.Column.Role()) {
 		return true // the role says which key it is
 	}
 	root := left.Column.Root().Table

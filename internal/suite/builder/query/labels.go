@@ -13,9 +13,18 @@ import (
 
 // A label is a few words for an expression, with no article and no values.
 
+// TrustAliases is for a statement of ours, which is about the rows of its first table and
+// has each other one's role for an alias. A user's aliases may give the question away.
+func (q *Query) TrustAliases() { q.aliased = true }
+
 // Role tells a table from itself under another alias, and says which of several keys
 // it is joined by: "eye colour". It is "" where the table's name says all.
 func (q *Query) Role(s *Source) string {
+	if q.aliased && s.index == 0 {
+		return ""
+	} else if q.aliased {
+		return s.name
+	}
 	for _, pair := range q.Joins() {
 		for _, side := range [][2]*Ref{pair, {pair[1], pair[0]}} {
 			own, key := side[0], side[1].Column
@@ -191,6 +200,9 @@ func (q *Query) sharedByGroup(t Tally, ref *Ref) bool {
 // rowsOf names the rows that COUNT(*) counts: those of the one table that no other of
 // the statement's refers to.
 func (q *Query) rowsOf(t Tally) string {
+	if q.aliased {
+		return english.Plural(q.sources[0].Table.Noun())
+	}
 	var leaves []*Source
 	for core, sources := range q.from {
 		if !q.holds(core, t.call) {

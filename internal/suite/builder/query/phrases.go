@@ -21,7 +21,8 @@ var (
 		Equal: "is", NotEqual: "is not", Above: "is above", AtLeast: "is at least", Below: "is below", AtMost: "is at most",
 		Contains: "contains", StartsWith: "starts with", EndsWith: "ends with", Matches: "matches",
 	}
-	denials = map[Relation]string{Contains: "does not contain", StartsWith: "does not start with", EndsWith: "does not end with", Matches: "does not match"}
+	dateVerbs = map[Relation]string{Equal: "is", NotEqual: "is not", Above: "is after", AtLeast: "is on or after", Below: "is before", AtMost: "is on or before"}
+	denials   = map[Relation]string{Contains: "does not contain", StartsWith: "does not start with", EndsWith: "does not end with", Matches: "does not match"}
 )
 
 // value is a noun phrase for an expression.
@@ -163,6 +164,8 @@ func (t *teller) call(call *ast.FuncCall) string {
 			return "the " + datePart[english.Text(format)] + " of " + args[1] + " (as " + dateDigits.Replace(english.Text(format)) + ")"
 		}
 		return args[1] + " in the format " + args[0]
+	case name == "date" && n == 1 && strings.HasSuffix(args[0], " date"):
+		return args[0] + " (without its time)"
 	case name == "round" && n == 2:
 		return args[0] + " rounded to " + args[1] + " decimal places"
 	case strings.HasPrefix(name, "substr") && n == 3:
@@ -215,7 +218,9 @@ func (t *teller) condition(e ast.Expr) string {
 		if e.Op == ast.OpAnd || e.Op == ast.OpOr {
 			return t.conditions(Split(e, e.Op), strings.ToLower(e.Op.String()))
 		}
-		if relation := comparisons[e.Op]; relation != 0 {
+		if relation := comparisons[e.Op]; relation != 0 && t.Param(e.Y).isDay() {
+			return t.operand(e.X) + " " + dateVerbs[relation] + " " + t.operand(e.Y)
+		} else if relation != 0 {
 			return t.operand(e.X) + " " + verbs[relation] + " " + t.operand(e.Y)
 		}
 	case *ast.UnaryExpr:

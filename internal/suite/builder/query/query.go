@@ -51,6 +51,8 @@ type Query struct {
 	opaque bool
 	// starred are the sources whose columns it reads without naming them.
 	starred []*Source
+	// aliased says that the aliases of the joined tables are their roles.
+	aliased bool
 }
 
 // Parse reads a statement. stated says whether the question gives a number, which

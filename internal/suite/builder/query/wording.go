@@ -1,6 +1,7 @@
 package query
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,11 +27,18 @@ func (q *Query) about(p *Param) string {
 		Contains: "Text to look for in the *, in any letter case.", StartsWith: "The start of the *, in any letter case.",
 		EndsWith: "The end of the *, in any letter case.", Matches: "The *, or a pattern for it.",
 	}[p.Relation], "*", q.Label(p.Subject), 1)
+	if p.isDay() {
+		text += " Write it as YYYY-MM-DD."
+	}
 	if c := p.Column(); c != nil {
 		text = strings.Join(append([]string{text}, notes(c)...), " ")
 	}
 	return text
 }
+
+var isoDay = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+
+func (p *Param) isDay() bool { return p != nil && isoDay.MatchString(english.Text(p.Value)) }
 
 // notes are the user's words on a column, unless they only repeat its name.
 func notes(c *schema.Column) (sentences []string) {
