@@ -16,10 +16,10 @@ func TestEveryMeasurementRunsOnTheBuiltInSuite(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for line, want := range map[string]string{
-		"tools --peer SELF":                     `(?s)SQL call +[1-9].*chain of table calls +[1-9].* 0 failed and are left out, and 0 got different`,
-		"sweep --models 2 --delay 1ms --priced": `(?s)episodes +[1-9].*model-bound ideal`,
-		"sweep --separate":                      `(?s)live page +ready.*vakra view.*coordinator`,
-		"gateway --calls 3":                     `(?s)IN 60 KB.*over gRPC`,
+		"tools --peer SELF": `(?s)SQL call +[1-9].*chain of table calls +[1-9].* 0 failed and are left out, and 0 got different`,
+		"sweep --models 2 --delay 1ms --priced --replicas 2": `(?s)episodes +[1-9].*model-bound ideal.*each replica +\[[1-9]\d* [1-9]`,
+		"sweep --separate":  `(?s)live page +ready.*vakra view.*coordinator`,
+		"gateway --calls 3": `(?s)IN 60 KB.*over gRPC`,
 		"cluster --executors 3 --models 1 --episode 0 --gb 0.001 --live": `(?s)episodes +5208 in.*3 of 3.*live page had`,
 	} {
 		t.Run(line, func(t *testing.T) {

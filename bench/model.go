@@ -62,8 +62,8 @@ var (
 	okReply = reply(`"content": %s`, "OK")
 )
 
-// read returns a request's question, whether a tool has answered since, and its size.
-func read(body io.Reader) (question string, observed bool, size int) {
+// read returns a call's replies, and whether a tool has answered since its question. If that is known, see is given the body.
+func (m *modelServer) read(body io.Reader, see func([]byte)) (replies [2][]byte, observed bool) {
 	buffer := bodies.Get().(*bytes.Buffer)
 	defer bodies.Put(buffer)
 	buffer.Reset()
@@ -72,21 +72,29 @@ func read(body io.Reader) (question string, observed bool, size int) {
 	var first struct{ Content string }
 	messages := json.NewDecoder(bytes.NewReader(rest))
 	if messages.Decode(&first) != nil {
-		return "", false, 0
+		return replies, false
 	}
-	return first.Content, bytes.HasPrefix(rest[messages.InputOffset():], []byte(",")), buffer.Len()
+	if replies = m.replies[first.Content]; replies[0] != nil {
+		see(buffer.Bytes())
+	}
+	return replies, bytes.HasPrefix(rest[messages.InputOffset():], []byte(","))
 }
 
 func (m *modelServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	question, observed, size := read(r.Body)
-	replies, known := m.replies[question]
-	if !known {
+	m.serve(w, r, func([]byte) {})
+}
+
+func (m *modelServer) serve(w http.ResponseWriter, r *http.Request, see func(body []byte)) {
+	replies, observed := m.read(r.Body, func(body []byte) {
+		see(body)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.arrived, m.bytes = append(m.arrived, time.Now()), m.bytes+len(body)
+	})
+	if replies[0] == nil {
 		_, _ = w.Write(okReply)
 		return
 	}
-	m.mu.Lock()
-	m.arrived, m.bytes = append(m.arrived, time.Now()), m.bytes+size
-	m.mu.Unlock()
 	if time.Sleep(m.delay); observed {
 		replies[0] = replies[1]
 	}

@@ -24,9 +24,9 @@ const runName = "measured"
 // sweep is a whole run of capability 2, with two model calls in each episode.
 type sweep struct {
 	*setup
-	models, epochs, concurrency int
-	delay                       time.Duration
-	separate, priced            bool
+	models, epochs, concurrency, replicas int
+	delay                                 time.Duration
+	separate, priced                      bool
 }
 
 func (s *setup) sweepCommand() *cobra.Command {
@@ -41,6 +41,7 @@ func (s *setup) sweepCommand() *cobra.Command {
 	flags.IntVar(&w.models, "models", 1, "how many models play")
 	flags.IntVar(&w.epochs, "epochs", 1, "how often each plays each task")
 	flags.IntVar(&w.concurrency, "concurrency", 32, "episodes in flight for each model")
+	flags.IntVar(&w.replicas, "replicas", 0, "give each model this many addresses, and count the calls that could have found their tools cached")
 	flags.DurationVar(&w.delay, "delay", 0, "how long the model takes for a reply")
 	flags.BoolVar(&w.separate, "separate", false, "run each role as a process of its own, and then open the live page and vakra view")
 	flags.BoolVar(&w.priced, "priced", false, "give the models a price, so that each call's cost is committed")
@@ -54,6 +55,8 @@ func (s *sweep) run(ctx context.Context, out io.Writer) error {
 	}
 	server := startModel(w, s.delay)
 	defer server.Close()
+	copies := startReplicas(server, s.replicas)
+	defer copies.close()
 	args := slices.Concat([]string{"run", "--capability", "2", "--domain", strings.Join(w.domains, ",")}, s.suiteFlags())
 	c := &standing{}
 	if s.separate {
@@ -66,7 +69,7 @@ func (s *sweep) run(ctx context.Context, out io.Writer) error {
 	if output, err := s.vakraCommand(ctx, nil, append(args, "--agent", "gold", "--limit", "1", "--out", filepath.Join(s.dir, "warm"))...).CombinedOutput(); err != nil {
 		return fmt.Errorf("warm the data: %w\n%s", err, output)
 	}
-	models, err := s.modelFlags()
+	models, err := s.modelFlags(copies)
 	if err != nil {
 		return err
 	}
@@ -85,22 +88,32 @@ func (s *sweep) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if s.replicas > 0 {
+		lines = append(lines, copies.figures())
+	}
 	for i, p := range c.running {
 		lines = append(lines, fmt.Sprintf("%s\t%s", c.roles[i], p.memory()))
 	}
 	return printTable(out, lines...)
 }
 
-func (s *sweep) modelFlags() ([]string, error) {
+func (s *sweep) modelFlags(copies *replicas) ([]string, error) {
 	args := []string{"--epochs", strconv.Itoa(s.epochs), "--concurrency", strconv.Itoa(s.concurrency)}
 	for i := range s.models {
 		args = append(args, "--model", fmt.Sprint("openai/model-", i+1))
 	}
-	if !s.priced {
+	var settings []string
+	if s.priced {
+		settings = append(settings, "price: {input: 1, output: 4}")
+	}
+	if s.replicas > 0 {
+		settings = append(settings, "url: "+copies.urls())
+	}
+	if settings == nil {
 		return args, nil
 	}
 	path := filepath.Join(s.dir, "sweep.yaml")
-	return append(args, "--config", path), os.WriteFile(path, []byte("endpoints: {openai: {price: {input: 1, output: 4}}}"), 0o644)
+	return append(args, "--config", path), os.WriteFile(path, []byte("endpoints: {openai: {"+strings.Join(settings, ", ")+"}}"), 0o644)
 }
 
 // figures fails unless every episode made its two calls and has a score.

@@ -17,6 +17,7 @@ func (e *Endpoint) limited(ctx context.Context, t *turn, request call, limit tim
 	defer e.mu.Unlock()
 	t.flight.probe = request.probe == nil
 	q.send(&t.flight, awake.Now())
+	e.wake()
 
 	var timer *awake.Timer
 	// after calls f with the lock, unless the try has ended.

@@ -41,6 +41,8 @@ type Endpoint struct {
 	freed, freedForProbe chan struct{}
 	// hasSpoken says that a reply has had text.
 	hasSpoken atomic.Bool
+	// caches says that calls are placed by what servers have cached: the model has replicas, or its usage has shown a cache.
+	caches atomic.Bool
 	// dearest is zero until a call has been billed.
 	dearest atomic.Int64
 
@@ -78,9 +80,10 @@ func (e *Endpoint) reload() error {
 	}
 	replicas := make([]*replica, len(settings.Replicas))
 	for i, server := range settings.Replicas {
-		replicas[i] = &replica{server: server}
+		replicas[i] = &replica{server: server, freed: make(chan struct{}, 1)}
 	}
 	e.settings, e.replicas, e.givenUp, e.throttledSince = settings, replicas, nil, time.Time{}
+	e.caches.Store(len(replicas) > 1)
 	e.fittings = map[fitKey]fitting{}
 	e.limits.Configure(settings.Limits)
 	return nil

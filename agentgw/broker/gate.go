@@ -15,19 +15,17 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-const (
-	// throttlePatience is how long a model may refuse every call for its rate.
-	throttlePatience = 10 * time.Minute
-	// recheck is how soon a waiting call sees new settings.
-	recheck = time.Second
-)
+// throttlePatience is how long a model may refuse every call for its rate.
+const throttlePatience = 10 * time.Minute
 
 // call is any kind of request to a provider.
 type call struct {
-	run   string // empty for embeddings and rehearsals, which take turns as one more run
-	size  throttle.Size
-	wary  bool        // it was lost in an outage
-	meter model.Meter // may be nil
+	run      string // empty for embeddings and rehearsals, which take turns as one more run
+	size     throttle.Size
+	wary     bool        // it was lost in an outage
+	meter    model.Meter // may be nil
+	prefixes prefixes
+	followed time.Duration // how long it has waited for other calls to read its tools
 	// These are as in [model.Request].
 	allowance, unsure time.Duration
 	// probe gives the smallest request like this one. It is nil if this is one.
@@ -44,6 +42,8 @@ type turn struct {
 	failedProbes int
 	ticket       string // the meter's
 	flight       flight
+	prefixes     prefixes
+	first        *read // nil unless it is the replica's first call with its tools
 
 	fault   *model.Error
 	waited  bool // it is a probe, and slower than on an idle server
@@ -53,7 +53,7 @@ type turn struct {
 }
 
 // try waits its turn and makes one call, to the replica given if the model still
-// has it, or else to the least busy. What the server said is in the turn; an error
+// has it, or else to the one picked. What the server said is in the turn; an error
 // ends the call.
 func (e *Endpoint) try(ctx context.Context, request call, to *replica, limit time.Duration) (*turn, error) {
 	t, err := e.enter(ctx, request, to)
@@ -96,70 +96,10 @@ func (e *Endpoint) enter(ctx context.Context, request call, to *replica) (*turn,
 	return nil, err
 }
 
-// queue serves runs in turn. Only the caller at the front of the line asks the limits.
-// A probe passes the line, which may be waiting for what it finds.
-func (e *Endpoint) queue(ctx context.Context, request call, to *replica) (*turn, error) {
-	freed := e.freedForProbe
-	if request.probe != nil {
-		leave, err := e.line.join(ctx, request.run)
-		if err != nil {
-			return nil, err
-		}
-		defer leave()
-		freed = e.freed
-	}
-	for {
-		t, wait, err := e.admit(request, to)
-		if t != nil || err != nil {
-			return t, err
-		}
-		select {
-		case <-time.After(min(wait, recheck)):
-		case <-freed:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-func (e *Endpoint) admit(request call, to *replica) (*turn, time.Duration, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if err := e.reload(); err != nil {
-		return nil, 0, err
-	}
-	if e.givenUp != nil && time.Now().Before(e.givenUpUntil) {
-		return nil, 0, e.givenUp
-	}
-	now := time.Now()
-	if !slices.Contains(e.replicas, to) {
-		to = leastBusy(e.replicas, now, request.wary)
-	}
-	if request.probe != nil && to.full(now) {
-		if to.queue.rest <= 0 && to.watchers == 0 && to.queue.calls == to.queue.slots {
-			e.testQueue(to, request)
-		}
-		return nil, recheck, nil
-	}
-	if request.probe != nil && e.dearest.Load() == 0 && e.limits.InFlight() > 0 && request.meter != nil && request.meter.Limited() && likelyCost(e.settings.Price, request) > 0 {
-		return nil, recheck, nil // the first estimate may be far off
-	}
-	try, wait := e.limits.Admit(now, request.size)
-	if try == nil {
-		return nil, wait, nil
-	}
-	to.busy, to.picked = to.busy+1, now
-	if to.failures > 0 {
-		to.restUntil = now.Add(e.backoff(to.failures)) // one call is enough to test it
-	}
-	return &turn{try: try, settings: e.settings, replica: to, failedProbes: to.failedProbes}, 0, nil
-}
-
 // send makes the call that t was admitted for.
 func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.Duration) error {
 	limited, stop := e.limited(ctx, t, request, limit)
 	defer stop()
-	e.wake()
 	usage, err := request.send(limited, t.replica.server)
 	e.broker.sockets.Release(1)
 	e.land(t, request, err == nil)
@@ -175,6 +115,9 @@ func (e *Endpoint) send(ctx context.Context, t *turn, request call, limit time.D
 		} else if t.fault.Overloaded && !t.fault.Loading {
 			result.Outcome = throttle.Overloaded
 		}
+	}
+	if usage.GetCachedInputTokens()+usage.GetCacheWriteTokens() > 0 {
+		e.caches.Store(true)
 	}
 	if usage != nil {
 		if t.settings.Price.Apply(usage); !request.size.Probe {
@@ -202,16 +145,6 @@ func (e *Endpoint) land(t *turn, request call, answered bool) {
 	}
 }
 
-// wake has waiting calls look at the limits again.
-func (e *Endpoint) wake() {
-	for _, freed := range [...]chan struct{}{e.freed, e.freedForProbe} {
-		select {
-		case freed <- struct{}{}:
-		default:
-		}
-	}
-}
-
 // leave frees a turn's place, and records what came of it.
 func (e *Endpoint) leave(t *turn, result throttle.Result) {
 	e.mu.Lock()
@@ -220,6 +153,7 @@ func (e *Endpoint) leave(t *turn, result throttle.Result) {
 	if r.busy--; t.fault != nil && t.fault.Kind == model.OutOfTime && !t.flight.probe {
 		r.heldUntil = now.Add(recheck) // until its caller has asked for a probe
 	}
+	r.cached.end(t.prefixes, t.first, result.Outcome == throttle.Answered, now)
 	switch {
 	case serverFault(t.fault):
 		r.failures++

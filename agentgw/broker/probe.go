@@ -32,6 +32,7 @@ func brief(req *model.Request) *model.Request {
 // smallest is the least work that a server can be asked for with the request's settings.
 func smallest(req *model.Request) *model.Request {
 	small := brief(req)
+	small.Episode = nil
 	small.Messages, small.Tools = []*vakrav1.Message{{Role: vakrav1.Role_ROLE_USER, Content: "Reply with the word OK."}}, nil
 	return small
 }

@@ -57,6 +57,9 @@ func (e *Endpoint) chatCall(req *model.Request, limit time.Duration, reply **mod
 	for _, tool := range req.Tools {
 		request.size.Bytes += proto.Size(tool)
 	}
+	if e.caches.Load() {
+		request.prefixes = prefixesOf(req)
+	}
 	request.probe = func() call { return asProbe(e.chatCall(smallest(req), limit, new(*model.Reply))) }
 	request.send = func(ctx context.Context, server model.Provider) (*vakrav1.Usage, error) {
 		got, err := server.Complete(ctx, req)

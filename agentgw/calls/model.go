@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -40,7 +39,8 @@ func (r *Router) Model(claim *vakrav1.Claim, name string) *Model {
 // that makes the same request gets both again, without paying.
 func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Duration) (*model.Reply, time.Duration, error) {
 	call := &vakrav1.CompleteRequest{Model: m.name, Messages: req.Messages, Sampling: req.Sampling, Options: req.Options}
-	digest, err := Digest(m.claim.GetAccount().GetRunId(), m.claim.GetKey(), m.claim.GetAgent(), call, fingerprint(req.Tools))
+	// The tools are most of a request. Their hash has only to tell apart one episode's requests.
+	digest, err := Digest(m.claim.GetAccount().GetRunId(), m.claim.GetKey(), m.claim.GetAgent(), call, wrapperspb.UInt64(req.ToolsHash()))
 	if err != nil {
 		return nil, 0, &model.Error{Kind: model.Rejected, Message: "encode the request: " + err.Error()}
 	}
@@ -60,19 +60,6 @@ func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Dur
 	m.mu.Unlock()
 	reply, err := Unpack(m.name, response, err)
 	return reply, response.GetTook().AsDuration(), err
-}
-
-// fingerprint stands for a request's tools, which are most of it. A quick hash will do: it
-// only has to tell apart the requests of one episode that are the same in all else.
-func fingerprint(tools []*vakrav1.Tool) proto.Message {
-	hash := xxhash.New()
-	for _, tool := range tools {
-		for _, text := range [...]string{tool.GetName(), tool.GetDescription(), tool.GetInputSchema()} {
-			_, _ = hash.WriteString(text) // a hash cannot fail
-			_, _ = hash.WriteString("\x00")
-		}
-	}
-	return wrapperspb.UInt64(hash.Sum64())
 }
 
 // Unpack turns the outcome of [Router.Complete] into a reply or an error.

@@ -61,7 +61,7 @@ func (r *Router) pay(ctx context.Context, req *vakrav1.CompleteRequest) (*vakrav
 		return nil, err
 	}
 	reply, took, err := endpoint.Complete(ctx, &model.Request{
-		Run: req.GetAccount().GetRun(), Messages: req.GetMessages(), Tools: req.GetTools(), Sampling: req.GetSampling(), Options: req.GetOptions(),
+		Run: req.GetAccount().GetRun(), Messages: req.GetMessages(), Tools: req.GetTools(), Sampling: req.GetSampling(), Options: req.GetOptions(), Episode: req.GetEpisode(),
 		Meter: r.Meter(req.GetModel(), req.GetAccount(), req.GetEpisode()), Allowance: req.GetAllowance().AsDuration(), Unsure: req.GetUnsure().AsDuration(),
 	}, req.GetLimit().AsDuration())
 	response := &vakrav1.CompleteResponse{Took: durationpb.New(took)}

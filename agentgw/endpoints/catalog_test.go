@@ -2,6 +2,7 @@ package endpoints
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -209,4 +210,16 @@ func FuzzParseConfig(f *testing.F) {
 			t.Errorf("%s has no server", name)
 		}
 	})
+}
+
+func TestACacheKeyGoesOnlyWhereItIsTaken(t *testing.T) {
+	for address, want := range map[string]bool{
+		"openai https://api.openai.com/v1": true, "azure https://proxy.test/openai/v1": true,
+		"openai http://gpu.test/v1": false, "azure https://r.openai.azure.com/openai/deployments/d?api-version=2024-10-21": false,
+	} {
+		name, address, _ := strings.Cut(address, " ")
+		if base, _ := url.Parse(address); takesCacheKey(presets[name], base) != want {
+			t.Errorf("%s at %s: want %t", name, address, want)
+		}
+	}
 }

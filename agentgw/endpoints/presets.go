@@ -60,3 +60,8 @@ var ownHosts = regexp.MustCompile(`(?i)(^|\.)(api\.openai\.com|(openai|services\
 func hasResponses(base *url.URL) bool {
 	return ownHosts.MatchString(base.Hostname()) && strings.HasSuffix(base.Path, "/v1") && !base.Query().Has("api-version")
 }
+
+// takesCacheKey reports whether an address is known to take prompt_cache_key. Azure's dated ones may not.
+func takesCacheKey(p preset, base *url.URL) bool {
+	return hasResponses(base) || p.path == presets["azure"].path && !base.Query().Has("api-version")
+}

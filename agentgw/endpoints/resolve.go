@@ -118,7 +118,7 @@ func (c *Catalog) build(cfg config, name string, use Purpose) (*Model, error) {
 		withKey := func(key string) model.Provider {
 			return provider(format, use, &openai.Client{
 				HTTP: c.http, BaseURL: new(*base), Key: key, Model: id, Header: header, KeyHeader: p.keyHeader, MaxTokensField: p.maxTokensField,
-				Gemini: p.url == presets["gemini"].url,
+				Gemini: p.url == presets["gemini"].url, TakesCacheKey: takesCacheKey(p, base),
 			})
 		}
 		if len(s.KeyCommand) > 0 {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -39,6 +41,8 @@ type Request struct {
 
 	// Providers ignore the rest.
 
+	// Episode, if set, keeps its calls on one replica.
+	Episode *vakrav1.EpisodeKey
 	// Meter, if set, is who pays.
 	Meter Meter
 	// Allowance is the episode's whole time, and Unsure the part of what it has spent
@@ -67,6 +71,18 @@ func (r *Request) Bytes() (n int) {
 		n += Bytes(m)
 	}
 	return n
+}
+
+// ToolsHash tells lists of tools apart. It is quick, and no match for one who forges a list.
+func (r *Request) ToolsHash() uint64 {
+	hash := xxhash.New()
+	for _, tool := range r.Tools {
+		for _, text := range [...]string{tool.GetName(), tool.GetDescription(), tool.GetInputSchema()} {
+			_, _ = hash.WriteString(text) // a hash cannot fail
+			_, _ = hash.WriteString("\x00")
+		}
+	}
+	return hash.Sum64()
 }
 
 // Bytes is the size of what a message says.

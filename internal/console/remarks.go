@@ -35,8 +35,23 @@ func DescribeJudge(judge results.JudgeManifest) string {
 	return fmt.Sprintf("Judge: %s, with the built-in prompts.", judge.Name)
 }
 
-// DescribeSpend is empty for a run that has neither paid nor a budget.
+// DescribeSpend is empty for a run that has not paid, has no budget and met no prompt cache.
 func DescribeSpend(s *results.Summary) string {
+	return strings.TrimSpace(describeMoney(s) + " " + describeCached(s))
+}
+
+func describeCached(s *results.Summary) string {
+	var all results.Usage
+	for _, agent := range s.Agents {
+		all.Add(agent.Overall.Usage.Agent)
+	}
+	if all.CachedInputTokens+all.CacheWriteTokens == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d%% of the agents' input tokens were cached.", 100*all.CachedInputTokens/max(1, all.InputTokens))
+}
+
+func describeMoney(s *results.Summary) string {
 	if results.OrZero(s.Spent) == 0 && s.Budget == nil {
 		return ""
 	}

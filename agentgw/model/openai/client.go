@@ -35,6 +35,8 @@ type Client struct {
 	MaxTokensField string
 	// Gemini says that the model is one, whatever its name.
 	Gemini bool
+	// TakesCacheKey says that the server knows prompt_cache_key. Some refuse what they do not know.
+	TakesCacheKey bool
 
 	// These are set once a model has refused the name max_tokens, as OpenAI's do
 	// behind a proxy, and to include reasoning, as those do that have none.

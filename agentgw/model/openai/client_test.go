@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/agentgw/model/internal/wire"
 	"github.com/vakra-cluster/vakra/internal/testkit/fakemodel"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -167,5 +168,24 @@ func TestGeminiGetsAPlaceholderForACallThatItDidNotSign(t *testing.T) {
 		if body, err := (&Client{Model: tc.model}).encodeRequest(req); err != nil || strings.Count(body.String(), "skip_thought_signature_validator") != tc.want {
 			t.Errorf("%s: the body is %s, %v", name, body, err)
 		}
+	}
+}
+
+func TestTheCacheKeyFollowsTheTools(t *testing.T) {
+	c, server := serve(t, fakemodel.Say("ok"))
+	key := func(p model.Provider, tool, extra string) string {
+		req := question()
+		req.Tools, req.Sampling = []*vakrav1.Tool{{Name: tool}}, &vakrav1.Sampling{ExtraBody: extra}
+		if _, err := p.Complete(t.Context(), req); err != nil {
+			t.Fatal(err)
+		}
+		return wire.Text(wire.Fields(string(server.Take()[0].Body))["prompt_cache_key"])
+	}
+	if got := key(c, "a", ""); got != "" {
+		t.Errorf("a server that may refuse a key got %q", got)
+	}
+	c.TakesCacheKey = true
+	if a := key(c, "a", ""); a == "" || a != key(Responses{c}, "a", "") || a == key(c, "b", "") || key(c, "a", `{"prompt_cache_key": "mine"}`) != "mine" {
+		t.Errorf("the key %q is not the same for the same tools alone, or replaces the user's", a)
 	}
 }

@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
@@ -23,6 +24,7 @@ func (c *Client) encodeRequest(req *model.Request) (*wire.Payload, error) {
 	body := wire.Body{"model": c.Model, "messages": messages}
 	if len(req.Tools) > 0 {
 		body["tools"] = wire.Tools{Format: wire.ChatTools, List: req.Tools}
+		c.setCacheKey(body, req)
 	}
 	wire.Set(body, "temperature", s.Temperature)
 	wire.Set(body, "top_p", s.TopP)
@@ -36,6 +38,13 @@ func (c *Client) encodeRequest(req *model.Request) (*wire.Payload, error) {
 		body["reasoning_effort"] = effort
 	}
 	return body.Encode(wire.ChatExtra(req), "messages")
+}
+
+// setCacheKey has the provider send calls with the same tools to the machine that has cached them.
+func (c *Client) setCacheKey(body wire.Body, req *model.Request) {
+	if c.TakesCacheKey {
+		body["prompt_cache_key"] = fmt.Sprintf("vakra-%016x", req.ToolsHash())
+	}
 }
 
 // unsigned is what Gemini takes in place of the signature of a call that it did not make.

@@ -73,6 +73,7 @@ func (r Responses) encodeRequest(req *model.Request) (*wire.Payload, error) {
 	}
 	if len(req.Tools) > 0 {
 		body["tools"] = wire.Tools{Format: responsesTools, List: req.Tools}
+		r.Client.setCacheKey(body, req)
 	}
 	wire.Set(body, "temperature", s.Temperature)
 	wire.Set(body, "top_p", s.TopP)
