@@ -42,14 +42,19 @@ func goldAnswer(text string) json.RawMessage {
 }
 
 // finite turns NaN and the infinities into strings. Python writes them bare, and
-// most other parsers then refuse the whole line.
+// most other parsers then refuse the whole line. It is compact, as it will be in that line.
 func finite(value any) json.RawMessage {
-	return json.RawMessage(pyjson.Dumps(pyjson.MapLeaves(value, func(leaf any) any {
+	var compact bytes.Buffer
+	text := []byte(pyjson.Dumps(pyjson.MapLeaves(value, func(leaf any) any {
 		if f, _ := leaf.(float64); math.IsNaN(f) || math.IsInf(f, 0) {
 			return pyjson.Dumps(f)
 		}
 		return leaf
 	})))
+	if json.Compact(&compact, text) != nil {
+		return text // nested too deeply, which its line's encoder reports
+	}
+	return compact.Bytes()
 }
 
 // WriteLine writes value as a line of JSON that any reader of lines keeps whole.

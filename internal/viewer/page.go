@@ -22,11 +22,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
-
-	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 //go:embed assets
@@ -43,40 +40,11 @@ const (
 	Live   Host = "live"
 )
 
-// WriteReport writes a self-contained page of the output folder dir, whose episodes.jsonl and tools.jsonl are whole.
-func WriteReport(w io.Writer, dir string, summary *results.Summary, sample *Sample) error {
-	tools, err := sample.catalog.Tools(dir)
-	if err != nil {
-		return err
-	}
-	keptTools := fitTools(tools)
-	kept, err := sample.keep(dir, summary)
-	if err != nil {
-		return err
-	}
-	entries := Head(summary, sample.index.rows)
-	entries["left_out"], entries["tools_left_out"] = sample.index.rows-len(kept), len(tools)-len(keptTools)
-	// Marshal escapes <, > and &, so no text can end the element that holds it.
-	head, headErr := json.Marshal(entries)
-	index, indexErr := sample.index.Compress()
-	briefs, briefsErr := sample.briefs.close()
-	episodes, episodesErr := Compress(kept)
-	definitions, toolsErr := Compress(keptTools)
-	if err := errors.Join(headErr, indexErr, briefsErr, episodesErr, toolsErr); err != nil {
-		return fmt.Errorf("encode the viewer's data: %w", err)
-	}
-	encode := base64.StdEncoding.EncodeToString
-	page, _ := build(File, fmt.Sprintf(`<script type="application/json" id="data-head">%s</script>
-<script type="text/plain" id="data-index">%s</script>
-<script type="text/plain" id="data-briefs">%s</script>
-<script type="text/plain" id="data-episodes">%s</script>
-<script type="text/plain" id="data-tools">%s</script>`, head, encode(index), encode(briefs), encode(episodes), encode(definitions)))
-	_, err = io.WriteString(w, page)
-	return err
-}
-
 // Page returns the page of a host that serves its data, and the page's Content-Security-Policy.
-func Page(host Host) (page, policy string) { return build(host, "") }
+func Page(host Host) (page, policy string) {
+	before, after, policy := build(host)
+	return before + after, policy
+}
 
 // Compress returns a value's JSON in gzip.
 func Compress(value any) ([]byte, error) {
@@ -86,7 +54,8 @@ func Compress(value any) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func build(host Host, data string) (page, policy string) {
+// build returns the page around its data.
+func build(host Host) (before, after, policy string) {
 	// The scripts share one module's scope, since a page opened from disk cannot
 	// import. Only main.js, the last, runs anything as it loads.
 	style, script := asset("css/*.css"), asset("lib/*.js", "views/*.js", "main.js")
@@ -95,10 +64,9 @@ func build(host Host, data string) (page, policy string) {
 	if host != File {
 		policy += "; connect-src 'self'"
 	}
-	// One pass, so a placeholder inside the data stays as it is.
-	return strings.NewReplacer(
-		"{{host}}", string(host), "{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", data,
-	).Replace(asset("page.html")), policy
+	fill := strings.NewReplacer("{{host}}", string(host), "{{policy}}", policy, "{{style}}", style, "{{script}}", script)
+	before, after, _ = strings.Cut(asset("page.html"), "{{data}}")
+	return fill.Replace(before), fill.Replace(after), policy
 }
 
 // asset joins the embedded files that match, each pattern's in the order of their names.

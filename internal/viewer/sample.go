@@ -10,13 +10,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // A page within these limits opens at once, and fits in an email when zipped.
@@ -32,35 +27,58 @@ const (
 // another agent's pass. The agents take turns to name one: their failures first, then their
 // holes, then the rest. Among equals a hash of the task decides, which spreads the choice
 // over the domains.
+//
+// The episodes come agent by agent, so which passes are needed is known only after the last.
+// Until then their excerpts wait in a file.
 type Sample struct {
 	maxEpisodes, maxBytes int
-	entries               []entry // by row
+	entries               []entry
+	agents                dictionary
 	index                 Index
 	briefs                briefList
 	// catalog has the tools of all episodes, chosen or not.
 	catalog Catalog
+
+	spool    *os.File
+	excerpts *bufio.Writer
+	starts   []int64 // of each row's excerpt, and of the next
 }
 
 type entry struct {
-	agent string
 	// task is a hash of the task and the epoch.
-	task             uint64
-	class, turn, row int
+	task                    uint64
+	agent, class, turn, row int32
 }
 
-// NewSample returns an empty sample.
-func NewSample() *Sample { return &Sample{maxEpisodes: maxEpisodes, maxBytes: maxBytes} }
+// NewSample returns an empty sample, which has a file in dir until it is closed.
+func NewSample(dir string) (*Sample, error) {
+	spool, err := os.CreateTemp(dir, "excerpts-")
+	if err != nil {
+		return nil, err
+	}
+	return &Sample{maxEpisodes: maxEpisodes, maxBytes: maxBytes, spool: spool, excerpts: bufio.NewWriterSize(spool, 256<<10), starts: []int64{0}}, nil
+}
+
+// Close removes the sample's file.
+func (s *Sample) Close() error { return errors.Join(s.spool.Close(), os.Remove(s.spool.Name())) }
 
 // Add takes the episode of the next line of episodes.jsonl.
-func (s *Sample) Add(e Episode) {
+func (s *Sample) Add(e Episode) error {
+	row := len(s.entries)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%s/%d", e.Capability, e.Domain, e.Task, e.Epoch))
-	s.entries = append(s.entries, entry{agent: e.Agent, task: binary.BigEndian.Uint64(sum[:]), class: classOf(e.Outcome), row: len(s.entries)})
+	s.entries = append(s.entries, entry{agent: int32(s.agents.place(e.Agent)), task: binary.BigEndian.Uint64(sum[:]), class: classOf(e.Outcome), row: int32(row)})
 	s.index.Add(&e)
 	s.briefs.add(e.Brief())
 	s.catalog.Add(&e)
+	text, err := json.Marshal(excerptOf(e, row))
+	if err == nil {
+		_, err = s.excerpts.Write(text)
+	}
+	s.starts = append(s.starts, s.starts[row]+int64(len(text)))
+	return err
 }
 
-func classOf(outcome Outcome) int {
+func classOf(outcome Outcome) int32 {
 	switch outcome {
 	case Failed, NotStrict:
 		return 0
@@ -70,13 +88,10 @@ func classOf(outcome Outcome) int {
 	return 2
 }
 
-// wanted returns the rows of each task's epoch, the most wanted first.
-func (s *Sample) wanted() (groups [][]int) {
-	rows := map[uint64][]int{}
-	for _, e := range s.entries {
-		rows[e.task] = append(rows[e.task], e.row)
-	}
-	entries := slices.SortedFunc(slices.Values(s.entries), func(a, b entry) int {
+// wanted returns the rows of each task's epoch, the most wanted first, for as many as could fit.
+func (s *Sample) wanted() (groups [][]int32) {
+	entries := s.entries
+	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.agent, b.agent), cmp.Compare(a.task, b.task))
 	})
 	for i := 1; i < len(entries); i++ {
@@ -84,10 +99,16 @@ func (s *Sample) wanted() (groups [][]int) {
 			entries[i].turn = before.turn + 1
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.turn, b.turn)) })
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.turn, b.turn), cmp.Compare(a.agent, b.agent))
+	})
+	places := map[uint64]int{}
 	for _, e := range entries {
-		if group := rows[e.task]; group != nil {
-			groups, rows[e.task] = append(groups, group), nil
+		if _, named := places[e.task]; !named && len(groups) < s.maxEpisodes {
+			places[e.task], groups = len(groups), append(groups, nil)
+		}
+		if place, named := places[e.task]; named {
+			groups[place] = append(groups[place], e.row)
 		}
 	}
 	return groups
@@ -95,75 +116,26 @@ func (s *Sample) wanted() (groups [][]int) {
 
 // choose returns the excerpts that fit, by row. It stops at the first group that does not,
 // or a small pass would take the room that a large failure left.
-func (s *Sample) choose(load func(row int) (Episode, error)) ([]json.RawMessage, error) {
-	chosen, size := map[int]json.RawMessage{}, 0
+func (s *Sample) choose() ([]json.RawMessage, error) {
+	var chosen []int32
+	var size int64
 	for _, group := range s.wanted() {
-		if len(chosen)+len(group) > s.maxEpisodes {
-			break
-		}
-		more := map[int]json.RawMessage{}
 		for _, row := range group {
-			e, err := load(row)
-			if err == nil {
-				more[row], err = json.Marshal(excerptOf(e, row))
-			}
-			if err != nil {
-				return nil, fmt.Errorf("read line %d of %s again: %w", row+1, results.EpisodesFile, err)
-			}
-			size += len(more[row])
+			size += s.starts[row+1] - s.starts[row]
 		}
-		if size > s.maxBytes {
+		if len(chosen)+len(group) > s.maxEpisodes || size > int64(s.maxBytes) {
 			break
 		}
-		maps.Copy(chosen, more)
+		chosen = append(chosen, group...)
 	}
-	kept := []json.RawMessage{}
-	for _, row := range slices.Sorted(maps.Keys(chosen)) {
-		kept = append(kept, chosen[row])
+	slices.Sort(chosen)
+	kept, err := make([]json.RawMessage, len(chosen)), s.excerpts.Flush()
+	for i := 0; i < len(chosen) && err == nil; i++ {
+		start, end := s.starts[chosen[i]], s.starts[chosen[i]+1]
+		kept[i] = make([]byte, end-start)
+		_, err = s.spool.ReadAt(kept[i], start)
 	}
-	return kept, nil
-}
-
-// keep is choose on the output folder dir. The episodes come agent by agent, so which passes
-// are needed is known only after the last, and they are read again.
-func (s *Sample) keep(dir string, summary *results.Summary) ([]json.RawMessage, error) {
-	file, err := os.Open(filepath.Join(dir, results.EpisodesFile))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	starts, err := lineStarts(file)
-	if err != nil {
-		return nil, err
-	}
-	if len(starts)-1 != len(s.entries) {
-		return nil, fmt.Errorf("%s has %d lines, and not the %d that were written", file.Name(), len(starts)-1, len(s.entries))
-	}
-	paused := map[string]string{}
-	for _, agent := range summary.Agents {
-		paused[agent.Agent] = results.OrZero(agent.Paused)
-	}
-	return s.choose(func(row int) (Episode, error) {
-		var e results.Episode
-		err := json.NewDecoder(io.NewSectionReader(file, starts[row], starts[row+1]-starts[row])).Decode(&e)
-		return Show(&e, paused[e.Agent]), err
-	})
-}
-
-// lineStarts ends with the start of the line that would come next.
-func lineStarts(r io.Reader) ([]int64, error) {
-	starts, at := []int64{0}, int64(0)
-	for lines := bufio.NewReaderSize(r, 1<<20); ; {
-		part, err := lines.ReadSlice('\n')
-		switch at += int64(len(part)); {
-		case err == nil:
-			starts = append(starts, at)
-		case errors.Is(err, io.EOF):
-			return starts, nil
-		case !errors.Is(err, bufio.ErrBufferFull):
-			return nil, err
-		}
-	}
+	return kept, err
 }
 
 // briefList is a JSON array of briefs in gzip, packed as they come. The zero value is empty.

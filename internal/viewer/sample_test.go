@@ -11,17 +11,23 @@ import (
 )
 
 // sampled returns what a sample keeps of agents that have a letter for each task: pass, fail or hole.
-func sampled(t *testing.T, s *Sample, answer string, agents ...string) []excerpt {
+func sampled(t *testing.T, episodes, bytes int, answer string, agents ...string) []excerpt {
 	t.Helper()
-	var all []Episode
+	s, err := NewSample(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	s.maxEpisodes, s.maxBytes = episodes, bytes
 	for agent, letters := range agents {
 		for task, letter := range letters {
 			outcome := map[rune]Outcome{'p': Passed, 'f': Failed, 'h': InfraError}[letter]
-			all = append(all, Episode{Agent: fmt.Sprint(agent), Outcome: outcome, Domain: fmt.Sprint(task * 4 / len(letters)), Task: fmt.Sprint(task), Answer: answer})
-			s.Add(all[len(all)-1])
+			if err := s.Add(Episode{Agent: fmt.Sprint(agent), Outcome: outcome, Domain: fmt.Sprint(task * 4 / len(letters)), Task: fmt.Sprint(task), Answer: answer}); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
-	chosen, err := s.choose(func(row int) (Episode, error) { return all[row], nil })
+	chosen, err := s.choose()
 	kept := make([]excerpt, len(chosen))
 	for i, encoded := range chosen {
 		err = errors.Join(err, json.Unmarshal(encoded, &kept[i]))
@@ -47,7 +53,7 @@ func TestSample(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := map[string]int{}
-			for _, e := range sampled(t, &Sample{maxEpisodes: 6, maxBytes: 10_000}, tc.answer, tc.agents...) {
+			for _, e := range sampled(t, 6, 10_000, tc.answer, tc.agents...) {
 				got[e.Agent+" "+string(e.Outcome)]++
 			}
 			if !maps.Equal(got, tc.want) {
@@ -59,7 +65,7 @@ func TestSample(t *testing.T) {
 
 func TestSampleSpansTheDomainsInOrder(t *testing.T) {
 	var domains []string
-	for _, e := range sampled(t, &Sample{maxEpisodes: 60, maxBytes: maxBytes}, "", strings.Repeat("f", 2000)) {
+	for _, e := range sampled(t, 60, maxBytes, "", strings.Repeat("f", 2000)) {
 		domains = append(domains, e.Domain)
 	}
 	if got := slices.Compact(domains); !slices.Equal(got, []string{"0", "1", "2", "3"}) {

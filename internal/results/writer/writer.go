@@ -48,12 +48,16 @@ func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version s
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
-	lines, err := createLines(filepath.Join(dir, results.EpisodesFile))
+	sample, err := viewer.NewSample(dir)
 	if err != nil {
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
+	lines, err := createLines(filepath.Join(dir, results.EpisodesFile))
+	if err != nil {
+		return nil, fmt.Errorf("prepare the output folder: %w", errors.Join(err, sample.Close()))
+	}
 	agents := spec.GetAgents()
-	w := &Writer{dir: dir, folders: map[string]string{}, run: aggregate.New(spec, status, version), lines: lines, sample: viewer.NewSample()}
+	w := &Writer{dir: dir, folders: map[string]string{}, run: aggregate.New(spec, status, version), lines: lines, sample: sample}
 	for i, folder := range results.Folders(agents) {
 		// VAKRA's formats cannot say that a run is an experiment, or only of failures.
 		if results.ExperimentOf(spec, agents[i]) == nil && spec.GetFailedIn() == "" {
@@ -92,8 +96,10 @@ func (w *Writer) add(record *vakrav1.EpisodeRecord) error {
 		return err
 	}
 	if e != nil {
-		w.sample.Add(viewer.Show(e, w.run.Paused(e.Agent)))
 		w.lines.add(e)
+		if err := w.sample.Add(viewer.Show(e, w.run.Paused(e.Agent))); err != nil {
+			return err
+		}
 	}
 	if agent := record.GetKey().GetAgent(); agent != w.agent {
 		if err := w.closeFormats(); err != nil {
@@ -136,7 +142,7 @@ func (w *Writer) Close() (*results.Summary, error) {
 	if err == nil {
 		err = w.append(results.ViewerFile, func(out io.Writer) error { return viewer.WriteReport(out, w.dir, summary, w.sample) })
 	}
-	if err != nil {
+	if err = errors.Join(err, w.sample.Close()); err != nil {
 		return nil, fmt.Errorf("export to %s: %w", w.dir, err)
 	}
 	return summary, nil
@@ -148,6 +154,7 @@ func (w *Writer) Abort() {
 	// The errors concern files that are about to be deleted.
 	_ = w.closeFormats()
 	_ = w.lines.close()
+	_ = w.sample.Close()
 }
 
 func (w *Writer) append(name string, content func(io.Writer) error) error {

@@ -39,12 +39,12 @@ func API(mux *http.ServeMux, find func(*http.Request) (*Folder, error)) {
 		}))
 	}
 	handle("summary", func(f *Folder, _ *http.Request) (any, error) {
-		head := viewer.Head(f.summary, len(f.lines))
+		head := viewer.Head(f.summary, len(f.Ends))
 		head["version"], head["written"] = f.Version(), f.files[1].ModTime()
 		return head, nil
 	})
-	handle("index", func(f *Folder, _ *http.Request) (any, error) { return gzipped(f.index), nil })
-	handle("tools", func(f *Folder, _ *http.Request) (any, error) { return gzipped(f.tools), nil })
+	handle("index", func(f *Folder, _ *http.Request) (any, error) { return gzipped(f.Index), nil })
+	handle("tools", func(f *Folder, _ *http.Request) (any, error) { return gzipped(f.Tools), nil })
 	handle("search", func(f *Folder, r *http.Request) (any, error) { return f.briefs.search(r.FormValue("text")), nil })
 	handle("episode", func(f *Folder, r *http.Request) (any, error) {
 		row, err := f.row(r.FormValue("row"))
@@ -68,8 +68,8 @@ func API(mux *http.ServeMux, find func(*http.Request) (*Folder, error)) {
 
 func (f *Folder) row(text string) (int, error) {
 	row, err := strconv.Atoi(text)
-	if err != nil || row < 0 || row >= len(f.lines) {
-		return 0, &Error{http.StatusBadRequest, fmt.Sprintf("%.20q is not one of the %d rows, which count from 0", text, len(f.lines))}
+	if err != nil || row < 0 || row >= len(f.Ends) {
+		return 0, &Error{http.StatusBadRequest, fmt.Sprintf("%.20q is not one of the %d rows, which count from 0", text, len(f.Ends))}
 	}
 	return row, nil
 }

@@ -1,8 +1,8 @@
 // Package host serves the viewer over HTTP, on the data of an output folder, or of a
 // folder of them.
 //
-// It reads episodes.jsonl once, and keeps the viewer's index, each line's offset and
-// the beginning of its answer. An episode is read again when it is asked for.
+// It keeps the viewer's index, each line's offset and the beginning of its answer. Those come from
+// report.html, or else from parsing episodes.jsonl. An episode is read when it is asked for.
 package host
 
 import (
@@ -39,12 +39,9 @@ type Folder struct {
 	// files are episodes.jsonl and summary.json.
 	files [2]fs.FileInfo
 
-	index, tools []byte // in gzip
-	lines        []span
-	briefs       briefs
+	viewer.Listing
+	briefs briefs
 }
-
-type span struct{ offset, length int64 }
 
 func (f *Folder) episodesPath() string { return filepath.Join(f.dir, results.EpisodesFile) }
 
@@ -67,6 +64,11 @@ func Read(ctx context.Context, dir string) (f *Folder, err error) {
 	for _, agent := range f.summary.Agents {
 		f.paused[agent.Agent] = results.OrZero(agent.Paused)
 	}
+	if listing, err := viewer.ReadListing(dir, f.briefs.add); err == nil {
+		f.Listing = *listing
+		return f, nil
+	}
+	f.briefs = briefs{}
 	file, err := os.Open(f.episodesPath())
 	if err != nil {
 		return nil, err
@@ -90,7 +92,7 @@ func Read(ctx context.Context, dir string) (f *Folder, err error) {
 			index.Add(e)
 			catalog.Add(e)
 			f.briefs.add(e.Brief())
-			f.lines = append(f.lines, batch[i].span)
+			f.Ends = append(f.Ends, batch[i].end)
 		}
 	}
 	return nil, context.Cause(ctx)
@@ -99,10 +101,10 @@ func Read(ctx context.Context, dir string) (f *Folder, err error) {
 func (f *Folder) pack(index *viewer.Index, catalog *viewer.Catalog) error {
 	tools, err := catalog.Tools(f.dir)
 	if err == nil {
-		f.tools, err = viewer.Compress(tools)
+		f.Tools, err = viewer.Compress(tools)
 	}
 	if err == nil {
-		f.index, err = index.Compress()
+		f.Index, err = index.Compress()
 	}
 	return err
 }
@@ -137,7 +139,7 @@ func (f *Folder) parse(text []byte) (*viewer.Episode, error) {
 }
 
 type line struct {
-	span
+	end    int64
 	number int
 	text   []byte
 }
@@ -152,10 +154,10 @@ type lineReader struct {
 func (r *lineReader) batch() (lines []line, _ error) {
 	for size := 0; size < batchBytes; {
 		text, err := r.from.ReadBytes('\n')
-		if r.number++; len(bytes.TrimSpace(text)) > 0 {
-			lines, size = append(lines, line{span{r.offset, int64(len(text))}, r.number, text}), size+len(text)
+		if r.number, r.offset = r.number+1, r.offset+int64(len(text)); len(bytes.TrimSpace(text)) > 0 {
+			lines, size = append(lines, line{r.offset, r.number, text}), size+len(text)
 		}
-		if r.offset += int64(len(text)); errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
@@ -193,8 +195,12 @@ func (f *Folder) episode(row int) (*viewer.Episode, error) {
 	if now, err := file.Stat(); err != nil || !unchanged(f.files[0], now) {
 		return nil, errReplaced
 	}
-	text := make([]byte, f.lines[row].length)
-	if _, err := file.ReadAt(text, f.lines[row].offset); err != nil {
+	var start int64 // before any blank lines
+	if row > 0 {
+		start = f.Ends[row-1]
+	}
+	text := make([]byte, f.Ends[row]-start)
+	if _, err := file.ReadAt(text, start); err != nil {
 		return nil, err
 	}
 	return f.parse(text)

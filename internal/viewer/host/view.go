@@ -23,7 +23,7 @@ import (
 const DefaultAddress = "127.0.0.1:7480"
 
 // slowBytes is a size of episodes.jsonl that takes long enough to need a word.
-const slowBytes = 32 << 20
+const slowBytes = 128 << 20
 
 // Options are those of "vakra view".
 type Options struct {
@@ -84,7 +84,7 @@ func openRun(ctx context.Context, dir string, api *http.ServeMux, messages io.Wr
 		return "", err
 	}
 	API(api, func(*http.Request) (*Folder, error) { return latest.get(ctx) })
-	return plain.Count(len(folder.lines), "episode"), nil
+	return plain.Count(len(folder.Ends), "episode"), nil
 }
 
 // openShelf is openRun for a folder of runs. It names those that cannot be read.
