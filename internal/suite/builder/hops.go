@@ -28,14 +28,6 @@ func hops(n int) recipe { return recipe{sources: slices.Repeat([]chains.Source{c
 // multiHop has more short chains than long ones, as VAKRA has.
 var multiHop = []recipe{hops(2), hops(3), hops(2), hops(4), hops(3), hops(5)}
 
-const (
-	// walks is how often a recipe is tried in a round.
-	walks = 12
-	// fewAlike is how many tasks may take the same way with other values, and mostAlike
-	// how many may where a database has no more ways.
-	fewAlike, mostAlike = 3, 9
-)
-
 // chainTasks makes capabilities 3 and 4. It draws more than are wanted, since only
 // with all the tools known can it be seen that a hop is not needed.
 func (d *domain) chainTasks(ctx context.Context, questions []*question) error {
@@ -99,36 +91,6 @@ func (d *domain) noteShortfall(made map[int]int) {
 				d.name, made[capability], d.Generate, capability))
 		}
 	}
-}
-
-// draft takes the recipes in turn, until it has enough or whole rounds give nothing.
-func (d *domain) draft(ctx context.Context, capability int, recipes []recipe) (drafts []*task) {
-	wanted, seen := d.Generate+d.Generate/4+2, map[string]int{}
-	for alike := fewAlike; alike <= mostAlike && len(drafts) < wanted && d.wants(capability); {
-		before := len(drafts)
-		for _, r := range recipes {
-			for try := 0; try < walks && len(drafts) < wanted && d.db.Fault() == nil; try++ {
-				chain, ok := d.walker.Walk(ctx, r.sources, r.turns)
-				if !ok {
-					continue
-				}
-				text, way := fmt.Sprint(chain.History, chain.Question), fmt.Sprint(r, chain.Way)
-				if seen[way] == alike || seen[text] > 0 {
-					continue
-				}
-				seen[text]++
-				t := &task{Task: suite.Task{Capability: capability, Query: chain.Question, History: chain.History, TurnID: len(chain.History)}, chain: chain}
-				if d.setPolicy(t, r, len(drafts)) && !d.shortcut(ctx, t) && d.link(t) {
-					drafts, seen[way] = append(drafts, t), seen[way]+1
-					break
-				}
-			}
-		}
-		if len(drafts) == before {
-			alike += fewAlike
-		}
-	}
-	return drafts
 }
 
 // link gives a chain's task its gold, and the domain the tools that it lacks for that.

@@ -3,6 +3,7 @@ package chains
 import (
 	"context"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,27 +24,64 @@ type Question struct {
 // asked is a step that is a question of the user's, as it is or with one value fed in.
 type asked struct {
 	*Question
-	fed    int // the parameter, or -1
+	fed int // the parameter, or -1
+	// place is the words of the question that stand for the value that is fed.
+	place  english.Span
 	result *thing
 }
 
 func (w *Walker) addQuestions(questions []Question) {
 	for i := range questions {
 		q := &questions[i]
-		if slices.ContainsFunc(strings.FieldsFunc(q.Text, func(r rune) bool { return strings.ContainsRune(` "'?.,:;()-`, r) }),
-			func(word string) bool { return slices.Contains(letters, word) }) {
-			continue
-		}
 		step := asked{Question: q, fed: -1}
 		if step.result = w.thingNamedBy(step.gives()); step.gives() != nil {
 			w.questions[nil] = append(w.questions[nil], &step)
 		}
 		for at, p := range q.Query.Params {
-			if p.Relation == query.Equal && p.Column() != nil && len(q.Spans[at]) > 0 {
-				w.questions[p.Column().Root()] = append(w.questions[p.Column().Root()], &asked{q, at, step.result})
+			if p.Relation != query.Equal || p.Column() == nil || len(q.Spans[at]) != 1 {
+				continue
+			}
+			kind := p.Column().Root()
+			if place, ok := nounPhrase(q.Text, q.Spans[at][0], p.Column().Words+" "+kind.Words+" "+kind.Table.Noun()); ok {
+				w.questions[kind] = append(w.questions[kind], &asked{q, at, place, step.result})
 			}
 		}
 	}
+}
+
+var (
+	lastWord = regexp.MustCompile(`(\pL+) $`)
+	nextWord = regexp.MustCompile(`^ (\pL+)`)
+	// A noun phrase can follow an opener, and a closer can follow it.
+	openers = strings.Fields("of in on at by for from to with does did do is was are were has have")
+	closers = strings.Fields("of in on at by for from to with does did do is was are were has have that which who belong get make")
+)
+
+// nounPhrase widens a value's place to the words that "that school" can replace, as in: the
+// school named 'Occ'. about has the words for its kind. It reports false where the value is
+// an adjective or one of a list.
+func nounPhrase(text string, value english.Span, about string) (english.Span, bool) {
+	s := english.Quoted(text, value)
+	kind := func(word string) bool { return slices.Contains(strings.Fields(about), strings.ToLower(word)) }
+	word := func(pattern *regexp.Regexp, text string) string {
+		if match := pattern.FindStringSubmatch(text); match != nil {
+			return match[1]
+		}
+		return ""
+	}
+	before := word(lastWord, text[:s.Start])
+	for ; kind(before) || slices.Contains([]string{"named", "called", "titled", "the"}, before); before = word(lastWord, text[:s.Start]) {
+		s.Start -= len(before) + 1
+	}
+	after := word(nextWord, text[s.End:])
+	for ; kind(after); after = word(nextWord, text[s.End:]) {
+		s.End += len(after) + 1
+	}
+	rest := strings.TrimSpace(text[s.End:])
+	ends := rest == "" || strings.ContainsAny(rest[:1], ".?") || strings.HasPrefix(rest, "'s ") || slices.Contains(closers, after) || english.Participle(after)
+	// In "the hero with the id 7", the id is no other thing that the hero is with.
+	names := (before == "with" || before == "of" || before == "is") && kind(word(lastWord, text[:max(0, s.Start-len(before)-1)]))
+	return s, ends && !names && slices.Contains(openers, strings.ToLower(before))
 }
 
 func (a *asked) gives() *schema.Column {
@@ -82,30 +120,19 @@ func (a *asked) take(ctx context.Context, w *Walker, value any) (Link, bool) {
 }
 
 func (a *asked) say(x phrase) phrase {
-	p := phrase{question: a.Text, definitions: x.definitions}
-	if a.gives() != nil {
-		p.that = a.Query.Outputs[0].Column().Phrase()
+	text := a.Text
+	if a.fed >= 0 {
+		x = x.settle()
+		text = text[:a.place.Start] + x.noun + text[a.place.End:]
 	}
+	p := x.asking(english.Close(text))
+	if a.gives() == nil {
+		return p
+	}
+	p.that = a.Query.Outputs[0].Column().Phrase()
 	if a.result != nil {
 		p.that = a.result.Noun()
 	}
-	if a.fed >= 0 {
-		letter := x.name
-		if !slices.Contains(letters, letter) {
-			letter, p.definitions = x.define(x.name + ".")
-		}
-		for _, span := range slices.Backward(a.Spans[a.fed]) {
-			span = english.Quoted(a.Text, span)
-			p.question = p.question[:span.Start] + letter + p.question[span.End:]
-		}
-	}
+	p.before, p.noun, p.depth = x.before, "the "+p.that+" that answers the question “"+p.question+"”", maxDepth
 	return p
-}
-
-// answer stands for the result of a user's question, in the step that follows it.
-func (a *asked) answer(p phrase) phrase {
-	letter, definitions := p.define("the " + a.Query.Outputs[0].Column().Phrase() + " that answers this question: " + english.Close(p.question))
-	next := named(a.result, letter, a.result != nil && a.result.identity.column.Affinity == schema.Text)
-	next.definitions = definitions
-	return next
 }

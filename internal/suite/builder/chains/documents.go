@@ -128,8 +128,8 @@ func (r *recall) take(_ context.Context, w *Walker, _ any) (Link, bool) {
 }
 
 func (r *recall) say(phrase) phrase {
-	noun := "the " + r.thing.Noun() + " of which it is written: “" + r.last.clue + "”"
-	return phrase{noun: noun, bare: noun, name: "the name of " + noun, that: r.thing.Noun(), question: "What is the name of " + noun + "?"}
+	noun := "the " + r.thing.Noun() + " of which the documents say “" + r.last.clue + "”"
+	return r.thing.identity.asked(phrase{noun: noun, that: r.thing.Noun(), depth: maxDepth})
 }
 
 func (*complete) gives() *schema.Column { return nil }
@@ -155,5 +155,6 @@ func (c *complete) take(_ context.Context, w *Walker, value any) (Link, bool) {
 }
 
 func (c *complete) say(x phrase) phrase {
-	return x.asking("Which number completes “" + c.lead + gap + "” in what is written of " + x.noun + "?")
+	x = x.settle()
+	return x.asking("Which number completes “" + c.lead + gap + "” in what the documents say of " + x.noun + "?")
 }

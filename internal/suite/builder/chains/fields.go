@@ -30,6 +30,11 @@ type field struct {
 	// extremes holds the words for its two ends, if it has an order.
 	groups, measures bool
 	extremes         []string
+	// choices is how many values it has.
+	choices int
+	// distinct says that no two rows share a value. A handle is what people find a row by,
+	// such as an email address or a last name, and can only begin a chain.
+	distinct, handle bool
 }
 
 // kind is the column that a field's values come from. A step feeds another only where
@@ -52,9 +57,15 @@ func (f *field) joins() bool {
 func (f *field) selects() bool { return f.target != nil || f.groups }
 
 var (
-	nameLike = regexp.MustCompile(`(^| )(name|title)$`)
+	nameLike   = regexp.MustCompile(`(^| )(name|title)$`)
+	partName   = regexp.MustCompile(`(^| )(first|last|middle|given|family) name$`)
+	handleLike = regexp.MustCompile(`(^| )(name|title|username|login|email|code|number|reference|sku|isbn)$`)
+	// rankLike names numbers of which the "highest" may be 1.
+	rankLike = regexp.MustCompile(`(^| )(rank|ranking|priority|position|place|tier|grade|level|seed|severity)$`)
+	// amountLike names numbers that people add up.
+	amountLike = regexp.MustCompile(`(^| )(amount|total|quantity|count|sales|cost|fee|revenue|salary|budget|balance|hours|minutes|duration|weight|distance|points|goals|units|credits|capacity|population)( |$)`)
 	// codeLike names numbers that are no quantities.
-	codeLike = regexp.MustCompile(`(^| )(id|key|code|zip|zipcode|phone|fax|isbn|no|number|latitude|longitude)$`)
+	codeLike = regexp.MustCompile(`(^| )(id|key|code|zip|zipcode|phone|fax|isbn|no|number|latitude|longitude|extension|status|type|by|to|via)$`)
 	isoDate  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 )
 
@@ -80,8 +91,11 @@ func readThings(ctx context.Context, db *schema.Database) []*thing {
 					t.fields = append(t.fields, f)
 				}
 			case c.Parent != nil && byTable[c.Parent.Table] != nil && byTable[c.Parent.Table].identity != nil:
-				t.fields = append(t.fields, &field{of: t, column: c, target: byTable[c.Parent.Table], words: c.Role()})
+				t.fields = append(t.fields, &field{of: t, column: c, target: byTable[c.Parent.Table], words: spoken(c.Role(), byTable[c.Parent.Table])})
 			}
+		}
+		for _, f := range t.fields {
+			f.choices, f.distinct = len(db.Profile(ctx, f.column).Values), db.Profile(ctx, f.column).Unique()
 		}
 		// A question could not tell two fields of one name apart.
 		all := slices.Clone(t.fields)
@@ -95,7 +109,7 @@ func readThings(ctx context.Context, db *schema.Database) []*thing {
 func identify(ctx context.Context, db *schema.Database, t *schema.Table) *schema.Column {
 	for _, c := range t.Columns {
 		named := nameLike.MatchString(c.Words) || c.Words == english.Singular(t.Words) || len(t.Columns) == 2 && t.Key != nil && t.Key.Parent == nil && c != t.Key
-		if !named || c.Parent != nil || strings.HasPrefix(c.Words, "first ") || strings.HasPrefix(c.Words, "last ") {
+		if !named || c.Parent != nil || partName.MatchString(c.Words) {
 			continue
 		}
 		if p := db.Profile(ctx, c); len(p.Values)*100 >= p.Rows*95 && all[string](p.Values) {
@@ -112,22 +126,46 @@ func all[T any](values []any) bool {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(v any) bool { _, ok := v.(T); return !ok })
 }
 
-// fewest is how many values a hop must choose among. Of two, the agent could try both.
-const fewest = 3
-
 func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
 	if len(p.Values) < 2 || p.Missing*2 > p.Rows {
 		return nil
 	}
-	f := &field{of: t, column: c, words: c.Words}
+	f := &field{of: t, column: c, words: spoken(c.Words, nil)}
 	numbers := !slices.ContainsFunc(p.Values, func(v any) bool { _, text := v.(string); return text })
 	switch first, _ := p.Values[0].(string); {
 	case len(p.Values) < fewest || codeLike.MatchString(c.Words) && !strings.HasPrefix(c.Words, "number"):
-	case numbers && strings.Contains(c.Words, "year"), isoDate.MatchString(first) && isoDate.MatchString(english.Text(p.Values[len(p.Values)-1])):
+	case numbers && years(c, p), isoDate.MatchString(first) && isoDate.MatchString(english.Text(p.Values[len(p.Values)-1])):
 		f.extremes = []string{"earliest", "latest"}
+	case numbers && rankLike.MatchString(c.Words):
+		f.extremes = []string{"numerically smallest", "numerically largest"}
 	case numbers:
 		f.extremes, f.measures = []string{"lowest", "highest"}, true
 	}
 	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && (all[string](p.Values) || all[int64](p.Values))
+	f.handle = !f.groups && t.identity != nil && all[string](p.Values) && len(p.Values)*10 >= (p.Rows-p.Missing)*9 &&
+		handleLike.MatchString(c.Words) && !partName.MatchString(c.Words)
 	return f
+}
+
+// years tells "year built" from "years of service".
+func years(c *schema.Column, p *schema.Profile) bool {
+	last, _ := p.Values[len(p.Values)-1].(int64)
+	return last > 1000 && last < 2200 && (slices.Contains(strings.Fields(c.Words), "year") || english.Participle(c.Words) || c.Words == "season")
+}
+
+// fullName returns the fields of a person's first and last name, or nil.
+func (t *thing) fullName() (first, last *field) {
+	for _, f := range t.fields {
+		switch name := strings.TrimPrefix(f.words, t.Noun()+" "); {
+		case f.target != nil || f.column.Affinity != schema.Text:
+		case name == "first name" || name == "given name" || name == "forename":
+			first = f
+		case name == "last name" || name == "family name" || name == "surname":
+			last = f
+		}
+	}
+	if first == nil || last == nil || t.identity == nil {
+		return nil, nil
+	}
+	return first, last
 }

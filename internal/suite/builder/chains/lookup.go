@@ -20,6 +20,8 @@ const (
 	extreme             // a field of the row at one end of an order
 	count
 	average
+	total
+	peak // the value at one end of an order
 	list
 )
 
@@ -32,6 +34,9 @@ type lookup struct {
 	form        form
 	in, by, out *field
 	end         int // of by's extremes
+	// first is set if "in" is a last name that comes with a first, and firstName is the one taken.
+	first     *field
+	firstName any
 	// shelf is set if the fact is in a passage, and no tool gives it.
 	shelf *shelf
 }
@@ -43,17 +48,25 @@ func (l *lookup) gives() *schema.Column {
 	return l.out.kind()
 }
 
-func (l *lookup) reads(f *field) bool { return l.in == f || l.by == f || l.out == f }
+func (l *lookup) reads(f *field) bool { return l.in == f || l.by == f || l.out == f || l.first == f }
 
 // statement selects from the rows that have the value.
 func (l *lookup) statement(what string, value any, tail string) string {
-	sql := "SELECT " + what + " FROM " + sqlite.Quote(l.in.of.Name) + " AS t"
+	sql := "SELECT " + what + " FROM " + l.from()
+	if l.first != nil {
+		tail = " AND " + l.cell(l.first) + " = " + query.Literal(l.firstName) + tail
+	}
+	return sql + " WHERE " + l.cell(l.in) + " = " + query.Literal(value) + tail
+}
+
+func (l *lookup) from() string {
+	sql := sqlite.Quote(l.in.of.Name) + " AS t"
 	for i, f := range []*field{l.in, l.out} {
 		if f != nil && f.joins() {
 			sql += fmt.Sprintf(" JOIN %[1]s AS %[2]s ON t.%[3]s = %[2]s.%[4]s", sqlite.Quote(f.target.Name), "ab"[i:i+1], sqlite.Quote(f.column.Name), sqlite.Quote(f.column.Parent.Name))
 		}
 	}
-	return sql + " WHERE " + l.cell(l.in) + " = " + query.Literal(value) + tail
+	return sql
 }
 
 func (l *lookup) cell(f *field) string {
@@ -64,105 +77,80 @@ func (l *lookup) cell(f *field) string {
 	return alias + sqlite.Quote(f.holder().Name)
 }
 
-func (l *lookup) take(ctx context.Context, w *Walker, value any) (Link, bool) {
-	var sql string
+// sql is the statement for a value, or "" if the question would have no answer, or two.
+func (l *lookup) sql(ctx context.Context, w *Walker, value any) string {
 	switch l.form {
 	case only, list:
-		sql = l.statement(l.cell(l.out), value, "")
+		return l.statement(l.cell(l.out), value, "")
 	case count:
-		sql = l.statement("COUNT(*)", value, "")
-	case average:
-		sql = l.statement("AVG("+l.cell(l.by)+")", value, "")
-	case extreme:
-		order := " AND " + l.cell(l.by) + " IS NOT NULL ORDER BY " + l.cell(l.by) + []string{"", " DESC"}[l.end]
-		sql = l.statement(l.cell(l.out), value, order+" LIMIT 1")
-		// A tie would leave two right answers, and a lone row nothing to choose.
-		if top := w.rows(ctx, l.in.of, l.ranked().statement(l.cell(l.by), value, order+" LIMIT 2")); len(top) < 2 || top[0][0] == top[1][0] || !english.Tellable(top[0][0]) {
-			return Link{}, false
+		return l.statement("COUNT(*)", value, "")
+	}
+	order := " AND " + l.cell(l.by) + " IS NOT NULL ORDER BY " + l.cell(l.by) + []string{"", " DESC"}[l.end]
+	// A lone row leaves nothing to choose or add up, and a tie two right answers.
+	top := w.rows(ctx, l.in.of, l.ranked().statement(l.cell(l.by), value, order+" LIMIT 2"))
+	switch {
+	case len(top) < 2 || !english.Tellable(top[0][0]) || l.form == extreme && top[0][0] == top[1][0]:
+		return ""
+	case l.form == extreme:
+		return l.statement(l.cell(l.out), value, order+" LIMIT 1")
+	}
+	function := map[form]string{average: "AVG", total: "SUM", peak: []string{"MIN", "MAX"}[l.end]}[l.form]
+	return l.statement(function+"("+l.cell(l.by)+")", value, "")
+}
+
+func (l *lookup) take(ctx context.Context, w *Walker, value any) (Link, bool) {
+	link := Link{Takes: l.in.kind()}
+	if l.first != nil {
+		row := pick(w.random, w.rows(ctx, l.in.of, l.ranked().statement(l.cell(l.first), value, " LIMIT 8")))
+		// In "Mary Ann Lee" a reader could not see where the last name begins.
+		if row == nil || !english.Tellable(row[0]) || strings.Contains(english.Text(row[0])+english.Text(value), " ") {
+			return link, false
 		}
+		l.firstName, link.Given = row[0], []Value{{l.first.kind(), row[0]}}
 	}
-	// A join would pass over a row that refers to nothing, which the question does not.
-	if l.out != nil && l.out.joins() && len(w.rows(ctx, l.in.of, l.ranked().statement("1", value, " AND NOT EXISTS (SELECT 1 FROM "+
-		sqlite.Quote(l.out.target.Name)+" AS b WHERE b."+sqlite.Quote(l.out.column.Parent.Name)+" = t."+sqlite.Quote(l.out.column.Name)+") LIMIT 1"))) > 0 {
-		return Link{}, false
+	sql := l.sql(ctx, w, value)
+	if sql == "" {
+		return link, false
 	}
-	rows := w.rows(ctx, l.in.of, sql)
-	if len(rows) == 0 || (l.form == list) != (len(rows) > 1) || slices.ContainsFunc(rows, func(row []any) bool { return !english.Tellable(row[0]) }) {
-		return Link{}, false
+	link.Rows = w.rows(ctx, l.in.of, sql)
+	if len(link.Rows) == 0 || (l.form == list) != (len(link.Rows) > 1) || !distinctValues(link.Rows) || l.out != nil && l.loses(ctx, w, value) {
+		return link, false
 	}
-	q, err := query.Parse(w.db, sql, func(any) bool { return false })
-	link := Link{Query: q, Rows: rows, Takes: l.in.kind()}
 	if l.out != nil {
 		link.Gives = l.out.kind()
+	} else if l.form == peak {
+		link.Gives = l.by.kind()
 	}
 	if l.shelf == nil {
-		return link, err == nil
+		link.sql = sql
+		return link, true
 	}
 	subject := value
 	if l.out == l.shelf.subject {
-		subject = rows[0][0]
+		subject = link.Rows[0][0]
 	}
-	link.Query, link.Passage = nil, l.shelf.passages[subject]
-	link.Search = l.say(literal(l.in.target, value)).name
+	link.Passage, link.Search = l.shelf.passages[subject], l.say(literal(l.in.target, value)).noun
 	return link, link.Passage != nil
+}
+
+// distinctValues reports whether each row has a value of its own. A list with repeats could be given with or without them.
+func distinctValues(rows [][]any) bool {
+	for i, row := range rows {
+		if !english.Tellable(row[0]) || slices.ContainsFunc(rows[:i], func(other []any) bool { return other[0] == row[0] }) {
+			return false
+		}
+	}
+	return true
+}
+
+// loses reports whether the join for the result passes over a row that refers to nothing, which the question does not.
+func (l *lookup) loses(ctx context.Context, w *Walker, value any) bool {
+	if !l.out.joins() || l.in == l.in.of.identity {
+		return false
+	}
+	return len(w.rows(ctx, l.in.of, l.ranked().statement("1", value, " AND NOT EXISTS (SELECT 1 FROM "+
+		sqlite.Quote(l.out.target.Name)+" AS b WHERE b."+sqlite.Quote(l.out.column.Parent.Name)+" = t."+sqlite.Quote(l.out.column.Name)+") LIMIT 1"))) > 0
 }
 
 // ranked is the lookup without its join for the result.
 func (l *lookup) ranked() *lookup { return &lookup{in: l.in, by: l.by} }
-
-func (l *lookup) say(x phrase) phrase {
-	noun, whose := l.in.of.Noun(), " whose "+l.in.words+" is "+x.bare
-	row := "the " + noun + whose
-	switch l.form {
-	case count:
-		return x.asking("How many " + english.Plural(noun) + " are there" + whose + "?")
-	case average:
-		return x.asking("What is the average " + l.by.words + " of the " + english.Plural(noun) + whose + "?")
-	case list:
-		return x.asking("List the " + l.out.label() + " of each " + noun + whose + ".")
-	case extreme:
-		row = "the " + noun + " with the " + l.by.extremes[l.end] + " " + l.by.words + " among those" + whose
-	case only:
-		if l.in == l.in.of.identity {
-			row = x.noun
-		}
-	}
-	p := phrase{noun: row, that: noun, definitions: x.definitions}
-	if l.out != l.out.of.identity {
-		p.noun, p.that = "the "+l.out.words+" of "+row, l.out.words
-	}
-	p.bare, p.name = p.noun, p.noun
-	if l.out.target != nil && l.out.target.called() != "" {
-		p.name = "the " + l.out.target.called() + " of " + p.noun
-	}
-	p.question = "What is " + p.name + "?"
-	return p
-}
-
-// label says in which form a field's values are wanted.
-func (f *field) label() string {
-	switch {
-	case f.target == nil:
-		return f.words
-	case f == f.of.identity:
-		return f.column.Words
-	case f.target.called() == "":
-		return f.words
-	}
-	return english.Qualify(f.words, f.target.called())
-}
-
-// called is what a thing's identity is to it: "name" or "id". It is "" where the thing
-// is its own name, as a colour is.
-func (t *thing) called() string {
-	words := t.identity.column.Words
-	if words == t.Noun() {
-		return ""
-	}
-	for _, kind := range []string{"name", "id"} {
-		if owner, ok := strings.CutSuffix(words, " "+kind); ok && strings.HasSuffix(t.Noun(), owner) { // a superpower's "power name"
-			return kind
-		}
-	}
-	return words
-}

@@ -7,62 +7,90 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 )
 
-// phrase is the wording of a chain so far. Each step wraps that of the step before, at
-// its own end, so that five deep it can still be read from left to right.
+// phrase is the wording of a chain so far. A step wraps the noun of the one before while
+// that is short. Else the noun is settled in a sentence, and is "that order" from then on.
 type phrase struct {
-	// noun follows "the height of", bare follows "whose publisher is", and name is the
-	// very value that a tool takes.
-	noun, bare, name string
-	// that is what a later turn calls the result, after "that".
-	that     string
+	// before are the sentences that lead up to it.
+	before []string
+	noun   string
+	// that is what it is called once it is settled.
+	that string
+	// depth is how many steps the noun holds.
+	depth int
+	// value is the quoted value, if the question gives it, and settled says that a sentence has found it.
+	value   string
+	settled bool
+	// its is set if the noun is a field of the row that the last sentence took.
+	its bool
+	// question asks for it, after the sentences in lead.
+	lead     []string
 	question string
-	// definitions explain the letters that stand in it, innermost first.
-	definitions []string
 }
+
+// maxDepth is how many times "of" can follow "of" before a reader is lost.
+const maxDepth = 2
 
 // literal stands for a value that the question gives. If it names a row, t is its table.
 func literal(t *thing, value any) phrase {
-	_, text := value.(string)
-	return named(t, english.Quote(value), text)
-}
-
-func named(t *thing, value string, text bool) phrase {
-	p := phrase{noun: value, bare: value, name: value}
+	p := phrase{noun: english.Quote(value), value: english.Quote(value)}
 	switch {
 	case t == nil:
-	case text && t.identity.column != t.Key || t.called() == "" || t.called() == "name":
-		p.noun = "the " + t.Noun() + " " + value
+	case t.byName():
+		p.noun = "the " + t.Noun() + " " + p.value
 	default:
-		p.noun = "the " + t.Noun() + " with the " + t.called() + " " + value
-		p.bare = p.noun
+		p.noun = "the " + t.Noun() + " with the " + t.called() + " " + p.value
 	}
 	return p
 }
 
+// found stands for what the last of some sentences has found. If that sentence speaks of
+// two employees, "that employee" could be either.
+func found(before []string, that, sentence string) phrase {
+	p := phrase{before: before, noun: "that " + that, that: that, settled: true}
+	if strings.Count(sentence, "the "+that+" ")+strings.Count(sentence, "that "+that)+strings.Count(sentence, "the "+english.Plural(that)+" ") > 1 {
+		p.noun = "the " + that + " you found"
+	}
+	return p
+}
+
+// then adds a sentence that finds something.
+func (p phrase) then(sentence, that string) phrase {
+	if len(p.before) > 0 {
+		sentence = "then " + sentence
+	}
+	return found(append(slices.Clip(p.before), english.Sentence(sentence)), that, sentence)
+}
+
+// settle makes the noun one that can stand inside a clause.
+func (p phrase) settle() phrase {
+	switch last := len(p.before) - 1; {
+	case p.depth == 0:
+		return p
+	case p.its:
+		sentence := strings.TrimSuffix(p.before[last], ".") + ", and find its " + p.that + "."
+		return found(append(slices.Clone(p.before[:last]), sentence), p.that, "the "+p.that+" "+sentence)
+	}
+	return p.then("find "+p.noun, p.that)
+}
+
+// field stands for something that the noun has.
+func (p phrase) field(words string) phrase {
+	if p.depth >= maxDepth {
+		p = p.settle()
+	}
+	next := phrase{before: p.before, noun: "the " + words + " of " + p.noun, that: words, depth: p.depth + 1}
+	if p.settled && strings.HasPrefix(p.noun, "that ") && !strings.HasSuffix(p.noun, "s") {
+		next.noun = p.noun + "'s " + words
+	}
+	return next
+}
+
 // again stands for the answer of the turn before.
-func (p phrase) again() phrase {
-	return phrase{noun: "that " + p.that, bare: "that " + p.that, name: "that " + p.that}
-}
+func (p phrase) again() phrase { return found(nil, p.that, p.question) }
 
-// asking ends a chain with a question that nothing can follow.
-func (p phrase) asking(question string) phrase {
-	return phrase{question: question, definitions: p.definitions}
-}
-
-// letters stand for values where a user's own sentence leaves no room for a phrase.
-var letters = []string{"X", "Y", "Z", "W", "V", "U", "T", "S", "R", "Q"}
-
-// define gives a letter to what text says.
-func (p phrase) define(text string) (letter string, definitions []string) {
-	letter = letters[len(p.definitions)]
-	return letter, append(slices.Clip(p.definitions), letter+" is "+text)
-}
+// asking ends a chain with a question about the noun.
+func (p phrase) asking(question string) phrase { return phrase{lead: p.before, question: question} }
 
 func (p phrase) String() string {
-	parts := slices.Clone(p.definitions)
-	slices.Reverse(parts)
-	if len(parts) == 0 {
-		return p.question
-	}
-	return english.Close(p.question) + "\nHere " + strings.Join(parts, "\n")
+	return strings.Join(append(slices.Clip(p.lead), p.question), " ")
 }

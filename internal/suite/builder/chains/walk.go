@@ -45,9 +45,12 @@ type Link struct {
 	Takes, Gives *schema.Column
 	// Given are the values that the question states for it.
 	Given []Value
+
+	sql string // of a lookup, until its chain is whole and it is worth parsing
 }
 
-func (l Link) way() string {
+// Way is equal for two links that differ only in their values.
+func (l Link) Way() string {
 	if l.Query != nil {
 		return l.Query.Shape
 	}
@@ -81,6 +84,7 @@ type Walker struct {
 	entries   map[*schema.Column][]*field
 	questions map[*schema.Column][]*asked
 	library
+	guesses
 
 	slow map[any]bool // the tables and questions that ran out of time
 	// results are by statement, since walks often cross.
@@ -92,11 +96,16 @@ func NewWalker(ctx context.Context, db *schema.Database, questions []Question, r
 	w := &Walker{
 		db: db, random: random, things: readThings(ctx, db),
 		entries: map[*schema.Column][]*field{}, questions: map[*schema.Column][]*asked{}, slow: map[any]bool{}, results: map[string][][]any{},
+		guesses: guesses{shares: map[*schema.Column]map[any]float64{}, alike: map[[2]*field]bool{}},
 	}
 	for _, t := range w.things {
+		_, lastName := t.fullName()
 		for _, f := range append([]*field{t.identity}, t.fields...) {
 			if f != nil && f.selects() {
-				w.entries[f.kind()], w.entries[nil] = append(w.entries[f.kind()], f), append(w.entries[nil], f)
+				w.entries[f.kind()] = append(w.entries[f.kind()], f)
+			}
+			if f != nil && (f.selects() || f.handle || f == lastName) {
+				w.entries[nil] = append(w.entries[nil], f)
 			}
 		}
 	}
@@ -132,7 +141,7 @@ func (w *Walker) rows(ctx context.Context, subject any, sql string) [][]any {
 // tries is how many steps are run for one hop before the chain is given up, and draws
 // how many are drawn to find one that fits, which costs no query.
 const (
-	tries = 4
+	tries = 6
 	draws = 60
 )
 
@@ -141,50 +150,69 @@ const (
 func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain, bool) {
 	chain := &Chain{}
 	var p phrase
-	var carried Value
-	var seen []any
+	var known []Value // the last is fed to the next hop
 	for hop, source := range sources {
-		last := hop == len(sources)-1
-		var s step
-		var link Link
-		found := false
-		for try := 0; try < tries && !found; try++ {
-			var start *field
-			if s, start = w.draw(carried.Kind, source, sources[hop+1:], turns > 0 && hop <= turns); s == nil {
-				return nil, false
-			}
-			value := carried.Value
-			if hop == 0 {
-				if p = (phrase{}); start != nil {
-					value = pick(w.random, w.db.Profile(ctx, start.holder()).Values)
-					if _, fraction := value.(float64); fraction || !english.Tellable(value) || !w.alone(ctx, Value{start.kind(), value}) {
-						continue
-					}
-					p, seen = literal(start.target, value), []any{value}
-				}
-			}
-			link, found = s.take(ctx, w, value)
-			found = found && !slices.ContainsFunc(link.Rows, func(row []any) bool { return slices.Contains(seen, row[0]) }) && (last || w.feeds(ctx, link))
-			if hop == 0 && start != nil || hop == turns && hop > 0 {
-				link.Given = append(link.Given, Value{link.Takes, value})
-			}
-		}
-		if !found {
+		s, link, from := w.hop(ctx, known, source, sources[hop+1:])
+		if s == nil {
 			return nil, false
 		}
-		p, carried, seen = s.say(p), Value{link.Gives, link.Rows[0][0]}, append(seen, link.Rows[0][0])
-		if question, own := s.(*asked); hop < turns {
-			chain.History = append(chain.History, suite.Turn{Query: p.String(), Answer: english.Text(carried.Value)})
-			chain.Earlier = append(chain.Earlier, link)
-			p = p.again()
-			continue
-		} else if own && !last {
-			p = question.answer(p)
+		if hop == 0 && from.Kind != nil {
+			p, known = literal(s.(*lookup).in.target, from.Value), []Value{from}
 		}
-		chain.Links, chain.Way = append(chain.Links, link), chain.Way+link.way()
+		if from.Kind != nil && (hop == 0 || hop == turns) {
+			link.Given = append(link.Given, from)
+		}
+		p, known = s.say(p), slices.Concat(known, link.Given, []Value{{link.Gives, link.Rows[0][0]}})
+		if hop < turns {
+			chain.History = append(chain.History, suite.Turn{Query: p.String(), Answer: english.Text(link.Rows[0][0])})
+			p = p.again()
+		} else {
+			chain.Links = append(chain.Links, link)
+		}
 	}
-	chain.Question = p.String()
-	return chain, !chain.Betrayed(chain.Question)
+	if chain.Question = p.String(); chain.Betrayed(chain.Question) {
+		return nil, false
+	}
+	for i := range chain.Links {
+		link := &chain.Links[i]
+		if link.sql != "" {
+			var err error
+			if link.Query, err = query.Parse(w.db, link.sql, func(any) bool { return false }); err != nil {
+				return nil, false
+			}
+		}
+		chain.Way += link.Way()
+	}
+	return chain, true
+}
+
+// hop finds a step from the last of the known values, or with none from a value of its
+// choice. It returns a nil step if it finds none.
+func (w *Walker) hop(ctx context.Context, known []Value, source Source, rest []Source) (step, Link, Value) {
+	for range tries {
+		var from Value
+		if len(known) > 0 {
+			from = known[len(known)-1]
+		}
+		s, start := w.draw(from.Kind, source, rest)
+		if s == nil {
+			break
+		}
+		if len(known) == 0 && start != nil {
+			from = Value{start.kind(), pick(w.random, w.db.Profile(ctx, start.holder()).Values)}
+			if _, fraction := from.Value.(float64); fraction || !english.Tellable(from.Value) || !w.alone(ctx, from) {
+				continue
+			}
+		}
+		if l, ok := s.(*lookup); ok && w.restates(ctx, l) {
+			continue
+		}
+		link, ok := s.take(ctx, w, from.Value)
+		if ok && (len(rest) == 0 || w.feeds(ctx, link)) && !w.guessable(ctx, link, slices.Concat(known, link.Given, []Value{from}), len(rest) == 0) {
+			return s, link, from
+		}
+	}
+	return nil, Link{}, Value{}
 }
 
 // feeds reports whether a hop's result is one value that the next can take.
@@ -192,7 +220,7 @@ func (w *Walker) feeds(ctx context.Context, link Link) bool {
 	value := link.Rows[0][0]
 	_, fraction := value.(float64)
 	return !fraction && english.Tellable(value) && !slices.ContainsFunc(link.Rows, func(row []any) bool { return row[0] != value }) &&
-		len(w.db.Profile(ctx, link.Gives).Values) >= fewest && w.alone(ctx, Value{link.Gives, value})
+		w.alone(ctx, Value{link.Gives, value})
 }
 
 // alone reports whether a value, if it is a row's name, is that of one row only.
@@ -217,8 +245,9 @@ func (c *Chain) Betrayed(question string) bool {
 	text := strings.Join(told, "\n")
 	for i, link := range c.Links {
 		for _, row := range link.Rows {
-			// A short answer, such as a count, is in any long text by chance.
-			if short := i == len(c.Links)-1 && len(english.Text(row[0])) < 3; short && english.States(text, row[0]) || !short && english.Betrays(text, row[0]) {
+			// A short answer, such as a count, or a code of two letters, is in any long text by chance.
+			_, code := row[0].(string)
+			if short := (code || i == len(c.Links)-1) && len(english.Text(row[0])) < 3; short && english.States(text, row[0]) || !short && english.Betrays(text, row[0]) {
 				return true
 			}
 		}

@@ -101,7 +101,8 @@ func (t *thing) subject() *field {
 }
 
 func (t *thing) facts() []*field {
-	return slices.DeleteFunc(slices.Clone(t.fields), func(f *field) bool { return f == t.subject() })
+	first, last := t.fullName()
+	return slices.DeleteFunc(slices.Clone(t.fields), func(f *field) bool { return f == t.subject() || f == first || f == last || f.choices < fewest })
 }
 
 func (s *shelf) write(ctx context.Context, db *schema.Database, prefix string) (passages []suite.Passage) {

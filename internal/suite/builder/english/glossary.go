@@ -162,3 +162,17 @@ func (g *Glossary) cost(run string, start, end int) int {
 	}
 	return 0
 }
+
+// Abbreviates reports whether a few letters begin a name and follow it in order, as "ps" does "part supplier".
+func Abbreviates(letters, name string) bool {
+	if letters == "" || len(letters) > 4 || !strings.HasPrefix(name, letters[:1]) {
+		return false
+	}
+	for _, letter := range letters {
+		var found bool
+		if _, name, found = strings.Cut(name, string(letter)); !found {
+			return false
+		}
+	}
+	return true
+}

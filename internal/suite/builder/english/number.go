@@ -36,6 +36,9 @@ var (
 	units        = set("cm mm km kg lb lbs mg ml ft ha kw kwh mph usd eur gbp")
 )
 
+// Unit reports whether a word is one such as "kg".
+func Unit(word string) bool { return units[word] }
+
 // Participle reports whether a word is one such as "ordered" or "sold".
 func Participle(word string) bool {
 	return len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") ||

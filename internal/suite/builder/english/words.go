@@ -83,7 +83,7 @@ func Sentence(text string) string {
 
 // Close gives text a full stop, unless it has an end mark.
 func Close(text string) string {
-	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
+	if end := strings.TrimSuffix(text, "”"); end == "" || strings.ContainsAny(end[len(end)-1:], ".?!") {
 		return text
 	}
 	return text + "."

@@ -43,11 +43,14 @@ func (t *Table) nameColumns(g *english.Glossary) {
 	marks := columnMarks
 	// A foreign key may bear its parent's initials, or this table's.
 	for _, prefix := range []string{sharedPrefix(names), sharedPrefix(own)} {
-		if !english.Known(prefix) && (abbreviates(prefix, t.Words) || abbreviates(prefix, english.Words(t.Name))) {
+		if !english.Known(prefix) && (english.Abbreviates(prefix, t.Words) || english.Abbreviates(prefix, english.Words(t.Name))) {
 			marks = append([]string{prefix}, marks...)
 		}
 	}
 	for i, words := range spell(g, names, marks) {
+		if words == "reports to" && t.Columns[i].Parent != nil { // the one verb that is common as a key's name
+			words = "supervisor id"
+		}
 		t.Columns[i].Words = words
 	}
 	if first, last := t.Column("first"), t.Column("last"); first != nil && last != nil && first.Affinity == Text {
@@ -83,18 +86,4 @@ func sharedPrefix(names []string) (prefix string) {
 		prefix = first
 	}
 	return prefix
-}
-
-// abbreviates reports whether a few letters begin a name and follow it in order, as "ps" does "part supplier".
-func abbreviates(letters, name string) bool {
-	if letters == "" || len(letters) > 4 || !strings.HasPrefix(name, letters[:1]) {
-		return false
-	}
-	for _, letter := range letters {
-		var found bool
-		if _, name, found = strings.Cut(name, string(letter)); !found {
-			return false
-		}
-	}
-	return true
 }

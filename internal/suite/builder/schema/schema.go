@@ -110,15 +110,13 @@ func (c *Column) Role() string {
 	}
 	rest := cmp.Or(strings.Join(words[1:], " "), noun)
 	switch last := words[len(words)-1]; {
-	case role == "reports to":
-		return "supervisor"
 	case words[0] == "from":
 		return "origin " + rest
 	case words[0] == "to":
 		return "destination " + rest
 	case len(words) > 1 && (last == "1" || last == "2"):
 		return map[string]string{"1": "first ", "2": "second "}[last] + strings.Join(words[:len(words)-1], " ")
-	case len(role) < 3 || len(words) == 1 && !english.Known(role) && abbreviates(role, noun):
+	case len(role) < 3 || len(words) == 1 && !english.Known(role) && english.Abbreviates(role, noun):
 		return noun
 	}
 	return role

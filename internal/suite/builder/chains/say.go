@@ -1,0 +1,152 @@
+package chains
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
+)
+
+func (l *lookup) say(x phrase) phrase {
+	t := l.in.of
+	if l.in == t.identity {
+		return l.out.asked(x.field(l.out.words))
+	}
+	x = x.settle()
+	which, predicate := l.selection(x)
+	rows := "the " + english.Plural(t.Noun()) + " " + which
+	switch l.form {
+	case count:
+		return x.asking("How many " + english.Plural(t.Noun()) + " " + predicate + "?")
+	case average:
+		return x.asking("What is the average " + l.by.words + " of " + rows + "?")
+	case total:
+		return x.asking("What is the total " + l.by.words + " of " + rows + "?")
+	case peak:
+		return x.asking("What is the " + l.by.extremes[l.end] + " " + l.by.words + " among " + rows + "?")
+	case list:
+		return x.asking("List the " + l.out.label() + " of each " + t.Noun() + " " + which + ".")
+	case extreme:
+		return l.sayExtreme(x, rows)
+	}
+	p := phrase{before: x.before, noun: "the only " + t.Noun() + " " + which, that: t.Noun(), depth: 1}
+	if l.in.distinct || l.first != nil {
+		p.noun = "the " + t.Noun() + " " + which
+	}
+	if l.out != t.identity {
+		p = p.field(l.out.words)
+	} else if l.in.handle || l.first != nil { // as good as a name, so it needs no sentence of its own
+		p.depth = 0
+	}
+	return l.out.asked(p)
+}
+
+func (l *lookup) sayExtreme(x phrase, rows string) phrase {
+	t, top := l.in.of, "the "+l.by.extremes[l.end]+" "+l.by.words
+	p := x.then("among "+rows+", take the one with "+top, t.Noun())
+	question := "which has " + top + "?"
+	switch {
+	case l.out != t.identity:
+		p = p.field(l.out.words)
+		p.its, question = true, "what is the "+l.out.label()+" of the one with "+top+"?"
+	case t.called() != "":
+		question += " Give the " + t.called() + "."
+	}
+	p.lead, p.question = x.before, "Among "+rows+", "+question
+	return p
+}
+
+// asked gives a phrase for one of the field's values its question.
+func (f *field) asked(p phrase) phrase {
+	p.lead, p.question = p.before, "What is "+p.noun+"?"
+	if f.target != nil && f.target.called() != "" {
+		p.question = "What is the " + f.target.called() + " of " + p.noun + "?"
+	}
+	return p
+}
+
+// containers are what things are in.
+var containers = strings.Fields("city town county district state province region country continent category department")
+
+// selection says which rows have the value x: as words to follow "the orders", and to follow "how many orders".
+func (l *lookup) selection(x phrase) (which, predicate string) {
+	in, object := l.in, x.noun
+	plain := in.target == nil || in.target.byName() && len(in.target.fields) == 0
+	if plain && x.value != "" {
+		object = "the " + in.words + " " + x.value
+	}
+	// The object can stand for the field only if no other of the table's could be meant.
+	own := plain && x.value != "" || x.that == in.words
+	sole := in.target != nil && in.words == in.target.Noun() &&
+		!slices.ContainsFunc(in.of.fields, func(f *field) bool { return f != in && f.target == in.target })
+	switch {
+	case l.first != nil:
+		return `named "` + english.Text(l.firstName) + " " + x.value[1:], ""
+	case in.rivalled():
+	case (own || sole) && slices.Contains(containers, in.words) && in.of.identity != nil:
+		return "in " + object, "are in " + object
+	case sole && in.of.identity == nil:
+		return "for " + object, "are there for " + object
+	case sole && !(plain && own):
+		return "of " + object, "are there for " + object
+	case own && (x.value == "" || x.value[0] == '"'):
+		return "with " + object, "have " + object
+	}
+	if plain && x.value != "" {
+		object = x.value
+	}
+	return "whose " + in.words + " is " + object, "have " + object + " as their " + in.words
+}
+
+// rivalled reports whether the table has a field such as "billing city" beside this "city".
+func (f *field) rivalled() bool {
+	return slices.ContainsFunc(f.of.fields, func(other *field) bool { return strings.HasSuffix(other.words, " "+f.words) })
+}
+
+// label says in which form a field's values are wanted.
+func (f *field) label() string {
+	if f.target == nil || f == f.of.identity || f.target.called() == "" {
+		return f.words
+	}
+	return english.Qualify(f.words, f.target.called())
+}
+
+// called is what a thing's identity is to it: "name" or "id". It is "" where the thing
+// is its own name, as a colour is.
+func (t *thing) called() string {
+	words := t.identity.column.Words
+	if words == t.Noun() {
+		return ""
+	}
+	for _, kind := range []string{"name", "title", "id", "number", "code", "key"} {
+		if owner, ok := strings.CutSuffix(words, " "+kind); ok && strings.HasSuffix(t.Noun(), owner) { // a superpower's "power name"
+			return kind
+		}
+	}
+	return words
+}
+
+// byName reports whether a row's identity can follow its noun, as in: the port "Aldhaven".
+func (t *thing) byName() bool {
+	return slices.Contains([]string{"", "name", "title", "full name", "label"}, t.called())
+}
+
+// spoken makes a noun of a name such as "height cm", "picked on" or "approved by".
+func spoken(name string, target *thing) string {
+	words := strings.Fields(name)
+	if len(words) < 2 {
+		return name
+	}
+	head, last := words[:len(words)-1], words[len(words)-1]
+	switch {
+	case target != nil && slices.Contains([]string{"by", "via", "to", "in", "at", "on", "for", "with", "from"}, last):
+		return strings.Join(words, "-") + " " + target.Noun()
+	case last == "on":
+		return strings.Join(words, "-") + " date"
+	case last == "at":
+		return strings.Join(words, "-") + " time"
+	case english.Unit(last) && !slices.Contains(head, "in") && !slices.Contains(head, "per"):
+		return strings.Join(head, " ") + " in " + last
+	}
+	return name
+}
