@@ -126,6 +126,9 @@ func all[T any](values []any) bool {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(v any) bool { _, ok := v.(T); return !ok })
 }
 
+// maxGrades is how many values a quantity may have and still sort rows into groups, as stars do.
+const maxGrades = 20
+
 func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
 	if len(p.Values) < 2 || p.Missing*2 > p.Rows {
 		return nil
@@ -141,7 +144,9 @@ func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
 	case numbers:
 		f.extremes, f.measures = []string{"lowest", "highest"}, true
 	}
-	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && (all[string](p.Values) || all[int64](p.Values))
+	// Rows share first names and heights too, but nobody asks about them as a group.
+	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && !partName.MatchString(c.Words) &&
+		(all[string](p.Values) || all[int64](p.Values) && (!f.measures || len(p.Values) <= maxGrades))
 	f.handle = !f.groups && t.identity != nil && all[string](p.Values) && len(p.Values)*10 >= (p.Rows-p.Missing)*9 &&
 		handleLike.MatchString(c.Words) && !partName.MatchString(c.Words)
 	return f

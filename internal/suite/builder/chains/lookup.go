@@ -50,6 +50,12 @@ func (l *lookup) gives() *schema.Column {
 
 func (l *lookup) reads(f *field) bool { return l.in == f || l.by == f || l.out == f || l.first == f }
 
+// repeats reports whether a lookup only asks for what the step before ranked its row by.
+func (l *lookup) repeats(before step) bool {
+	ranking, ok := before.(*lookup)
+	return ok && l.in == l.in.of.identity && l.out == ranking.by
+}
+
 // statement selects from the rows that have the value.
 func (l *lookup) statement(what string, value any, tail string) string {
 	sql := "SELECT " + what + " FROM " + l.from()
@@ -93,6 +99,10 @@ func (l *lookup) sql(ctx context.Context, w *Walker, value any) string {
 		return ""
 	case l.form == extreme:
 		return l.statement(l.cell(l.out), value, order+" LIMIT 1")
+	case l.form == peak: // the whole table's would be found with a wrong value as well
+		if values := w.db.Profile(ctx, l.by.column).Values; top[0][0] == values[l.end*(len(values)-1)] {
+			return ""
+		}
 	}
 	function := map[form]string{average: "AVG", total: "SUM", peak: []string{"MIN", "MAX"}[l.end]}[l.form]
 	return l.statement(function+"("+l.cell(l.by)+")", value, "")

@@ -48,14 +48,14 @@ func literal(t *thing, value any) phrase {
 func found(before []string, that, sentence string) phrase {
 	p := phrase{before: before, noun: "that " + that, that: that, settled: true}
 	if strings.Count(sentence, "the "+that+" ")+strings.Count(sentence, "that "+that)+strings.Count(sentence, "the "+english.Plural(that)+" ") > 1 {
-		p.noun = "the " + that + " you found"
+		p.noun = "the " + that + " you just found"
 	}
 	return p
 }
 
 // then adds a sentence that finds something.
 func (p phrase) then(sentence, that string) phrase {
-	if len(p.before) > 0 {
+	if len(p.before) > 0 && !strings.HasPrefix(sentence, "among ") {
 		sentence = "then " + sentence
 	}
 	return found(append(slices.Clip(p.before), english.Sentence(sentence)), that, sentence)

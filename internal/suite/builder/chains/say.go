@@ -48,7 +48,10 @@ func (l *lookup) sayExtreme(x phrase, rows string) phrase {
 	switch {
 	case l.out != t.identity:
 		p = p.field(l.out.words)
-		p.its, question = true, "what is the "+l.out.label()+" of the one with "+top+"?"
+		if p.its = true; l.out.label() != l.out.words {
+			return l.out.asked(p)
+		}
+		question = "what is the " + l.out.words + " of the one with " + top + "?"
 	case t.called() != "":
 		question += " Give the " + t.called() + "."
 	}
@@ -77,7 +80,7 @@ func (l *lookup) selection(x phrase) (which, predicate string) {
 	}
 	// The object can stand for the field only if no other of the table's could be meant.
 	own := plain && x.value != "" || x.that == in.words
-	sole := in.target != nil && in.words == in.target.Noun() &&
+	sole := in.target != nil && in.words == in.target.Noun() && (x.that == "" || x.that == in.words) &&
 		!slices.ContainsFunc(in.of.fields, func(f *field) bool { return f != in && f.target == in.target })
 	switch {
 	case l.first != nil:
@@ -87,9 +90,9 @@ func (l *lookup) selection(x phrase) (which, predicate string) {
 		return "in " + object, "are in " + object
 	case sole && in.of.identity == nil:
 		return "for " + object, "are there for " + object
-	case sole && !(plain && own):
+	case sole && !plain && l.form != only:
 		return "of " + object, "are there for " + object
-	case own && (x.value == "" || x.value[0] == '"'):
+	case own && (x.value == "" || x.value[0] == '"') && !strings.HasSuffix(object, " found"):
 		return "with " + object, "have " + object
 	}
 	if plain && x.value != "" {
@@ -118,7 +121,7 @@ func (t *thing) called() string {
 	if words == t.Noun() {
 		return ""
 	}
-	for _, kind := range []string{"name", "title", "id", "number", "code", "key"} {
+	for _, kind := range []string{"name", "title", "id", "code"} {
 		if owner, ok := strings.CutSuffix(words, " "+kind); ok && strings.HasSuffix(t.Noun(), owner) { // a superpower's "power name"
 			return kind
 		}

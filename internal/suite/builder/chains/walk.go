@@ -150,9 +150,10 @@ const (
 func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain, bool) {
 	chain := &Chain{}
 	var p phrase
+	var before step
 	var known []Value // the last is fed to the next hop
 	for hop, source := range sources {
-		s, link, from := w.hop(ctx, known, source, sources[hop+1:])
+		s, link, from := w.hop(ctx, before, known, source, sources[hop+1:])
 		if s == nil {
 			return nil, false
 		}
@@ -162,7 +163,7 @@ func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain,
 		if from.Kind != nil && (hop == 0 || hop == turns) {
 			link.Given = append(link.Given, from)
 		}
-		p, known = s.say(p), slices.Concat(known, link.Given, []Value{{link.Gives, link.Rows[0][0]}})
+		before, p, known = s, s.say(p), slices.Concat(known, link.Given, []Value{{link.Gives, link.Rows[0][0]}})
 		if hop < turns {
 			chain.History = append(chain.History, suite.Turn{Query: p.String(), Answer: english.Text(link.Rows[0][0])})
 			p = p.again()
@@ -188,7 +189,7 @@ func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain,
 
 // hop finds a step from the last of the known values, or with none from a value of its
 // choice. It returns a nil step if it finds none.
-func (w *Walker) hop(ctx context.Context, known []Value, source Source, rest []Source) (step, Link, Value) {
+func (w *Walker) hop(ctx context.Context, before step, known []Value, source Source, rest []Source) (step, Link, Value) {
 	for range tries {
 		var from Value
 		if len(known) > 0 {
@@ -204,7 +205,7 @@ func (w *Walker) hop(ctx context.Context, known []Value, source Source, rest []S
 				continue
 			}
 		}
-		if l, ok := s.(*lookup); ok && w.restates(ctx, l) {
+		if l, ok := s.(*lookup); ok && (l.repeats(before) || w.restates(ctx, l)) {
 			continue
 		}
 		link, ok := s.take(ctx, w, from.Value)

@@ -47,7 +47,7 @@ var closing = pairs("no=number nr=number cd=code ts=timestamp flg=flag typ=type"
 
 var (
 	// Words of two letters count in a run-together name only in these places.
-	opens, links, closes = set("is"), set("of in on to by"), set("id no at by to on in")
+	opens, links, closes = set("is"), set("of in on to by"), set("id no nr dt cd at by to on in")
 	// endings are words that also end words: "dosage", "township", "parking".
 	endings = set("age ship king ring ping ant ion ate able less man men let led red ted ties ding ling sing wing ward ness")
 	// keyWords end the name of a column that tells which row is meant.
@@ -112,7 +112,7 @@ const maxRun = 64
 // split finds the fewest words that make up a run of letters. Of two ways with as many,
 // it takes the one with more of the vocabulary, and then the longer last word.
 func (g *Glossary) split(run string) []string {
-	if len(run) < 5 || len(run) > maxRun || Known(run) || abbreviations[run] != "" {
+	if len(run) < 5 || len(run) > maxRun || Known(run) || derived(run) || abbreviations[run] != "" {
 		return []string{run}
 	}
 	type way struct {
@@ -143,13 +143,21 @@ func (g *Glossary) split(run string) []string {
 	return words
 }
 
+// derived reports whether a word is one such as "worked" or "scorer".
+func derived(word string) bool {
+	return slices.ContainsFunc([]string{"ed", "er", "ing"}, func(ending string) bool {
+		stem, ok := strings.CutSuffix(word, ending)
+		return ok && len(stem) > 3 && (vocabulary()[stem] || vocabulary()[stem+"e"])
+	})
+}
+
 // cost is 0 for a part of a run that is no word there.
 func (g *Glossary) cost(run string, start, end int) int {
 	word, first, last := run[start:end], start == 0, end == len(run)
 	switch {
 	case len(word) == 2:
 		// "on" and "in" end too many words, such as "carton", to follow any but a participle.
-		if first && opens[word] || !first && !last && links[word] || last && closes[word] && (keyWords[word] || word == "to" || strings.HasSuffix(run[:start], "ed")) {
+		if first && opens[word] || !first && !last && links[word] || last && closes[word] && (!prepositions[word] || word == "to" || strings.HasSuffix(run[:start], "ed")) {
 			return 12
 		}
 	case !first && endings[word]:
@@ -159,6 +167,8 @@ func (g *Glossary) cost(run string, start, end int) int {
 		return 11
 	case g.shown[word] || g.shown[strings.TrimSuffix(word, "s")]:
 		return 13
+	case derived(word):
+		return 14
 	}
 	return 0
 }

@@ -51,6 +51,10 @@ func (t *Table) nameColumns(g *english.Glossary) {
 		if words == "reports to" && t.Columns[i].Parent != nil { // the one verb that is common as a key's name
 			words = "supervisor id"
 		}
+		// A key's last letters are a word, whatever comes before them.
+		if stem, ok := strings.CutSuffix(words, "id"); ok && len(stem) > 2 && !strings.Contains(words, " ") && !english.Known(words) && (t.Columns[i].Parent != nil || t.Columns[i] == t.Key) {
+			words = stem + " id"
+		}
 		t.Columns[i].Words = words
 	}
 	if first, last := t.Column("first"), t.Column("last"); first != nil && last != nil && first.Affinity == Text {
