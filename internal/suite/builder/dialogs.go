@@ -32,6 +32,7 @@ func dialogs(retriever bool) []recipe {
 		{sources: from(rag, api, api), turns: 2},
 		{sources: from(api, rag), foreign: true},
 		{sources: from(api, api, rag), turns: 1},
+		{sources: from(api, api, api), turns: 1},
 	}
 }
 
@@ -65,10 +66,10 @@ func (d *domain) setPolicy(t *task, r recipe, serial int) bool {
 	if r.rule != suite.OnlyRetrievers || !t.breaksItsRule() {
 		return true
 	}
-	// A passage could say what the tool does, as the user's own may well.
+	// A passage could say what the tool does, as the user's own may well, or list what it counts.
 	link := t.chain.Links[0]
 	return len(link.Given) > 0 && !slices.ContainsFunc(d.walker.Passages, func(p suite.Passage) bool {
-		return strings.Contains(p.Text, english.Text(link.Given[0].Value)) && (len(d.documents) > 0 || english.Betrays(p.Text, link.Rows[0][0]))
+		return strings.Contains(p.Text, english.Text(link.Given[0].Value)) && (len(d.documents) > 0 || link.Gives == nil || english.Betrays(p.Text, link.Rows[0][0]))
 	})
 }
 

@@ -14,10 +14,10 @@ const (
 	walks, patience = 12, 25
 	// fewAlike is how many tasks may take the same way with other values, while there are other ways.
 	fewAlike = 2
-	// One answer may be that of one task in so many: of all, and of those that end in the same call.
+	// One answer may be that of one task in so many: of all (or of two, while they are few), and of those that end in the same call.
 	oneInAll, oneInLike = 30, 5
 	// oneRefusalIn tasks may be unanswerable.
-	oneRefusalIn = 5
+	oneRefusalIn = 6
 )
 
 // drafts are the tasks of one capability that wait for their proof.
@@ -65,7 +65,7 @@ func (d *domain) round(ctx context.Context, capability int, s *search, all *draf
 		}
 		text, way := fmt.Sprint(chain.History, chain.Question), fmt.Sprint(s.recipe, chain.Way)
 		end, answer := ending(chain)
-		if all.texts[text] || all.answers[answer]*oneInAll > len(all.tasks) || all.endings[[2]string{end, answer}]*oneInLike > all.ends[end] {
+		if all.texts[text] || all.answers[answer]*oneInAll > max(oneInAll, len(all.tasks)) || all.endings[[2]string{end, answer}]*oneInLike > all.ends[end] {
 			continue
 		}
 		if all.ways[way] >= s.alike {

@@ -87,7 +87,7 @@ func (d *domain) chainTasks(ctx context.Context, questions []*question) error {
 func (d *domain) noteShortfall(made map[int]int) {
 	for _, capability := range []int{suite.MultiHop, suite.MultiTurn} {
 		if d.wants(capability) && made[capability] < d.Generate {
-			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; chains need keys between tables, or columns whose values rows share",
+			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; chains need keys between tables, or columns whose values rows share, and answers that are hard to guess",
 				d.name, made[capability], d.Generate, capability))
 		}
 	}

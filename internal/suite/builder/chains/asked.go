@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/query"
@@ -74,11 +75,16 @@ func nounPhrase(text string, value english.Span, about string) (english.Span, bo
 		s.Start -= len(before) + 1
 	}
 	after := word(nextWord, text[s.End:])
+	if kind(after) && unicode.IsDigit(rune(text[value.End-1])) { // "5 months" is no month
+		return s, false
+	}
 	for ; kind(after); after = word(nextWord, text[s.End:]) {
 		s.End += len(after) + 1
 	}
 	rest := strings.TrimSpace(text[s.End:])
-	ends := rest == "" || strings.ContainsAny(rest[:1], ".?") || strings.HasPrefix(rest, "'s ") || slices.Contains(closers, after) || english.Participle(after)
+	// In "how many games are Action?", the value is an adjective.
+	ends := (rest == "" || strings.ContainsAny(rest[:1], ".?")) && before != "are" && before != "were" ||
+		strings.HasPrefix(rest, "'s ") || slices.Contains(closers, after) || english.Participle(after)
 	// In "the hero with the id 7", the id is no other thing that the hero is with.
 	names := (before == "with" || before == "of" || before == "is") && kind(word(lastWord, text[:max(0, s.Start-len(before)-1)]))
 	return s, ends && !names && slices.Contains(openers, strings.ToLower(before))
@@ -132,6 +138,8 @@ func (a *asked) say(x phrase) phrase {
 	p.that = a.Query.Outputs[0].Column().Phrase()
 	if a.result != nil {
 		p.that = a.result.Noun()
+	} else if !partName.MatchString(p.that) {
+		p.that = strings.TrimSuffix(p.that, " name")
 	}
 	p.before, p.noun, p.depth = x.before, "the "+p.that+" that answers the question “"+p.question+"”", maxDepth
 	return p

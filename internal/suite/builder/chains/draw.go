@@ -59,9 +59,9 @@ func (w *Walker) drawLookup(in *field, begins bool) *lookup {
 	if first, last := t.fullName(); begins && in == last {
 		l.first = first
 	} else if in != t.identity && !in.handle && !in.distinct {
-		l.form = pick(w.random, []form{only, only, extreme, extreme, extreme, extreme, count, count, average, total, peak, list})
+		l.form = pick(w.random, []form{only, only, extreme, extreme, extreme, extreme, commonest, commonest, count, count, average, total, peak, list})
 	}
-	if in != t.identity && t.identity != nil && (l.out == nil || w.random.IntN(3) > 0) {
+	if in != t.identity && t.identity != nil && l.form != commonest && (l.out == nil || w.random.IntN(3) > 0) {
 		l.out = t.identity
 	}
 	switch l.form {
@@ -79,7 +79,7 @@ func (w *Walker) drawLookup(in *field, begins bool) *lookup {
 			return l
 		}
 	}
-	if l.out == nil || l.out == in || l.out == l.first {
+	if l.out == nil || l.out == in || l.out == l.first || l.form == commonest && (!l.out.selects() || l.out.distinct) {
 		return nil
 	}
 	return l

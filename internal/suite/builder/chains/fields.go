@@ -143,6 +143,9 @@ func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
 		f.extremes = []string{"numerically smallest", "numerically largest"}
 	case numbers:
 		f.extremes, f.measures = []string{"lowest", "highest"}, true
+		if all[int64](p.Values) {
+			f.words = counted(f.words)
+		}
 	}
 	// Rows share first names and heights too, but nobody asks about them as a group.
 	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && !partName.MatchString(c.Words) &&

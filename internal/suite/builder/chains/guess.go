@@ -24,7 +24,6 @@ const (
 
 // guesses remembers what was measured.
 type guesses struct {
-	// shares has the commonest values of each kind, with the share of rows that have them.
 	shares map[*schema.Column]map[any]float64
 	alike  map[[2]*field]bool
 }
@@ -38,7 +37,7 @@ func (w *Walker) guessable(ctx context.Context, link Link, known []Value, answer
 	// Of a list, one hard value is enough.
 	easy := func(row []any) bool {
 		return answer && !slices.ContainsFunc(row, func(cell any) bool { return !stock(cell) }) ||
-			link.Gives != nil && w.share(ctx, link.Gives, row[0])*float64(choices) > 1.05
+			link.Gives != nil && common(w.commonest(ctx, link.Gives), row[0], choices)
 	}
 	if !slices.ContainsFunc(link.Rows, func(row []any) bool { return !easy(row) }) {
 		return true
@@ -61,9 +60,18 @@ func stock(value any) bool {
 	return slices.Contains([]string{"0", "1", "2", "yes", "no", "y", "n", "true", "false"}, strings.ToLower(english.Text(value)))
 }
 
-// share is the most rows, as a part of their table, that have a value in a field of its kind.
-// It is 0 for one that is not among the commonest.
-func (w *Walker) share(ctx context.Context, kind *schema.Column, value any) float64 {
+// common reports whether more than one row in so many has a value, or whether it is one of two that nearly all have.
+func common(shares map[any]float64, value any, choices int) bool {
+	for _, other := range shares {
+		if shares[value] > 0.1 && shares[value]+other > 0.85 {
+			return true
+		}
+	}
+	return shares[value]*float64(choices) > 1.05
+}
+
+// commonest gives a kind's commonest values, each with its largest share of the rows in any field.
+func (w *Walker) commonest(ctx context.Context, kind *schema.Column) map[any]float64 {
 	if w.shares[kind] == nil {
 		w.shares[kind] = map[any]float64{}
 		for _, t := range w.things {
@@ -80,7 +88,7 @@ func (w *Walker) share(ctx context.Context, kind *schema.Column, value any) floa
 			}
 		}
 	}
-	return w.shares[kind][value]
+	return w.shares[kind]
 }
 
 // restates reports whether a lookup's result mostly resembles its value. One who has seen
@@ -130,9 +138,10 @@ func resembles(known, result any, stem string) bool {
 	return a == b || within(these, b) || within(those, a) || english.Abbreviates(a, b) || english.Abbreviates(b, a)
 }
 
-// atlas names what anyone can look up, and so what a model knows of the others: a city's country, a country's currency.
+// atlas names what anyone can look up, and so what a model knows of the others: a city's country, a country's currency,
+// a plant's Latin name.
 var atlas = regexp.MustCompile(`(^| )(address|zip|zipcode|postal|postcode|city|town|capital|county|district|state|province|territory|region|subregion|` +
-	`country|nation|nationality|continent|currency|language|locale|timezone|time zone|airport|iso|iata|calling|dialing)( (name|code|id|abbreviation|symbol|description|\d))*$`)
+	`country|nation|nationality|continent|currency|language|locale|timezone|time zone|airport|iso|iata|calling|dialing|common|scientific|botanical|latin)( (name|code|id|abbreviation|symbol|description|\d))*$`)
 
 // follows reports whether values of one kind are common knowledge, given one of another.
 func follows(known, result *schema.Column) bool {

@@ -16,8 +16,9 @@ import (
 type form int
 
 const (
-	only    form = iota // a field of the one row
-	extreme             // a field of the row at one end of an order
+	only      form = iota // a field of the one row
+	extreme               // a field of the row at one end of an order
+	commonest             // the value of a field that most of the rows have
 	count
 	average
 	total
@@ -42,7 +43,7 @@ type lookup struct {
 }
 
 func (l *lookup) gives() *schema.Column {
-	if l.form > extreme || !l.out.selects() {
+	if l.form > commonest || !l.out.selects() {
 		return nil
 	}
 	return l.out.kind()
@@ -50,10 +51,11 @@ func (l *lookup) gives() *schema.Column {
 
 func (l *lookup) reads(f *field) bool { return l.in == f || l.by == f || l.out == f || l.first == f }
 
-// repeats reports whether a lookup only asks for what the step before ranked its row by.
+// repeats reports whether a lookup only reads on in the row that the step before has read: what
+// that ranked it by, or anything at all if that did no more than swap a code for a name.
 func (l *lookup) repeats(before step) bool {
-	ranking, ok := before.(*lookup)
-	return ok && l.in == l.in.of.identity && l.out == ranking.by
+	b, ok := before.(*lookup)
+	return ok && l.in == l.in.of.identity && (l.out == b.by || b.form == only && b.out == l.in && b.shelf == nil && l.shelf == nil)
 }
 
 // statement selects from the rows that have the value.
@@ -90,6 +92,12 @@ func (l *lookup) sql(ctx context.Context, w *Walker, value any) string {
 		return l.statement(l.cell(l.out), value, "")
 	case count:
 		return l.statement("COUNT(*)", value, "")
+	case commonest:
+		order := " AND " + l.cell(l.out) + " IS NOT NULL GROUP BY " + l.cell(l.out) + " ORDER BY COUNT(*) DESC"
+		if top := w.rows(ctx, l.in.of, l.statement("COUNT(*)", value, order+" LIMIT 2")); len(top) < 2 || top[0][0] == top[1][0] {
+			return ""
+		}
+		return l.statement(l.cell(l.out), value, order+" LIMIT 1")
 	}
 	order := " AND " + l.cell(l.by) + " IS NOT NULL ORDER BY " + l.cell(l.by) + []string{"", " DESC"}[l.end]
 	// A lone row leaves nothing to choose or add up, and a tie two right answers.
@@ -128,6 +136,9 @@ func (l *lookup) take(ctx context.Context, w *Walker, value any) (Link, bool) {
 	}
 	if l.out != nil {
 		link.Gives = l.out.kind()
+		if l.form == commonest && !w.alone(ctx, Value{link.Gives, link.Rows[0][0]}) { // two rows of one name were counted as one
+			return link, false
+		}
 	} else if l.form == peak {
 		link.Gives = l.by.kind()
 	}

@@ -47,6 +47,7 @@ func literal(t *thing, value any) phrase {
 // two employees, "that employee" could be either.
 func found(before []string, that, sentence string) phrase {
 	p := phrase{before: before, noun: "that " + that, that: that, settled: true}
+	sentence, _, _ = strings.Cut(sentence, "“") // what is quoted speaks of the same one
 	if strings.Count(sentence, "the "+that+" ")+strings.Count(sentence, "that "+that)+strings.Count(sentence, "the "+english.Plural(that)+" ") > 1 {
 		p.noun = "the " + that + " you just found"
 	}

@@ -1,6 +1,7 @@
 package chains
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,17 @@ func (l *lookup) say(x phrase) phrase {
 	case average:
 		return x.asking("What is the average " + l.by.words + " of " + rows + "?")
 	case total:
-		return x.asking("What is the total " + l.by.words + " of " + rows + "?")
+		return x.asking("What is the total " + strings.TrimPrefix(l.by.words, "total ") + " of " + rows + "?")
 	case peak:
 		return x.asking("What is the " + l.by.extremes[l.end] + " " + l.by.words + " among " + rows + "?")
 	case list:
 		return x.asking("List the " + l.out.label() + " of each " + t.Noun() + " " + which + ".")
 	case extreme:
 		return l.sayExtreme(x, rows)
+	case commonest:
+		p := x.then("among "+rows+", find the "+l.out.words+" that appears most often", l.out.words)
+		p.lead, p.question = x.before, "Among "+rows+", which "+l.out.words+" appears most often?"+l.out.target.give()
+		return p
 	}
 	p := phrase{before: x.before, noun: "the only " + t.Noun() + " " + which, that: t.Noun(), depth: 1}
 	if l.in.distinct || l.first != nil {
@@ -44,19 +49,24 @@ func (l *lookup) say(x phrase) phrase {
 func (l *lookup) sayExtreme(x phrase, rows string) phrase {
 	t, top := l.in.of, "the "+l.by.extremes[l.end]+" "+l.by.words
 	p := x.then("among "+rows+", take the one with "+top, t.Noun())
-	question := "which has " + top + "?"
-	switch {
-	case l.out != t.identity:
+	question := "which has " + top + "?" + l.out.target.give()
+	if l.out != t.identity {
 		p = p.field(l.out.words)
 		if p.its = true; l.out.label() != l.out.words {
 			return l.out.asked(p)
 		}
 		question = "what is the " + l.out.words + " of the one with " + top + "?"
-	case t.called() != "":
-		question += " Give the " + t.called() + "."
 	}
 	p.lead, p.question = x.before, "Among "+rows+", "+question
 	return p
+}
+
+// give says in which form a row is wanted, after a question that asks "which". t may be nil.
+func (t *thing) give() string {
+	if t == nil || t.called() == "" {
+		return ""
+	}
+	return " Give the " + t.called() + "."
 }
 
 // asked gives a phrase for one of the field's values its question.
@@ -88,9 +98,9 @@ func (l *lookup) selection(x phrase) (which, predicate string) {
 	case in.rivalled():
 	case (own || sole) && slices.Contains(containers, in.words) && in.of.identity != nil:
 		return "in " + object, "are in " + object
-	case sole && in.of.identity == nil:
+	case sole && (in.of.identity == nil || l.form == only && !plain):
 		return "for " + object, "are there for " + object
-	case sole && !plain && l.form != only:
+	case sole && !plain:
 		return "of " + object, "are there for " + object
 	case own && (x.value == "" || x.value[0] == '"') && !strings.HasSuffix(object, " found"):
 		return "with " + object, "have " + object
@@ -134,6 +144,20 @@ func (t *thing) byName() bool {
 	return slices.Contains([]string{"", "name", "title", "full name", "label"}, t.called())
 }
 
+var (
+	measured = regexp.MustCompile(`(duration|time|length|age|size|term|height|width|depth|distance|period) (m|ms|(milli)?seconds|minutes|hours|days|weeks|months|years|bytes|meters|metres|miles)$`)
+	// sums are plurals that are money, and no number of things.
+	sums = regexp.MustCompile(`(sales|ings|wages|taxes|fees|costs|expenses|revenues|proceeds|assets|dues|charges|damages|funds|profits)\b`)
+)
+
+// counted makes "number of copies" of a quantity's name, so that it can be "that" and "the highest".
+func counted(name string) string {
+	if english.Singular(name) == name || sums.MatchString(name) || strings.Contains(name, "number") {
+		return name
+	}
+	return "number of " + name
+}
+
 // spoken makes a noun of a name such as "height cm", "picked on" or "approved by".
 func spoken(name string, target *thing) string {
 	words := strings.Fields(name)
@@ -148,7 +172,7 @@ func spoken(name string, target *thing) string {
 		return strings.Join(words, "-") + " date"
 	case last == "at":
 		return strings.Join(words, "-") + " time"
-	case english.Unit(last) && !slices.Contains(head, "in") && !slices.Contains(head, "per"):
+	case (english.Unit(last) || measured.MatchString(name)) && !slices.Contains(head, "in") && !slices.Contains(head, "per"):
 		return strings.Join(head, " ") + " in " + last
 	}
 	return name

@@ -57,13 +57,13 @@ func (w *Walker) Withhold(ctx context.Context) {
 	w.searches = map[*schema.Column][]step{}
 	candidates := slices.DeleteFunc(slices.Clone(w.things), func(t *thing) bool {
 		rows := w.db.Profile(ctx, t.Columns[0]).Rows
-		return t.subject() == nil || len(t.facts()) == 0 || rows < fewest || rows > maxPassages
+		return t.subject() == nil || len(w.facts(ctx, t)) == 0 || rows < fewest || rows > maxPassages
 	})
 	w.random.Shuffle(len(candidates), func(i, j int) { candidates[i], candidates[j] = candidates[j], candidates[i] })
 	// Half of the tables stay whole, so that there is something for a passage to feed.
 	wanted, ids := min(maxShelves, (len(candidates)+1)/2), english.Names{}
 	for _, t := range candidates {
-		facts := t.facts()
+		facts := w.facts(ctx, t)
 		w.random.Shuffle(len(facts), func(i, j int) { facts[i], facts[j] = facts[j], facts[i] })
 		s := &shelf{subject: t.subject(), fields: facts[:min(3, (len(facts)+2)/3)], passages: map[any]*suite.Passage{}}
 		passages := s.write(ctx, w.db, ids.Take(english.Slug(t.Words, "table", 40)))
@@ -100,9 +100,12 @@ func (t *thing) subject() *field {
 	return nil
 }
 
-func (t *thing) facts() []*field {
+// facts are the fields that are worth a search. People keep their names, to be found by.
+func (w *Walker) facts(ctx context.Context, t *thing) []*field {
 	first, last := t.fullName()
-	return slices.DeleteFunc(slices.Clone(t.fields), func(f *field) bool { return f == t.subject() || f == first || f == last || f.choices < fewest })
+	return slices.DeleteFunc(slices.Clone(t.fields), func(f *field) bool {
+		return f == t.subject() || f == first || f == last || f.choices < fewest || w.restates(ctx, &lookup{in: t.subject(), out: f})
+	})
 }
 
 func (s *shelf) write(ctx context.Context, db *schema.Database, prefix string) (passages []suite.Passage) {

@@ -48,7 +48,7 @@ func Participle(word string) bool {
 func inflect(phrase string, known *sync.Map, change func(string) string) string {
 	words := strings.Split(phrase, " ")
 	at := len(words) - 1
-	if i := slices.IndexFunc(words[1:], func(word string) bool { return prepositions[word] }); i >= 0 {
+	if i := slices.IndexFunc(words[1:], func(word string) bool { return prepositions[word] }); i >= 0 && !strings.HasPrefix(words[at], "record") {
 		at = i
 	}
 	for at >= 0 && (Participle(words[at]) || units[words[at]]) {

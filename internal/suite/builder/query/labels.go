@@ -28,7 +28,7 @@ func (q *Query) Role(s *Source) string {
 	for _, pair := range q.Joins() {
 		for _, side := range [][2]*Ref{pair, {pair[1], pair[0]}} {
 			own, key := side[0], side[1].Column
-			if own.Source == s && s.Table != nil && key.Parent == own.Column && (key.Table == s.Table || keysTo(key.Table, s.Table) > 1) {
+			if own.Source == s && s.Table != nil && key.Parent == own.Column && (key.Table == s.Table || keysTo(key.Table, s.Table) > 1 || key.Renames()) {
 				return key.Role()
 			}
 		}

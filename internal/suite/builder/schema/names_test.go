@@ -30,7 +30,7 @@ func TestNamesLoseTheirPrefixesAndStayDistinct(t *testing.T) {
 	for _, c := range [][2]string{
 		{customers.Noun(), "customer"}, {customers.Key.Words, "customer key"}, {customers.Columns[2].Words, "account balance"},
 		{staff.Noun(), "staff member"}, {staff.Columns[1].Role(), "supervisor"}, {staff.Columns[2].Words, "qty"},
-		{lines.Noun(), "order line record"}, {lines.Columns[1].Role(), "destination customer"}, {lines.Columns[2].Words, "e mail"},
+		{lines.Noun(), "order line"}, {lines.Columns[1].Role(), "destination customer"}, {lines.Columns[2].Words, "e mail"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q; want %q", c[0], c[1])

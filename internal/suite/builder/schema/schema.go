@@ -76,7 +76,13 @@ func (t *Table) Noun() string {
 	switch last := noun[strings.LastIndexByte(noun, ' ')+1:]; {
 	case last == "record":
 	case !ownKey && slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Parent != nil }):
-		return noun + " record"
+		// "order lines" are things of their own, but "hero powers" are not powers.
+		if noun == t.Words || !english.Known(last) || last == "sale" ||
+			slices.ContainsFunc(t.Columns, func(c *Column) bool {
+				return c.Parent != nil && strings.HasSuffix(english.Singular(c.Parent.Table.Words), last)
+			}) {
+			return noun + " record"
+		}
 	case slices.Contains([]string{"staff", "personnel", "crew", "faculty"}, last) && t.namesPeople():
 		return noun + " member"
 	case slices.Contains([]string{"data", "info", "information", "equipment", "history", "inventory", "stock", "feedback", "news", "weather"}, last):
@@ -120,6 +126,12 @@ func (c *Column) Role() string {
 		return noun
 	}
 	return role
+}
+
+// Renames reports whether a foreign key's role says what its table's name does not, as "manager" does of an employee.
+func (c *Column) Renames() bool {
+	role, noun := strings.ReplaceAll(c.Role(), " ", ""), strings.ReplaceAll(english.Singular(c.Parent.Table.Words), " ", "")
+	return !strings.Contains(noun, role) && english.Singular(role) != noun
 }
 
 // vague names say nothing without their table's.
