@@ -48,7 +48,11 @@ func literal(t *thing, value any) phrase {
 func found(before []string, that, sentence string) phrase {
 	p := phrase{before: before, noun: "that " + that, that: that, settled: true}
 	sentence, _, _ = strings.Cut(sentence, "“") // what is quoted speaks of the same one
-	if strings.Count(sentence, "the "+that+" ")+strings.Count(sentence, "that "+that)+strings.Count(sentence, "the "+english.Plural(that)+" ") > 1 {
+	times := 0
+	for _, lead := range []string{"the ", "that ", "'s "} {
+		times += strings.Count(sentence, lead+strings.TrimSuffix(that, "y")) // "the categories" too
+	}
+	if times > 1 {
 		p.noun = "the " + that + " you just found"
 	}
 	return p

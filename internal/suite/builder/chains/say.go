@@ -22,7 +22,10 @@ func (l *lookup) say(x phrase) phrase {
 	case average:
 		return x.asking("What is the average " + l.by.words + " of " + rows + "?")
 	case total:
-		return x.asking("What is the total " + strings.TrimPrefix(l.by.words, "total ") + " of " + rows + "?")
+		if strings.Contains(l.by.words, "total") {
+			return x.asking("What is the sum of the " + english.Plural(l.by.words) + " of " + rows + "?")
+		}
+		return x.asking("What is the total " + l.by.words + " of " + rows + "?")
 	case peak:
 		return x.asking("What is the " + l.by.extremes[l.end] + " " + l.by.words + " among " + rows + "?")
 	case list:
