@@ -94,8 +94,8 @@ func TestBIRDsQuestionsBecomeTasksOnWhichGoldIsStrict(t *testing.T) {
 	p := u.run(0, "suite", "build", "--databases", testkit.Shared(t, "vakra-mini", "data", "databases"), "--questions", testkit.Shared(t, "bird", "questions.json"), "--out", "suite")
 	t.Log("\n", &p.stdout)
 	report, tasks := u.goldOnBuild()
-	if n := report.Questions; n != 809 || tasks[1]*100 < n*30 || tasks[2]*100 < n*90 || tasks[3] < 100 || tasks[4] < 100 {
-		t.Errorf("%d questions give %v tasks by capability; want 30%%, 90%%, 100 and 100 of 809", n, tasks[1:])
+	if n := report.Questions; n != 809 || tasks[1]*100 < n*30 || tasks[2]*100 < n*90 || tasks[3] < 188 || tasks[4] < 200 {
+		t.Errorf("%d questions give %v tasks by capability; want 30%%, 90%%, 188 and 200 of 809", n, tasks[1:])
 	}
 	for _, drop := range report.Dropped {
 		if drop.Capability == 2 {

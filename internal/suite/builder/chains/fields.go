@@ -139,6 +139,9 @@ func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
 	case len(p.Values) < fewest || codeLike.MatchString(c.Words) && !strings.HasPrefix(c.Words, "number"):
 	case numbers && years(c, p), isoDate.MatchString(first) && isoDate.MatchString(english.Text(p.Values[len(p.Values)-1])):
 		f.extremes = []string{"earliest", "latest"}
+		if english.Participle(f.words) && !strings.Contains(f.words, " ") {
+			f.words = map[bool]string{true: "year ", false: "date "}[numbers] + f.words
+		}
 	case numbers && rankLike.MatchString(c.Words):
 		f.extremes = []string{"numerically smallest", "numerically largest"}
 	case numbers:

@@ -58,6 +58,13 @@ func (l *lookup) repeats(before step) bool {
 	return ok && l.in == l.in.of.identity && (l.out == b.by || b.form == only && b.out == l.in && b.shelf == nil && l.shelf == nil)
 }
 
+// turnsBack reports whether a lookup returns to the table that the step before left by another key.
+// "The department of a department's manager" could be the one that she manages.
+func (l *lookup) turnsBack(before step) bool {
+	b, ok := before.(*lookup)
+	return ok && l.in == l.in.of.identity && l.in.of != b.in.of && l.out.target == b.in.of
+}
+
 // statement selects from the rows that have the value.
 func (l *lookup) statement(what string, value any, tail string) string {
 	sql := "SELECT " + what + " FROM " + l.from()

@@ -38,7 +38,7 @@ func literal(t *thing, value any) phrase {
 	case t.byName():
 		p.noun = "the " + t.Noun() + " " + p.value
 	default:
-		p.noun = "the " + t.Noun() + " with the " + t.called() + " " + p.value
+		p.noun = "the " + t.Noun() + " with the " + strings.TrimPrefix(t.called(), t.Noun()+" ") + " " + p.value
 	}
 	return p
 }

@@ -214,6 +214,13 @@ func (q *Query) rowsOf(t Tally) string {
 			}
 		}
 	}
+	if joins := q.Joins(); len(leaves) == 0 && len(joins) == 1 { // each table has a key to the other, so the join decides
+		for i, side := range joins[0] {
+			if side.Column.Parent == joins[0][1-i].Column {
+				leaves = append(leaves, side.Source)
+			}
+		}
+	}
 	if len(leaves) != 1 || leaves[0].Table == nil {
 		return ""
 	}
