@@ -46,6 +46,7 @@ func (d *domain) generatedTasks(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
+	g.Spare(maxUniverse)
 	return d.fill(ctx, g, suite.TableTools, 0, func(questions []*question) error { return d.tableTasks(ctx, questions) })
 }
 
@@ -57,10 +58,13 @@ func (d *domain) fill(ctx context.Context, g *generator, capability, atLeast int
 	start := len(d.tasks)
 	for at := 0; len(d.tasks) < start+d.Generate; {
 		questions := g.take(ctx, at, max(start+d.Generate-len(d.tasks), atLeast-at, fewestProved))
+		if err := d.db.Fault(); err != nil {
+			return err
+		}
 		if len(questions) == 0 || at > g.Forms()+triesPerTask*d.Generate {
 			why := "questions need tables of five rows or more, with numbers, dates or values that rows share"
-			if len(questions) > 0 {
-				why = fmt.Sprintf("its tools fail on most questions, as they do on a table with a BLOB or of over %d rows", maxUniverse)
+			if capability == suite.TableTools {
+				why += fmt.Sprintf("; here, with no BLOB and at most %d rows", maxUniverse)
 			}
 			d.warnings = append(d.warnings, fmt.Sprintf("%s has %d of the %d tasks asked for in capability %d; %s", d.name, len(d.tasks)-start, d.Generate, capability, why))
 			return nil

@@ -54,6 +54,9 @@ func TestTheDefaultNumberOfGeneratedTasksHasEveryShapeAndTable(t *testing.T) {
 				all += origin.SQL[0] + "\n"
 			}
 		}
+		if strings.Contains(all, "GROUP BY") != (capability == "-2-") {
+			t.Errorf("want GROUP BY in capability 2 alone, and in %s there is\n%s", capability, all)
+		}
 		for _, part := range []string{`"VisitNumber" = `, "SELECT COUNT(*)", "LIMIT 1", "* 100.0", "AS REAL) /", "SUM(", "AVG(", "date(", " JOIN ", `FROM "Doctors"`, `FROM "Visits"`} {
 			if !strings.Contains(all, part) {
 				t.Errorf("no task in %s has %s", capability, part)

@@ -31,6 +31,8 @@ const (
 	fewForms, mostForms, perForm = 100, 400, 12
 	// siblings is how many forms are derived from each that is composed afresh.
 	siblings = 2
+	// Each try reads a whole table, so a long one gets only formRows / its rows forms, but longTableForms at least.
+	formRows, longTableForms = 20_000_000, 20
 	// patience is how many forms in a row may fail before a database is taken to have no more.
 	patience = 300
 )
@@ -66,6 +68,13 @@ func New(ctx context.Context, db *schema.Database, n, maxRows int, random *rand.
 
 // Forms is how many forms have been opened. The first that many questions have one each.
 func (a *Asker) Forms() int { return a.opened }
+
+// Spare asks no more of the tables that have over so many rows.
+func (a *Asker) Spare(rows int) {
+	a.subjects = slices.DeleteFunc(a.subjects, func(s *subject) bool { return s.rows > rows })
+	a.live = slices.DeleteFunc(a.live, func(f *form) bool { return f.subject.rows > rows })
+	a.next = min(a.next, len(a.live))
+}
 
 // Next returns another question, or nil when there is none left.
 func (a *Asker) Next(ctx context.Context) *Question {
@@ -130,7 +139,7 @@ func (a *Asker) compose(ctx context.Context, r recipe, failed *int) *form {
 
 // admit takes a form that is new and sound, if a question can be drawn from it.
 func (a *Asker) admit(ctx context.Context, f *form) bool {
-	if f == nil || !f.sound() || a.tried[f.sql(nil)] {
+	if f == nil || f.subject.forms >= max(formRows/f.subject.rows, longTableForms) || !f.sound() || a.tried[f.sql(nil)] {
 		return false
 	}
 	a.tried[f.sql(nil)] = true

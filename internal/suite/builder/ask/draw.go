@@ -42,7 +42,7 @@ func (a *Asker) draw(ctx context.Context, f *form, tries int) *Question {
 			continue
 		}
 		q, err := query.Parse(a.db, sql, func(any) bool { return false })
-		if err != nil || !every(q.Values(), func(v any) bool { return english.States(text, v) }) || q.CheckTies(ctx, rows, a.maxRows) != nil {
+		if err != nil || !every(slices.Concat(values...), func(v any) bool { return english.States(text, v) }) || q.CheckTies(ctx, rows, a.maxRows) != nil {
 			continue
 		}
 		q.TrustAliases()

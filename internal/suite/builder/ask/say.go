@@ -53,14 +53,15 @@ func (p *plan) say(values [][]any, random *rand.Rand) string {
 		what := "different " + plural(p.target.owned(p.subject))
 		return choose(random, among+"how many "+what+" are there?", "How many "+what+" are there among the "+rows+"?") + either(p.target.gaps, " Do not count a missing one.", "")
 	case top:
-		if p.target != p.subject.self {
-			return among + "take the one that " + p.measure.leads(p.highest) + ". " + p.target.askOf("that one", random)
-		}
-		return choose(random, among, "Of the "+rows+", ") + "which one " + p.measure.leads(p.highest) + "? Give the " + p.target.given() + "."
+		given := either(p.target == p.subject.self, p.target.given(), p.target.known()+" of its "+p.target.words)
+		return choose(random, among, "Of the "+rows+", ") + "which one " + p.measure.leads(p.highest) + "? Give the " + given + "."
 	case extreme:
 		return "What is the " + p.measure.end(p.highest) + " " + p.measure.label() + " among the " + rows + "?"
 	case commonest:
 		what := p.target.owned(p.subject)
+		if p.target.kind == named && p.target.owner == "" && len(filters) == 1 && !strings.HasPrefix(filters[0].after, "whose ") {
+			return "Which " + what + " has the most " + rows + "?" + p.target.give(" Give the ", strings.Clone)
+		}
 		return choose(random, among+"which "+what+" comes up most often?", "What is the most common "+what+" among the "+rows+"?") + p.target.give(" Give the ", strings.Clone)
 	case total:
 		return p.measure.askTotal(rows)
@@ -134,8 +135,8 @@ func (f *field) leads(highest bool) string {
 	switch verb := f.verb(); {
 	case f.things() != "":
 		return either(highest, "has the most ", "has the fewest ") + f.things()
-	case verb != "":
-		return either(intransitive.MatchString(verb), "", "was ") + verb + either(highest, " latest", " earliest")
+	case verb != "" && !strings.Contains(verb, " "):
+		return either(intransitive.MatchString(verb), "", "was ") + verb + either(highest, " last", " first")
 	}
 	return "has the " + f.end(highest) + " " + f.label()
 }

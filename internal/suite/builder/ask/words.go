@@ -43,7 +43,7 @@ func counted(words string) string {
 
 // things is what the field counts, or "".
 func (f *field) things() string {
-	if !f.kind.number() || f.fractions {
+	if !f.kind.number() || f.fractions && units[f.words] == "" { // hours need not be whole, and sales that are not are money
 		return ""
 	}
 	return counted(f.words)
