@@ -21,7 +21,7 @@ CREATE TABLE Doctors (DoctorID INTEGER PRIMARY KEY, FirstName TEXT, LastName TEX
 CREATE TABLE Visits (VisitNumber INTEGER PRIMARY KEY, DoctorID INTEGER REFERENCES Doctors, ReferrerID INTEGER REFERENCES Doctors, VisitDate TEXT, Ward TEXT, Fee REAL, RoomNo INTEGER);
 CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 400) SELECT i FROM c;
 INSERT INTO Doctors SELECT i, 'Doc' || char(96 + min(i, 24)), 'Namesake', 10000 + i % 6, 1950 + i * 7 % 31, 50000 + i * 37 % 23 * 1000, nullif(i % 5, 0) FROM n WHERE i <= 25;
-INSERT INTO Visits SELECT 9000 + i, 1 + i * i % 29 % 25, iif(i % 3, 1 + i * 7 % 25, NULL), datetime('2021-03-01 09:30', (i * 7 % 500) || ' days'),
+INSERT INTO Visits SELECT 9000 + i, 1 + i * i * i % 1009 % 25, iif(i % 3, 1 + i * 7 % 25, NULL), datetime('2021-03-01 09:30', (i * 7 % 500) || ' days'),
   json_extract('["North", "South", "East", "West", "west"]', '$[' || (i * i % 11 % 5) || ']'), iif(i % 9, 20 + i * 13 % 311 / 4.0, NULL), 100 + i % 12 FROM n;`
 
 // unasked returns the options for building a database with no questions.

@@ -71,7 +71,7 @@ func kindOf(c *schema.Column, p *schema.Profile) kind {
 		return day
 	case every(p.Values, matches(isoMoment)):
 		return moment
-	case every(p.Values, isText) && shared:
+	case every(p.Values, isText) && shared && !holdsLists(p.Values):
 		return category
 	case every(p.Values, isText):
 		return detail
@@ -79,6 +79,18 @@ func kindOf(c *schema.Column, p *schema.Profile) kind {
 		return unusable
 	}
 	return numberKind(c.Words, p.Values, shared)
+}
+
+// holdsLists reports whether one value is an item of another, so that rows could have it in two senses.
+func holdsLists(values []any) bool {
+	whole := map[any]bool{}
+	for _, v := range values {
+		whole[v] = true
+	}
+	return slices.ContainsFunc(values, func(v any) bool {
+		items := strings.FieldsFunc(v.(string), func(r rune) bool { return strings.ContainsRune(",;|", r) })
+		return len(items) > 1 && slices.ContainsFunc(items, func(item string) bool { return whole[strings.TrimSpace(item)] })
+	})
 }
 
 // numberKind takes sorted values.
