@@ -80,7 +80,7 @@ func readSubjects(ctx context.Context, db *schema.Database) (subjects []*subject
 			}
 		}
 	}
-	return slices.DeleteFunc(subjects, func(s *subject) bool { return s.rows < fewest || len(s.fields) == 0 })
+	return slices.DeleteFunc(subjects, func(s *subject) bool { return s.rows < fewest || len(s.fields) == 0 || db.Spared(s.Table) })
 }
 
 func (s *subject) refersTo(t *schema.Table) bool {

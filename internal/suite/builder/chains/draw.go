@@ -43,7 +43,7 @@ func (w *Walker) drawAny(kind *schema.Column, source Source) (step, *field) {
 		return question, nil
 	}
 	in := pick(w.random, w.entries[kind])
-	if in == nil {
+	if in == nil || w.db.Spared(in.of.Table) && in != in.of.identity && !in.column.Narrows() {
 		return nil, nil
 	}
 	l := w.drawLookup(in, kind == nil)

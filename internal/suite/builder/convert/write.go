@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/convert/source"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/convert/sqlitefile"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
 	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
@@ -116,9 +118,19 @@ func (s *stage) define(extras []sqlitefile.Definition) {
 	}
 }
 
-// index serves the joins, without which a tool reads a whole table at each call.
+// manyRows are too many to read for each lookup by name.
+const manyRows = 20_000
+
+var nameLike = regexp.MustCompile(`(^| )(name|title)$`)
+
+// index serves joins and lookups by name, without which a tool reads a whole table at each call.
 func (s *stage) index() {
 	for _, t := range s.tables {
+		for _, c := range t.Columns {
+			if t.rows > manyRows && nameLike.MatchString(english.Words(c.Name)) {
+				s.indexOn(t.Table, []*source.Column{c}, "")
+			}
+		}
 		for _, l := range t.Links {
 			s.indexOn(t.Table, l.From, "")
 			if !slices.Equal(l.To, l.Parent.Key) && s.unique(s.of[l.Parent], l.To...) {

@@ -18,6 +18,8 @@ type Table struct {
 	Columns []*Column
 	// Key is the primary key, if that is one column.
 	Key *Column
+
+	rows int64 // as [Database.Measure] has counted them
 }
 
 // Column is a column of a [Table].

@@ -160,7 +160,7 @@ func (c *column) sums(cell string) bool {
 
 var (
 	codeName = regexp.MustCompile(`(^| )(phone|telephone|mobile|fax|zip|zipcode|postcode|(zip|post|postal) code|isbn|ip|ip address|version)( number| no)?$`)
-	dateName = regexp.MustCompile(`(^| )date$|^date `)
+	dateName = regexp.MustCompile(`(^| )(date|at|on|dob|birthday)$|^date `)
 )
 
 // decide gives a column its reading: the user's, or the one that all its cells fit.
@@ -215,6 +215,9 @@ func (f *file) decide(c *column) {
 	}
 	if t.unit != 0 {
 		c.From = strings.TrimSpace(c.From + " " + string(t.unit))
+	}
+	if asked == "" && c.Kind == source.Number && t.fits > 2 && t.smallest > 36_500 && t.largest < 51_200 { // the years 2000 to 2040
+		f.table.Note("%s is read as numbers; if they are a spreadsheet's days, format them as dates and save again", c.Name)
 	}
 	if c.gaps > 0 {
 		f.table.Note("%s has NULL for cells such as n/a or #DIV/0!: %d of them", c.Name, c.gaps)
