@@ -158,3 +158,15 @@ func TestADatabaseWithNoRowsIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestGeneratedQuestionsSpareALargeTable(t *testing.T) {
+	t.Parallel()
+	o := fromScript(t, `CREATE TABLE clicks AS WITH n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 500000) SELECT i % 97 AS seconds FROM n;
+		CREATE TABLE towns AS SELECT 'Town ' || char(65 + seconds) || 'ay' AS name, 100 + seconds * 37 AS population FROM clicks LIMIT 20`, "")
+	o.Questions, o.Capabilities = "", []int{2}
+	var said strings.Builder
+	must(builder.Run(t.Context(), o, &said))
+	if asked := filesWith(o.Out, "clicks"); !slices.Equal(asked, []string{"app/database.sqlite"}) || !strings.Contains(said.String(), "(clicks)") {
+		t.Errorf("the large table is in %v; want it in the database alone, and a warning:\n%s", asked, &said)
+	}
+}

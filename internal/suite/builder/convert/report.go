@@ -10,7 +10,6 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/convert/source"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
-	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 const (
@@ -55,8 +54,7 @@ type LinkReport struct {
 }
 
 func (s *stage) report(t *staged) TableReport {
-	r := TableReport{Name: t.Name, SourceRows: t.rows, Key: names(t.Key), KeyInferred: t.keyInferred && len(t.Key) > 0, Notes: t.Notes}
-	r.Rows = s.count("SELECT count(*) FROM main.%s", sqlite.Quote(t.Name))
+	r := TableReport{Name: t.Name, Rows: t.written, SourceRows: t.rows, Key: names(t.Key), KeyInferred: t.keyInferred && len(t.Key) > 0, Notes: t.Notes}
 	for _, c := range t.Columns {
 		column := ColumnReport{c.Name, string(c.Kind), c.From}
 		switch c.Kind {

@@ -31,7 +31,8 @@ type stage struct {
 type staged struct {
 	*source.Table
 	name string
-	rows int
+	// rows were read, and written are in the suite.
+	rows, written int
 	// kept has the rows of the sample by rowid, or is nil if there is none.
 	kept []bool
 	// keyInferred says that the source declares none.
@@ -42,6 +43,7 @@ type staged struct {
 type column struct {
 	name                           string
 	nulls, integers, floats, texts int
+	size                           int
 	// long says that some numbers are text. Bytes are hexadecimal, left behind, or else text.
 	long, hexadecimal, leftBehind bool
 }
@@ -118,7 +120,7 @@ func (s *stage) load(ctx context.Context, t *source.Table, isKey func(*source.Co
 				value = seen[i].text(data)
 			}
 			n, err := seen[i].bind(insert, i+1, value, source.MaxRowSize-size)
-			if size += n; err != nil {
+			if size, seen[i].size = size+n, seen[i].size+n; err != nil {
 				return fmt.Errorf("%s, row %d: %w", t.Name, table.rows+1, err)
 			}
 		}

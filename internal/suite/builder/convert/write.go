@@ -97,6 +97,7 @@ func (s *stage) fill(t *staged) {
 	} else if s.err != nil {
 		s.err = fmt.Errorf("write the table %s: %w", t.Name, s.err)
 	}
+	t.written = int(s.conn.Changes())
 }
 
 // define makes a SQLite source's indexes and views, but for those that need a table that is gone.
@@ -118,16 +119,20 @@ func (s *stage) define(extras []sqlitefile.Definition) {
 	}
 }
 
-// manyRows are too many to read for each lookup by name.
-const manyRows = 20_000
+// manyRows are too many to read for each lookup, and texts of shortText bytes are ones to look up.
+const manyRows, shortText = 20_000, 40
 
 var nameLike = regexp.MustCompile(`(^| )(name|title)$`)
 
-// index serves joins and lookups by name, without which a tool reads a whole table at each call.
+// index serves joins and lookups, without which a tool reads a whole table at each call, and
+// so does the search for tasks at each try. That search enters a large table only by name.
 func (s *stage) index() {
+	many := slices.ContainsFunc(s.tables, func(t *staged) bool { return t.written > manyRows })
 	for _, t := range s.tables {
 		for _, c := range t.Columns {
-			if t.rows > manyRows && nameLike.MatchString(english.Words(c.Name)) {
+			seen := s.columns[c]
+			short := seen.texts > 0 && seen.size <= shortText*seen.texts
+			if many && nameLike.MatchString(english.Words(c.Name)) || short && t.written > manyRows && t.written <= schema.LargeRows {
 				s.indexOn(t.Table, []*source.Column{c}, "")
 			}
 		}
@@ -137,6 +142,9 @@ func (s *stage) index() {
 				s.indexOn(l.Parent, l.To, "UNIQUE")
 			}
 		}
+	}
+	if many {
+		s.exec("ANALYZE main")
 	}
 }
 

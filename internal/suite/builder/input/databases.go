@@ -73,7 +73,7 @@ func tablesIn(dir, questions string) []Database {
 }
 
 func isDatabase(name string) bool {
-	return !strings.HasPrefix(name, ".") && slices.Contains([]string{".sqlite", ".sqlite3", ".db"}, strings.ToLower(filepath.Ext(name)))
+	return !strings.HasPrefix(name, ".") && name != "Thumbs.db" && slices.Contains([]string{".sqlite", ".sqlite3", ".db"}, strings.ToLower(filepath.Ext(name)))
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
