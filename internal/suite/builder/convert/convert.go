@@ -58,11 +58,13 @@ type job struct {
 	Result
 	tables []*source.Table
 	extras []sqlitefile.Definition
+	// loaded is called once the source has been read.
+	loaded func()
 }
 
 // Run writes a database to a new file.
 func Run(ctx context.Context, from input.Database, to string, o Options) (*Result, error) {
-	j := &job{Options: o}
+	j := &job{Options: o, loaded: func() {}}
 	var err error
 	switch {
 	case from.URL != "":
@@ -81,6 +83,7 @@ func (j *job) postgres(ctx context.Context, url, to string) error {
 		return err
 	}
 	defer db.Close()
+	j.loaded = func() { _ = db.Close() } // an open transaction holds back the server's vacuum and migrations
 	var closed []string
 	if j.tables, closed, err = db.Tables(ctx); err != nil {
 		return err

@@ -38,6 +38,7 @@ func (j *job) write(ctx context.Context, to string) (err error) {
 			return err
 		}
 	}
+	j.loaded()
 	s.exec("COMMIT")
 	s.tables = slices.DeleteFunc(s.tables, func(t *staged) bool { return len(t.Columns) == 0 })
 	s.inferKeys()

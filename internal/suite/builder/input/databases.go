@@ -43,7 +43,7 @@ func IsAddress(text string) bool {
 
 func atAddress(url string) ([]Database, error) {
 	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
-		return nil, errors.New("the only address that --databases takes is postgres://USER@HOST:PORT/DATABASE; export another kind of database as CSV or Parquet")
+		return nil, errors.New("the only address that --databases takes is postgres://HOST:PORT/DATABASE?user=NAME; export another kind of database as CSV or Parquet")
 	}
 	name, err := postgres.Name(url)
 	return []Database{{Name: name, URL: url}}, err

@@ -16,7 +16,7 @@ import (
 )
 
 // errURL quotes nothing, since pgx cannot find the password in a URL that it cannot parse.
-var errURL = errors.New("--databases is not a URL that can be used; write postgres://USER@HOST:PORT/DATABASE, check the files and options that it names, " +
+var errURL = errors.New("--databases is not a URL that can be used; write postgres://HOST:PORT/DATABASE?user=NAME, check the files and options that it names, " +
 	"and give the password in PGPASSWORD, or in the URL with such characters as @ / ? # % percent-encoded")
 
 func parse(url string) (*pgx.ConnConfig, error) {
