@@ -166,7 +166,7 @@ func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain,
 		before, p, known = s, s.say(p), slices.Concat(known, link.Given, []Value{{link.Gives, link.Rows[0][0]}})
 		if hop < turns {
 			chain.History = append(chain.History, suite.Turn{Query: p.String(), Answer: english.Text(link.Rows[0][0])})
-			p = p.again()
+			chain.Earlier, p = append(chain.Earlier, link), p.again()
 		} else {
 			chain.Links = append(chain.Links, link)
 		}
@@ -174,14 +174,17 @@ func (w *Walker) Walk(ctx context.Context, sources []Source, turns int) (*Chain,
 	if chain.Question = p.String(); chain.Betrayed(chain.Question) {
 		return nil, false
 	}
-	for i := range chain.Links {
-		link := &chain.Links[i]
-		if link.sql != "" {
-			var err error
-			if link.Query, err = query.Parse(w.db, link.sql, func(any) bool { return false }); err != nil {
-				return nil, false
+	for _, links := range [][]Link{chain.Earlier, chain.Links} {
+		for i := range links {
+			if link := &links[i]; link.sql != "" {
+				var err error
+				if link.Query, err = query.Parse(w.db, link.sql, func(any) bool { return false }); err != nil {
+					return nil, false
+				}
 			}
 		}
+	}
+	for _, link := range chain.Links {
 		chain.Way += link.Way()
 	}
 	return chain, true
