@@ -18,7 +18,10 @@ from trl.chat_template_utils import qwen2_5_chat_template, supports_tool_calling
 
 
 def demonstrations(path: Path, tokenizer: Any) -> Any:
-    """Read what `vakra export` wrote, as tokens of which only the model's own are learned."""
+    """Read what `vakra export` wrote, as tokens of which only the model's own are learned.
+
+    It ignores "weight", so leave out dialogs, whose earlier answers should not be imitated.
+    """
     template = trl.chat_template_utils.get_training_chat_template(tokenizer)
     rows = []
     with path.open(encoding="utf-8") as lines:
@@ -43,7 +46,7 @@ def main() -> None:
     parser.add_argument("--rollouts", type=int, default=4, help="rollouts of each task")
     parser.add_argument("--max-tokens", type=int, default=160, help="for a rollout's replies and tool responses in all")
     parser.add_argument("--warm-up", type=Path, help="first imitate the episodes in this file of vakra export")
-    parser.add_argument("--warm-up-steps", type=int, default=20, help="how many of them")
+    parser.add_argument("--warm-up-steps", type=int, default=16, help="how many of them")
     args = parser.parse_args()
     if args.out.exists():
         parser.error(f"{args.out} exists; give --out a new folder")
