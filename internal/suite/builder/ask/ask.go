@@ -30,7 +30,7 @@ const (
 	// perForm questions. More are opened, up to mostForms, when their values run out.
 	fewForms, mostForms, perForm = 100, 400, 12
 	// siblings is how many forms are derived from each that is composed afresh.
-	siblings = 2
+	siblings = 3
 	// Each try reads a whole table, so a long one gets only formRows / its rows forms, but longTableForms at least.
 	formRows, longTableForms = 20_000_000, 20
 	// patience is how many forms in a row may fail before a database is taken to have no more.
@@ -113,7 +113,7 @@ func (a *Asker) open(ctx context.Context, n int) {
 		}
 		a.live, failed = append(a.live, f), 0
 		for try, made := 0, 0; try < 4*siblings && made < siblings && a.opened < goal; try++ {
-			if s := f.sibling(a.random); a.admit(ctx, s) {
+			if s := f.sibling(try, a.random); a.admit(ctx, s) {
 				derived, made = append(derived, s), made+1
 			}
 		}

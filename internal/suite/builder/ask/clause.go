@@ -44,7 +44,7 @@ func (f filter) say(values []any, random *rand.Rand) clause {
 	label, value := f.label(), quote(values)
 	switch {
 	case f.kind.dated():
-		return f.sayDates(values)
+		return f.sayDates(values, random)
 	case f.kind.number():
 		return having(f.sayNumbers(values, random))
 	case f.kind == flag:
@@ -78,18 +78,19 @@ func fill(pattern string, values []any, unit string) string {
 	return pattern
 }
 
-// Every range says whether it has its ends.
+// Every range says whether it has its ends, and mostly not in its tool's words.
 var (
 	counts = map[relation][]string{
-		is: {"exactly *"}, above: {"more than *", "over *"}, atLeast: {"at least *"}, below: {"fewer than *"}, atMost: {"at most *", "no more than *"},
-		between: {"between * and * (inclusive)"},
+		is: {"exactly *"}, above: {"more than *", "over *"}, atLeast: {"at least *", "no fewer than *"}, below: {"fewer than *", "under *"},
+		atMost: {"at most *", "no more than *"}, between: {"between * and * (inclusive)"},
 	}
 	sizes = map[relation][]string{
-		is: {"of exactly *"}, above: {"above *", "of more than *"}, atLeast: {"of at least *", "of * or more"}, below: {"below *", "of less than *"},
-		atMost: {"of at most *", "of * or less"}, between: {"between * and * (inclusive)"},
+		is: {"of exactly *"}, above: {"over *", "of more than *"}, atLeast: {"of no less than *", "of * or more"}, below: {"under *", "of less than *"},
+		atMost: {"of no more than *", "of * or less"}, between: {"between * and * (inclusive)"},
 	}
-	days = map[relation]string{
-		is: "on *", above: "after *", atLeast: "on or after *", below: "before *", atMost: "on or before *", between: "between * and * (inclusive)", inYear: "in *",
+	days = map[relation][]string{
+		is: {"on *"}, above: {"after *", "later than *"}, atLeast: {"on or after *", "no earlier than *"}, below: {"before *", "earlier than *"},
+		atMost: {"on or before *", "no later than *"}, between: {"between * and * (inclusive)"}, inYear: {"in *"},
 	}
 	years = map[relation]string{is: "in *", above: "after *", atLeast: "in * or later", below: "before *", atMost: "in * or earlier", between: "between * and * (inclusive)"}
 )
@@ -105,8 +106,8 @@ func (f filter) sayNumbers(values []any, random *rand.Rand) string {
 	return indefinite(quantity) + " " + fill(choose(random, sizes[f.relation]...), values, strings.TrimSuffix(" "+unit, " "))
 }
 
-func (f filter) sayDates(values []any) clause {
-	when, verb := fill(either(f.kind == year, years[f.relation], days[f.relation]), values, ""), f.verb()
+func (f filter) sayDates(values []any, random *rand.Rand) clause {
+	when, verb := fill(either(f.kind == year, years[f.relation], choose(random, days[f.relation]...)), values, ""), f.verb()
 	switch {
 	case intransitive.MatchString(verb):
 		return clause{"that " + verb + " " + when, verb + " " + when, verb + " " + when}

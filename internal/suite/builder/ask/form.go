@@ -209,8 +209,15 @@ var counterparts = map[shape]shape{
 	total: average, average: total, ratio: difference, difference: ratio,
 }
 
-// sibling changes one detail. It may return a form that is not sound, or the same.
-func (f *form) sibling(random *rand.Rand) *form {
+// twins are the relations that differ only at the bound, and opposites only in their direction.
+var (
+	twins     = map[relation]relation{above: atLeast, atLeast: above, below: atMost, atMost: below, inYear: between, between: atLeast}
+	opposites = map[relation]relation{above: below, below: above, atLeast: atMost, atMost: atLeast, inYear: below, between: atMost}
+)
+
+// sibling changes one detail, and in its first tries one that few words tell. It may return
+// a form that is not sound, or the same.
+func (f *form) sibling(try int, random *rand.Rand) *form {
 	p, s := f.plan, f.subject
 	p.filters = slices.Clone(p.filters)
 	ranged := slices.IndexFunc(p.filters, func(f filter) bool { return f.relation != is })
@@ -218,14 +225,15 @@ func (f *form) sibling(random *rand.Rand) *form {
 	switch change := random.IntN(6); {
 	case p.shape == lookup:
 		p.target = s.pick(random, lookup.answers)
-	case change <= 1 && ranged >= 0:
-		near := map[relation]relation{above: atLeast, atLeast: above, below: atMost, atMost: below, inYear: between}[p.filters[ranged].relation]
-		if p.filters[ranged].relation = near; near == is || change == 1 {
-			p.filters[ranged].relation = pickRelation(random, p.filters[ranged].field)
-		}
-	case change <= 2 && (p.shape == top || p.shape == extreme):
+	case try == 0 && ranged >= 0:
+		p.filters[ranged].relation = twins[p.filters[ranged].relation]
+	case try == 1 && ranged >= 0:
+		p.filters[ranged].relation = opposites[p.filters[ranged].relation]
+	case try <= 2 && len(p.tests) == 1 && p.tests[0].relation != is:
+		p.tests = []filter{{p.tests[0].field, twins[p.tests[0].relation]}}
+	case (try == 0 || change <= 2) && (p.shape == top || p.shape == extreme):
 		p.highest = !p.highest
-	case change <= 3 && paired:
+	case (try <= 1 || change <= 3) && paired:
 		if p.shape = other; other == list || other == top {
 			p.target = s.self
 		} else if other == count || other == extreme {

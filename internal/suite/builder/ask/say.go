@@ -54,9 +54,9 @@ func (p *plan) say(values [][]any, random *rand.Rand) string {
 		return choose(random, among+"how many "+what+" are there?", "How many "+what+" are there among the "+rows+"?") + either(p.target.gaps, " Do not count a missing one.", "")
 	case top:
 		given := either(p.target == p.subject.self, p.target.given(), p.target.known()+" of its "+p.target.words)
-		return choose(random, among, "Of the "+rows+", ") + "which one " + p.measure.leads(p.highest) + "? Give the " + given + "."
+		return choose(random, among, "Of the "+rows+", ") + "which one " + p.measure.leads(p.highest, random) + "? Give the " + given + "."
 	case extreme:
-		return "What is the " + p.measure.end(p.highest) + " " + p.measure.label() + " among the " + rows + "?"
+		return "What is the " + p.measure.end(p.highest, random) + " " + p.measure.label() + " among the " + rows + "?"
 	case commonest:
 		what := p.target.owned(p.subject)
 		if p.target.kind == named && p.target.owner == "" && len(filters) == 1 && !strings.HasPrefix(filters[0].after, "whose ") {
@@ -64,9 +64,9 @@ func (p *plan) say(values [][]any, random *rand.Rand) string {
 		}
 		return choose(random, among+"which "+what+" comes up most often?", "What is the most common "+what+" among the "+rows+"?") + p.target.give(" Give the ", strings.Clone)
 	case total:
-		return p.measure.askTotal(rows)
+		return p.measure.askTotal(rows, random)
 	case average:
-		return "What is the average " + p.measure.label() + " of the " + rows + "?" + either(p.measure.gaps, " Leave out any where it is missing, and round", " Round") + " to " + twoPlaces + "."
+		return "What is the " + choose(random, "average ", "mean ") + p.measure.label() + " of the " + rows + "?" + either(p.measure.gaps, " Leave out any where it is missing, and round", " Round") + " to " + twoPlaces + "."
 	case percentage:
 		return choose(random, among+"what percentage "+tests[0].several, "What percentage of "+either(len(filters) == 0, "all ", "the ")+rows+" "+tests[0].several) + "? Round to " + twoPlaces + "."
 	case ratio:
@@ -123,25 +123,25 @@ func (f *field) give(lead string, inflect func(string) string) string {
 	return lead + inflect(f.known()) + "."
 }
 
-func (f *field) end(highest bool) string {
+func (f *field) end(highest bool, random *rand.Rand) string {
 	if f.kind.dated() {
 		return either(highest, "latest", "earliest")
 	}
-	return either(highest, "highest", "lowest")
+	return either(highest, choose(random, "highest", "greatest", "largest"), choose(random, "lowest", "smallest"))
 }
 
 // leads is what is said of the row that is first by the field.
-func (f *field) leads(highest bool) string {
+func (f *field) leads(highest bool, random *rand.Rand) string {
 	switch verb := f.verb(); {
 	case f.things() != "":
 		return either(highest, "has the most ", "has the fewest ") + f.things()
 	case verb != "" && !strings.Contains(verb, " "):
 		return either(intransitive.MatchString(verb), "", "was ") + verb + either(highest, " last", " first")
 	}
-	return "has the " + f.end(highest) + " " + f.label()
+	return "has the " + f.end(highest, random) + " " + f.label()
 }
 
-func (f *field) askTotal(rows string) string {
-	text := "What is the " + either(strings.Contains(f.words, "total"), "combined ", "total ") + f.label() + either(f.things() == "", " of the ", " across the ") + rows + "?"
+func (f *field) askTotal(rows string, random *rand.Rand) string {
+	text := "What is the " + either(strings.Contains(f.words, "total"), "combined ", choose(random, "total ", "combined ")) + f.label() + either(f.things() == "", " of the ", " across the ") + rows + "?"
 	return text + either(every(f.values, hasDecimals(2)), "", " Round to "+twoPlaces+".")
 }
