@@ -105,10 +105,7 @@ func (d *domain) build(ctx context.Context) (err error) {
 	d.db.Describe(descriptions)
 	d.warnings, d.byShape, d.toolNames = append(d.warnings, warnings...), map[string]*endpoint{}, english.Names{retrieverPrefix + d.name: true}
 
-	if large := d.db.Measure(ctx); len(large) > 0 && d.Generate > 0 {
-		d.warnings = append(d.warnings, fmt.Sprintf("in %s, tables of over %d rows (%s) give no tasks in capability 1, and others few or slowly; --sample-rows 100000 takes a part",
-			d.name, schema.LargeRows, strings.Join(large, ", ")))
-	}
+	d.db.Measure(ctx)
 	questions := d.readQuestions(ctx)
 	d.makeEndpoints(ctx, questions)
 	all := slices.Clone(questions)

@@ -26,7 +26,7 @@ var errEmpty = errors.New("all its tables are empty, so no question has an answe
 func prepareAll(ctx context.Context, o *Options, domains []*domain, scratch string, report *Report, progress io.Writer) (ready []*domain, _ error) {
 	var chosen, columns, matched, tables []string
 	for _, d := range domains {
-		err := d.prepare(ctx, filepath.Join(scratch, d.name))
+		err := d.prepare(ctx, filepath.Join(scratch, d.name), progress)
 		if errors.Is(err, errEmpty) && len(domains) > 1 && len(o.Domains) == 0 {
 			fmt.Fprintf(progress, "warning: %v. It is left out\n", err)
 			for _, q := range d.questions {
@@ -62,7 +62,7 @@ func prepareAll(ctx context.Context, o *Options, domains []*domain, scratch stri
 
 // prepare makes files whose names begin with stem. SQLite is screened before a part of it
 // is taken, since only the whole shows which views and generated columns give a secret away.
-func (d *domain) prepare(ctx context.Context, stem string) error {
+func (d *domain) prepare(ctx context.Context, stem string, progress io.Writer) error {
 	if d.path = d.source.Path; !d.source.IsSQLite() {
 		if err := d.convert(ctx, stem+".read.sqlite"); err != nil {
 			return err
@@ -85,6 +85,10 @@ func (d *domain) prepare(ctx context.Context, stem string) error {
 		return err
 	}
 	defer db.Close()
+	if large := db.Measure(ctx); len(large) > 0 && d.Generate > 0 {
+		fmt.Fprintf(progress, "warning: in %s, tables of over %d rows (%s) give no tasks in capability 1, and others few or slowly; --sample-rows 100000 takes a part\n",
+			d.name, schema.LargeRows, strings.Join(large, ", "))
+	}
 	for _, t := range db.Tables {
 		if rows, _ := db.Rows(ctx, "SELECT 1 FROM "+sqlite.Quote(t.Name)+" LIMIT 1", 1); len(rows) > 0 && !t.View {
 			return nil
