@@ -19,7 +19,7 @@ STUBS := python/src/vakra/agent.binpb
 MAKE_STUBS := buf build --type vakra.v1.AgentService --exclude-source-info --output - | \
 	buf build - --exclude-imports --as-file-descriptor-set --output
 
-.PHONY: build release test race race-build real-models trainer lint generate release-protos check-generated
+.PHONY: build release test race race-build real-models trainer-python adapter trainer lint generate release-protos check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/vakra ./cmd/vakra
@@ -53,13 +53,18 @@ real-models:
 	.ci/models $(VAKRA_MODELS) full
 	VAKRA_MODELS=$(VAKRA_MODELS) go test ./cmd/vakra -run '^TestReal' -v -timeout 2h -all-servers
 
-# The adapter's tests with the real TRL, and then the training guide with its training. It needs
-# micromamba, postgres, 3 GB of disk, 10 GB of memory, and some minutes of a CPU.
+# TRL has a Python of its own, since other frameworks load PyTorch if it is there. It needs micromamba and 3 GB.
 TRAINER ?= $(HOME)/.cache/vakra-trainer
-trainer: build
-	[ -e $(TRAINER)/bin/python ] || micromamba create --yes --quiet --prefix $(TRAINER) --channel conda-forge python=3.12 pip pytorch-cpu
-	$(TRAINER)/bin/python -m pip install --quiet pytest './python[trl]'
-	VAKRA_PROGRAM=$(CURDIR)/bin/vakra $(TRAINER)/bin/python -m pytest -q python/tests/test_trl.py
+trainer-python:
+	[ -e $(TRAINER)/bin/uv ] || micromamba create --yes --quiet --prefix $(TRAINER) --channel conda-forge python=3.12 uv pytorch-cpu
+	$(TRAINER)/bin/uv pip install --quiet --system-certs --python $(TRAINER)/bin/python pytest --editable './python[trl]'
+
+adapter: trainer-python
+	go build -o $(TRAINER)/bin/vakra ./cmd/vakra
+	VAKRA_PROGRAM=$(TRAINER)/bin/vakra $(TRAINER)/bin/python -m pytest -q -p no:cacheprovider python/tests/test_trl.py
+
+# The training guide with its training. It needs postgres, 10 GB of memory, and some minutes of a CPU.
+trainer: trainer-python
 	go test ./cmd/vakra -run TestTheTrainingGuide -v -timeout 1h -trainer $(TRAINER)/bin/python
 
 lint:

@@ -11,7 +11,7 @@ import pytest
 from conftest import Serve
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # or else TRL reports its use
-trl = pytest.importorskip("trl", reason="run make trainer")
+trl = pytest.importorskip("trl", reason="run make adapter")
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
