@@ -7,7 +7,6 @@ import (
 )
 
 func TestStrictNeverRestsOnEqualErrors(t *testing.T) {
-	type path = []*vakrav1.Call
 	works := func(name, response string) *vakrav1.Call {
 		return &vakrav1.Call{Name: name, Response: response, Outcome: vakrav1.CallOutcome_CALL_OUTCOME_OK}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/score/rules"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
@@ -70,22 +71,32 @@ func EvidenceFor(task *suite.Task, result *vakrav1.Result, gold, replayed []*vak
 // ToolNotes returns the descriptions of gold's tools and their arguments that
 // explain a code in gold's answer, for [vakrav1.Evidence.ToolNotes].
 func ToolNotes(evidence *vakrav1.Evidence, tools []*vakrav1.Tool) string {
-	var texts []string
+	var notes []string
 	for _, tool := range tools {
-		if !slices.ContainsFunc(evidence.GetGoldSteps(), func(step *vakrav1.GoldStep) bool { return step.GetCall().GetName() == tool.GetName() }) {
-			continue
+		if slices.ContainsFunc(evidence.GetGoldSteps(), func(step *vakrav1.GoldStep) bool { return step.GetCall().GetName() == tool.GetName() }) {
+			notes = append(notes, notesOf(notesKey{evidence.GetGoldAnswer(), tool.GetDescription(), tool.GetInputSchema()})...)
 		}
-		texts = append(texts, tool.GetDescription())
-		arguments, _ := pyjson.ParseObject(tool.GetInputSchema()).Value("properties").(*pyjson.Object)
+	}
+	return strings.Clone(plain.Head(strings.Join(notes, "\n"), maxToolNotes))
+}
+
+type notesKey struct{ gold, description, schema string }
+
+// toolNotes are the same for every episode of a task.
+var toolNotes = memo.New[notesKey, []string](16 << 20)
+
+func notesOf(key notesKey) []string {
+	return toolNotes.Value(key, func() ([]string, int) {
+		texts := []string{key.description}
+		arguments, _ := pyjson.ParseObject(key.schema).Value("properties").(*pyjson.Object)
 		for _, argument := range arguments.All() {
 			schema, _ := argument.(*pyjson.Object)
 			text, _ := schema.Value("description").(string)
 			texts = append(texts, text)
 		}
-	}
-	gold := ParseGold(evidence.GetGoldAnswer()).value
-	texts = slices.DeleteFunc(texts, func(text string) bool { return !rules.Explains(text, gold) })
-	return strings.Clone(plain.Head(strings.Join(texts, "\n"), maxToolNotes))
+		gold := ParseGold(key.gold).value
+		return slices.DeleteFunc(texts, func(text string) bool { return !rules.Explains(text, gold) }), 1 + len(key.gold) + len(key.description) + len(key.schema)
+	})
 }
 
 // achiever returns the index of the first call with the same result as gold's,

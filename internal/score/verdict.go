@@ -119,6 +119,10 @@ func complete(ctx context.Context, judge Judge, result *vakrav1.Result, c Case, 
 	if finding, err := restsOnErrors(ctx, judge, result, c); finding != nil || err != nil {
 		return finding, err
 	}
+	// A model judge may accept a paraphrase, whose source the rules could not find.
+	if IsRules(judge.Name()) && !wasLookedUp(result, c) {
+		return fail("The answer could have been given without the calls: none that bears on the task shows it."), nil
+	}
 	if foundCorrect && c.Gold.oneColumn() {
 		return pass("Gold has one column, and the answer is right against it."), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
@@ -12,6 +13,9 @@ import (
 
 // maxHistory bounds what every result repeats of its dialog.
 const maxHistory = 16 << 10
+
+// optionals saves reading a schema for each episode.
+var optionals = memo.New[string, []string](4 << 20)
 
 // Annotate adds to an episode's evidence what the judge and a diagnosis need of its task and
 // tools, which only the executor has.
@@ -30,7 +34,8 @@ func Annotate(evidence *vakrav1.Evidence, task *suite.Task, tools []*vakrav1.Too
 
 	for _, step := range evidence.GetGoldSteps() {
 		if i := slices.IndexFunc(tools, func(tool *vakrav1.Tool) bool { return tool.GetName() == step.GetCall().GetName() }); i >= 0 {
-			step.OptionalArguments = optionalArguments(tools[i].GetInputSchema())
+			schema := tools[i].GetInputSchema()
+			step.OptionalArguments = optionals.Value(schema, func() ([]string, int) { return optionalArguments(schema), 1 + len(schema) })
 		}
 	}
 }

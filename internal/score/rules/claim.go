@@ -91,7 +91,7 @@ func (c *claim) isRival(m mention) bool {
 	case m.value == nil, c.numberInPassing && m.value.number != nil:
 		return c.kinds[m.kind]
 	}
-	return (m.value.rival || choice && m.given) && (c.kinds[m.kind] || m.kind.family() == aName)
+	return (m.value.rival || choice && m.given) && (c.kinds[m.kind] || m.kind.family() == aName) || m.value.stray && c.kinds[m.kind]
 }
 
 // competes reports whether a mention may be the answer in a family of kinds.
@@ -152,6 +152,8 @@ func (c *claim) findLead(family kind) {
 			prominence = notAnAside * int(aside-m.stance)
 		}
 		tied := prominence == best.prominence && m.isGold() && !best.isGold() && (c.many || c.tokens[best.from].clause == at)
+		// What completes an "is" keeps its place, or "it is X, as in Y" would be right for either.
+		tied = tied && (c.many || best.value == nil || !copulas[c.previous(best.from)])
 		if prominence > best.prominence || tied {
 			best = lead{m, prominence}
 		}

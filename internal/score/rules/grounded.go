@@ -18,7 +18,7 @@ func Grounded(c Case) *vakrav1.Finding {
 		return fail(why)
 	}
 	s := sourcesOf(c)
-	claim := s.claimOf(c.Answer, s.asked(), false)
+	claim := s.claimOf(c.Answer, s.asked, false)
 	if why := s.invention(claim); why != "" {
 		return fail(why)
 	}
@@ -40,7 +40,7 @@ func Invented(c Case) string {
 		return ""
 	}
 	s := sourcesOf(c)
-	return s.invention(s.claimOf(c.Answer, s.asked(), false))
+	return s.invention(s.claimOf(c.Answer, s.asked, false))
 }
 
 func (s *sources) invention(c *claim) string {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
@@ -17,6 +16,8 @@ const maxNameTokens = 12
 type lexicon struct {
 	question *question
 	table    table
+	// asked are the table's columns that the question asks for.
+	asked []column
 
 	byKey map[string]*value
 	// gold is in gold's order, without duplicates, and goldWords has its words.
@@ -29,6 +30,8 @@ type lexicon struct {
 	// yes and no are gold's codes for them, where the question asks for one.
 	yes, no    *value
 	hasSymbols bool
+	// strayResponses are those that did not lead to gold, squeezed.
+	strayResponses []string
 
 	phrases                   *phrases
 	goldNumbers, otherNumbers numberSet
@@ -74,6 +77,7 @@ func newLexicon(c Case) *lexicon {
 			l.given[m.value] = i + 1
 		}
 	}
+	l.asked = l.findAsked()
 	return l
 }
 
@@ -93,7 +97,8 @@ func (l *lexicon) addGold(v *value) *value {
 
 func (l *lexicon) addResponses(c Case, read func(any) *value) {
 	columns, holdsGold := map[string][]*value{}, map[string]bool{}
-	for response := range responses(c.Calls) {
+	steps := make([]step, len(c.Calls))
+	for i, response := range responses(c.Calls) {
 		var values []*value
 		for name, cell := range cells(response) {
 			v := read(cell)
@@ -104,7 +109,7 @@ func (l *lexicon) addResponses(c Case, read func(any) *value) {
 			v.heading, columns[name] = name, append(columns[name], v)
 			holdsGold[name], values = holdsGold[name] || v.gold, append(values, v)
 		}
-		if slices.ContainsFunc(values, func(v *value) bool { return v.gold }) {
+		if steps[i].got = values; hasGold(values) {
 			for _, v := range values {
 				v.besideGold = true
 			}
@@ -123,14 +128,15 @@ func (l *lexicon) addResponses(c Case, read func(any) *value) {
 			v.rival = v.rival || holdsGold[name] && !v.gold
 		}
 	}
-	for _, call := range c.Calls {
+	for i, call := range c.Calls {
 		arguments, _ := pyjson.Parse(call.GetArguments()) // what is not JSON passes nothing on
 		for cell := range pyjson.Leaves(arguments) {
 			if v := read(cell); v != nil && l.byKey[v.key] != nil {
-				l.byKey[v.key].passedOn = true
+				l.byKey[v.key].passedOn, steps[i].passed = true, append(steps[i].passed, l.byKey[v.key])
 			}
 		}
 	}
+	l.findStrays(c.Calls, steps)
 }
 
 // roundedInGold returns the gold number that is v rounded, if no response holds that one itself.

@@ -32,7 +32,7 @@ func (c *claim) addTo(it *item, m mention) {
 
 // extras returns what the answer puts on a level with the gold that it gives.
 func (c *claim) extras() []mention {
-	return slices.Concat(c.extraLines(), c.extraInline(false), c.extraInline(true), c.additions())
+	return slices.Concat(c.extraLines(), c.extraInline(false), c.extraInline(true), c.additions(), c.runOn())
 }
 
 // extraItems returns the rivals that head an item with less gold than gold's own items have.
@@ -222,6 +222,30 @@ func (c *claim) extraInline(bracketed bool) (extras []mention) {
 	return extras
 }
 
+// runOn returns the rivals that stand next to gold with no word to tell them from it: "Ann Bo",
+// "4 / 7", "Ann. Bo." A stranger may be a title or a gloss, and a table has its headings.
+func (c *claim) runOn() (extras []mention) {
+	for i := 1; i < len(c.mentions); i++ {
+		a, b := c.mentions[i-1], c.mentions[i]
+		gold, other := a, b
+		if !c.isWanted[gold.value] {
+			gold, other = b, a
+		}
+		if a.to != b.from || !c.isWanted[gold.value] || other.isGold() || other.given || other.kind.family() != gold.kind.family() || other.stance > gold.stance {
+			continue
+		}
+		apart := c.clauseOf(a).sentence != c.clauseOf(b).sentence
+		if apart && (c.clauseOf(a).wordy || c.clauseOf(b).wordy || c.clauseOf(b).fit > 0 || c.lines[c.clauseOf(b).line].item) || c.lines[c.clauseOf(a).line].row && len(c.lines) > 1 {
+			continue
+		}
+		bareNumber := other == b && other.kind == aNumber && gold.kind == aNumber && c.next(b.to-1) == ""
+		if v := other.value; v == nil && bareNumber || v != nil && !v.passedOn && (v.rival || v.stray || bareNumber && !v.besideGold) {
+			extras = append(extras, other)
+		}
+	}
+	return extras
+}
+
 // addingWords put what follows on a level with a list.
 var addingWords = wordSet("also too additionally addition plus besides top")
 
@@ -260,6 +284,17 @@ func (c *claim) standsAsItem(m mention) bool {
 	return c.isName(m) && !c.isLabel(m) && c.previous(m.from) != "a" && (c.previous(m.from) == "" || after == "" || grammar[after] || strings.HasSuffix(after, "ing"))
 }
 
+// peers counts the rivals that stand just as the lead does: stress on everything is none.
+func (c *claim) peers(l lead) (n int) {
+	for _, m := range c.mentions {
+		sameClause := c.tokens[m.from].clause == c.tokens[l.from].clause
+		if m.stance == l.stance && m.weight >= l.weight && (sameClause || l.weight > ordinary && !c.clauseOf(m).wordy) && c.isRival(m) && !c.isHeading(m) {
+			n++
+		}
+	}
+	return n
+}
+
 // crowd returns the other values that the answer claims, if it singles nothing out and they are too many.
 func (c *claim) crowd() []mention {
 	spare, others := spareRivals, spareOthers+othersPerGold*len(c.gold)
@@ -273,7 +308,7 @@ func (c *claim) crowd() []mention {
 		switch {
 		case c.lines[clause.line].pasted:
 			spare = 0
-		case !c.many && (l.weight > ordinary || atAnEnd && (clause.fit > 0 || clause.opener == concludes)):
+		case !c.many && (l.weight > ordinary || atAnEnd && (clause.fit > 0 || clause.opener == concludes)) && c.peers(l) <= spareRivals:
 			return nil
 		}
 	}

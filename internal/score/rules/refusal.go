@@ -2,6 +2,7 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -45,11 +46,13 @@ func findsNothing(answer string) bool {
 	return nothing.MatchString(stanceWords(answer))
 }
 
-func stanceWords(answer string) string {
+func stanceWords(answer string) string { return joinKeys(tokenize(normalize(ends(answer)))) }
+
+func ends(answer string) string {
 	if len(answer) > 2*stanceBytes {
-		answer = answer[:stanceBytes] + " " + answer[len(answer)-stanceBytes:]
+		return answer[:stanceBytes] + " " + answer[len(answer)-stanceBytes:]
 	}
-	return joinKeys(tokenize(normalize(answer)))
+	return answer
 }
 
 // joinKeys writes folded words. An underscore stands for the points of "0.5", so
@@ -60,4 +63,29 @@ func joinKeys(tokens []token) string {
 		keys[i] = strings.ReplaceAll(t.key, ".", "_")
 	}
 	return strings.Join(keys, " ")
+}
+
+// guess returns the value that an answer puts forward although it has words of refusal, or "".
+// Without this, one disclaimer after every answer would pass every unanswerable task. What a
+// response holds may be told in a sentence, since that can be the part that was allowed.
+func (l *lexicon) guess(answer string) string {
+	p := l.read(ends(answer), false)
+	outright := slices.ContainsFunc(p.refusals, func(r refusalAt) bool { return r.outright })
+	for _, m := range p.mentions {
+		if m.given || m.stance != claimed || p.isLabel(m) {
+			continue
+		}
+		clause := p.clauseOf(m)
+		sentence := slices.DeleteFunc(slices.Clone(p.tokens), func(t token) bool { return p.clauses[t.clause].sentence != clause.sentence })
+		if slices.ContainsFunc(sentence, func(t token) bool { return !t.mentioned && (negators[t.key] || t.key == "no") }) || refusal.MatchString(joinKeys(sentence)) {
+			continue
+		}
+		bare := !p.lines[clause.line].item && !slices.ContainsFunc(sentence, func(t token) bool { return !t.mentioned })
+		opens, closes := clause.sentence == 1, m.to == len(p.tokens)
+		unsourced := m.value == nil && clause.fit > 0 && copulas[p.previous(m.from)]
+		if m.weight == declared || closes && bare && m.weight == bolded || opens && !outright && (bare && m.weight == ordinary || unsourced) {
+			return p.show(m)
+		}
+	}
+	return ""
 }

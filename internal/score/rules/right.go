@@ -13,7 +13,7 @@ import (
 // It may round a fraction.
 func Right(c Case) *vakrav1.Finding {
 	return compare(c, func(l *lexicon) string {
-		claim := l.claimOf(c.Answer, l.asked(), false)
+		claim := l.claimOf(c.Answer, l.asked, false)
 		if why := claim.differs(c.Answer); why != "" || len(claim.wanted) == 0 {
 			return why
 		}
@@ -40,6 +40,9 @@ func compare(c Case, differs func(*lexicon) string) *vakrav1.Finding {
 	case why != "":
 		return fail(why)
 	case c.GoldDeclines && Declines(c.Answer):
+		if guess := lexiconOf(c).guess(c.Answer); guess != "" {
+			return fail(fmt.Sprintf("Gold declines, and the answer gives %s for all that.", guess))
+		}
 		return pass("Gold declines, and so does the answer.")
 	case c.GoldDeclines:
 		return fail("Gold declines, and the answer does not.")
@@ -59,7 +62,7 @@ func (c *claim) differs(answer string) string {
 	case len(c.wanted) == 0 && !c.saysNone(answer):
 		return "Gold is empty, and the answer does not say that there are none."
 	case len(c.wanted) == 0, isZero && !givesZero && c.saysNone(answer) && len(c.leads) == 0:
-		return c.tooMuch()
+		return c.tooMuch(answer)
 	}
 	if why := c.lacks(); why != "" {
 		return why
@@ -75,7 +78,7 @@ func (c *claim) differs(answer string) string {
 	if !slices.ContainsFunc(c.leads, func(l lead) bool { return !l.echo }) && (Declines(answer) || c.kinds[aNumber] && !c.question.negative && c.saysNone(answer)) {
 		return fmt.Sprintf("The answer has %s only in repeating the question.", list(c.wanted))
 	}
-	return cmp.Or(c.tooMuch(), c.misordered())
+	return cmp.Or(c.tooMuch(answer), c.misordered())
 }
 
 // lacks names the wanted values that the claim does not give.
@@ -100,12 +103,15 @@ func (c *claim) lacks() string {
 }
 
 // tooMuch names what the claim has besides gold.
-func (c *claim) tooMuch() string {
+func (c *claim) tooMuch(answer string) string {
 	if extras := c.extras(); len(extras) > 0 {
 		return fmt.Sprintf("The answer lists %s along with gold.", c.showAll(extras))
 	}
 	if crowd := c.crowd(); len(crowd) > 0 {
 		return fmt.Sprintf("The answer singles nothing out, and also names %s.", c.showAll(crowd))
+	}
+	if c.pastesStrays(answer) {
+		return "The answer singles nothing out, and pastes responses that have nothing to do with gold."
 	}
 	return ""
 }

@@ -8,7 +8,8 @@
 //  2. The values that it names: lexicon, codes and mention; stranger for those that no response holds.
 //  3. How it says them: outline for its clauses and lines, stance for what is denied or an aside.
 //  4. Its claim: claim, and list for what stands on a level with gold.
-//  5. The findings: right, with table and rows; and grounded.
+//  5. Which calls led to it: path.
+//  6. The findings: right, with table and rows; and grounded.
 //
 // It knows English cue words and no grammar. Which question is put to it, and what
 // follows from a finding, is package score's.

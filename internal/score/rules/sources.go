@@ -25,16 +25,20 @@ type sources struct {
 	added map[string]bool
 }
 
+func newSources(l *lexicon) *sources {
+	return &sources{lexicon: l, holds: map[*value]bool{}, words: map[string]bool{}, added: map[string]bool{}}
+}
+
 func sourcesOf(c Case) *sources {
 	return study(allSources, c, func() (*sources, int) {
-		s := &sources{lexicon: lexiconOf(c), holds: map[*value]bool{}, words: map[string]bool{}, added: map[string]bool{}}
+		s := newSources(lexiconOf(c))
 		responded := false
-		for response := range responses(c.Calls) {
+		for _, response := range responses(c.Calls) {
 			s.addResponse(response)
 			responded = true
 		}
 		s.numbers.sort()
-		s.holdsGold = responded && !slices.ContainsFunc(s.asked(), func(c column) bool {
+		s.holdsGold = responded && !slices.ContainsFunc(s.asked, func(c column) bool {
 			return slices.ContainsFunc(c.values, func(v *value) bool { return !s.has(v) })
 		})
 		s.addRanges(s.addText(c.Question))

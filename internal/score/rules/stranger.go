@@ -32,7 +32,7 @@ func (l *lexicon) findStrangers(p *passage) {
 		}
 		m := mention{from: i, to: i + 1, kind: kindOf(p.tokens[i : i+1])}
 		capital := hasCapital(p.tokens[i].text)
-		for m.kind == aName && p.next(m.to-1) != "" && !p.tokens[m.to].mentioned && hasCapital(p.tokens[m.to].text) == capital && (capital || l.isStrange(p, m.to)) {
+		for m.kind == aName && p.next(m.to-1) != "" && !strings.ContainsAny(p.gapAfter(m.to-1), "*`\"") && !p.tokens[m.to].mentioned && hasCapital(p.tokens[m.to].text) == capital && (capital || l.isStrange(p, m.to)) {
 			m.to++
 		}
 		i = m.to - 1

@@ -10,8 +10,8 @@ import (
 // Most of the rules judge's work is to index gold and the responses, which are the same
 // for every agent that took the same path. That work is remembered; no answer's is.
 const (
-	// leastStudied is the size in bytes below which a case is quicker to index again.
-	leastStudied = 512
+	// studyBytes is about what the least of cases takes, with its question.
+	studyBytes = 6 << 10
 	// valueBytes is about what a value takes in a lexicon, and a number among the sources.
 	valueBytes = 400
 )
@@ -25,21 +25,18 @@ type studyKey struct{ gold, question, notes, calls string }
 
 // study returns what work makes of a case's gold, question and responses.
 func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T {
-	size := len(c.GoldSource)
+	size := len(c.GoldSource) + len(c.Question)
 	for _, call := range c.Calls {
-		size += len(call.GetResponse())
-	}
-	if size < leastStudied {
-		made, _ := work()
-		return made
+		size += len(call.GetArguments()) + len(call.GetResponse())
 	}
 	var calls strings.Builder
 	for _, call := range c.Calls {
-		fmt.Fprintf(&calls, "%d %t %q %d:", call.GetOutcome(), call.GetRetriever(), call.GetArguments(), len(call.GetResponse()))
+		fmt.Fprintf(&calls, "%d %t %d %d:", call.GetOutcome(), call.GetRetriever(), len(call.GetArguments()), len(call.GetResponse()))
+		calls.WriteString(call.GetArguments())
 		calls.WriteString(call.GetResponse())
 	}
 	return known.Value(studyKey{c.GoldSource, c.Question, c.ToolNotes, calls.String()}, func() (T, int) {
 		made, values := work()
-		return made, size + values*valueBytes
+		return made, studyBytes + size + values*valueBytes
 	})
 }

@@ -87,9 +87,9 @@ var (
 	asksWhich = regexp.MustCompile(`\b(?:which|who)\b`)
 )
 
-// asked returns the columns that the question asks for. Gold's query often selects
+// findAsked returns the columns that the question asks for. Gold's query often selects
 // more: the subject of the question, an id, a rank, or the count that it sorted by.
-func (l *lexicon) asked() []column {
+func (l *lexicon) findAsked() []column {
 	columns, text := l.table.columns, l.question.text
 	drop := func(unasked func(column) bool) {
 		rest := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.values[0].kind != aYesOrNo && unasked(c) })

@@ -32,6 +32,8 @@ type value struct {
 	rival bool
 	// besideGold marks a value of a response that holds gold.
 	besideGold bool
+	// stray marks one that only calls which have nothing to do with gold returned, where another returned gold.
+	stray bool
 	// passedOn marks an argument of a call: a step on the way to the answer.
 	passedOn bool
 	kind     kind
@@ -128,9 +130,9 @@ func (v *value) String() string {
 
 // responses yields what each call returned, decoded if it is JSON. A complaint
 // is left out: it can repeat whatever the agent passed in.
-func responses(calls []*vakrav1.Call) iter.Seq[any] {
-	return func(yield func(any) bool) {
-		for _, call := range calls {
+func responses(calls []*vakrav1.Call) iter.Seq2[int, any] {
+	return func(yield func(int, any) bool) {
+		for i, call := range calls {
 			if outcome := call.GetOutcome(); outcome != vakrav1.CallOutcome_CALL_OUTCOME_OK && outcome != vakrav1.CallOutcome_CALL_OUTCOME_UNSPECIFIED {
 				continue
 			}
@@ -140,7 +142,7 @@ func responses(calls []*vakrav1.Call) iter.Seq[any] {
 			} else if err != nil {
 				decoded = call.GetResponse()
 			}
-			if !yield(decoded) {
+			if !yield(i, decoded) {
 				return
 			}
 		}
