@@ -18,8 +18,9 @@ func TestEveryMeasurementRunsOnTheBuiltInSuite(t *testing.T) {
 	for line, want := range map[string]string{
 		"tools --peer SELF": `(?s)SQL call +[1-9].*chain of table calls +[1-9].* 0 failed and are left out, and 0 got different`,
 		"sweep --models 2 --delay 1ms --priced --replicas 2": `(?s)episodes +[1-9].*model-bound ideal.*each replica +\[[1-9]\d* [1-9]`,
-		"sweep --separate":  `(?s)live page +ready.*vakra view.*coordinator`,
-		"gateway --calls 3": `(?s)IN 60 KB.*over gRPC`,
+		"sweep --separate":              `(?s)live page +ready.*vakra view.*coordinator`,
+		"gateway --calls 3":             `(?s)IN 60 KB.*over gRPC`,
+		"env --rollouts 300 --open 100": `(?s)rollouts +300 in.*rewarded +300.*open at once +100`,
 		"cluster --executors 3 --models 1 --episode 0 --gb 0.001 --live": `(?s)episodes +5208 in.*3 of 3.*live page had`,
 	} {
 		t.Run(line, func(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,11 +14,14 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
+var errNoGold = errors.New("the suite has no gold")
+
 // workload is a suite's tasks with gold in one capability.
 type workload struct {
-	source  suite.Source
-	domains []string
-	tasks   map[string][]suite.Task // by domain
+	source     suite.Source
+	capability int
+	domains    []string
+	tasks      map[string][]suite.Task // by domain
 }
 
 func (s *setup) workload(capability int) (*workload, error) {
@@ -29,7 +33,7 @@ func (s *setup) workload(capability int) (*workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &workload{source: src, tasks: map[string][]suite.Task{}}
+	w := &workload{source: src, capability: capability, tasks: map[string][]suite.Task{}}
 	for _, domain := range domains {
 		tasks, err := src.Tasks(domain, capability)
 		if err != nil {
@@ -41,7 +45,7 @@ func (s *setup) workload(capability int) (*workload, error) {
 		}
 	}
 	if len(w.domains) == 0 {
-		return nil, fmt.Errorf("the suite has no gold in capability %d; give --suite and --data for one that has", capability)
+		return nil, fmt.Errorf("%w in capability %d; give --suite and --data for one that has", errNoGold, capability)
 	}
 	return w, nil
 }
@@ -63,9 +67,9 @@ func inSession(ctx context.Context, box *toolbox.Box, task *suite.Task, use func
 	return use(session)
 }
 
-// chains returns gold's calls for each of a domain's table tasks, with handles in place of labels.
+// chains returns gold's calls for each of a domain's tasks, with values in place of labels.
 func (w *workload) chains(ctx context.Context, domain string) ([][]*vakrav1.Call, error) {
-	box, err := toolbox.FromSource(w.source, domain, suite.TableTools, toolbox.Host{})
+	box, err := toolbox.FromSource(w.source, domain, w.capability, toolbox.Host{})
 	if err != nil {
 		return nil, err
 	}

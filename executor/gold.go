@@ -15,11 +15,12 @@ import (
 const maxReplayBytes = 32 << 20
 
 // replays has gold's calls on the table tools. SQL tools remember their own responses,
-// and those of a retriever or an MCP server may change.
+// and those of a retriever or an MCP server may change, unless the domain is steady.
 type replays = memo.Memo[replayKey, []*vakrav1.Call]
 
 type replayKey struct {
 	run, domain, task string
+	capability        int
 	digests           bool
 }
 
@@ -30,10 +31,10 @@ func (ep *episode) replayGold(ctx context.Context, digests bool) (calls []*vakra
 		return ep.goldCalls, nil
 	}
 	remembered := ep.replays
-	if ep.task.Capability != suite.TableTools {
+	if ep.task.Capability != suite.TableTools && !ep.domain.steady {
 		remembered = nil
 	}
-	key := replayKey{ep.assignment.GetRunId(), ep.domain.digest, ep.task.ID, digests}
+	key := replayKey{ep.assignment.GetRunId(), ep.domain.digest, ep.task.ID, ep.task.Capability, digests}
 	ep.goldCalls, err = remembered.Get(ctx, key, func() ([]*vakrav1.Call, int, error) {
 		session, err := ep.openTools(ctx) // of its own, since the agent's may hold state
 		if err != nil {

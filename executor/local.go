@@ -19,13 +19,14 @@ type Local struct {
 	replays *replays
 }
 
-// NewLocal takes each domain's tools by its name.
-func NewLocal(boxes map[string]*toolbox.Box) *Local {
-	l := &Local{domains: map[string]*domain{}, replays: memo.New[replayKey, []*vakrav1.Call](maxReplayBytes)}
-	for name, box := range boxes {
-		l.domains[name] = &domain{digest: name, box: box}
-	}
-	return l
+// NewLocal returns one with no domains.
+func NewLocal() *Local {
+	return &Local{domains: map[string]*domain{}, replays: memo.New[replayKey, []*vakrav1.Call](maxReplayBytes)}
+}
+
+// Add gives it a domain, before any episode is opened. The box serves the toolset, and has no embedder.
+func (l *Local) Add(name string, toolset *suite.Toolset, box *toolbox.Box) {
+	l.domains[name] = &domain{digest: name, box: box, steady: len(toolset.Servers) == 0}
 }
 
 // Metrics returns those of an executor's that are about episodes.

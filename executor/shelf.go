@@ -48,6 +48,9 @@ type domain struct {
 	damage  int64  // the store's count before they were checked
 	err     error
 
+	// steady says that it has no embedder and no MCP server, so gold always gets the same responses.
+	steady bool
+
 	users   int
 	lastUse int64
 }

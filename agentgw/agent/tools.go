@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
+
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/vakra-cluster/vakra/internal/text/bm25"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
@@ -15,11 +18,13 @@ type Tools struct {
 	Digest string
 	List   []*vakrav1.Tool
 	index  func() *bm25.Index
+	// JSON is the list in the protocol's JSON, made once. It is most of what a claim over HTTP is sent.
+	JSON func() ([]byte, error)
 }
 
 // NewTools wraps a list. It is indexed only if an agent ranks it.
 func NewTools(digest string, list []*vakrav1.Tool) *Tools {
-	return &Tools{Digest: digest, List: list, index: sync.OnceValue(func() *bm25.Index {
+	return &Tools{Digest: digest, List: list, JSON: sync.OnceValues(func() ([]byte, error) { return encode(list) }), index: sync.OnceValue(func() *bm25.Index {
 		texts := make([]string, len(list))
 		for i, tool := range list {
 			words := []string{tool.GetName(), tool.GetDescription()}
@@ -30,6 +35,17 @@ func NewTools(digest string, list []*vakrav1.Tool) *Tools {
 		}
 		return bm25.New(texts)
 	})}
+}
+
+func encode(list []*vakrav1.Tool) ([]byte, error) {
+	items := make([]json.RawMessage, len(list))
+	for i, tool := range list {
+		var err error
+		if items[i], err = (protojson.MarshalOptions{UseProtoNames: true, EmitUnpopulated: true}).Marshal(tool); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(items)
 }
 
 // Rank orders the tools by the words they share with a question.

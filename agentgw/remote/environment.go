@@ -68,12 +68,12 @@ func NewEnvironment(env Environment, maxEpisodes int, log *slog.Logger) *Server 
 	return s
 }
 
-// Drain has an environment refuse further claims, and waits until its episodes are over or ctx ends.
-func (s *Server) Drain(ctx context.Context) {
+// Drain has an environment refuse further claims. wait returns once its episodes are over, or its context ends.
+func (s *Server) Drain() (wait func(context.Context)) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.env.draining = true
-	s.mu.Unlock()
-	s.env.playing.Wait(ctx)
+	return s.env.playing.Wait
 }
 
 func (env *environment) serveTasks(w http.ResponseWriter, _ *http.Request) error {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -100,10 +101,35 @@ func (s *Server) serveClaim(w http.ResponseWriter, r *http.Request) error {
 		return refuse(badRequest, "lease_seconds is %v; give at most %v, or leave it out for %v", req.Lease, maxLease.Seconds(), defaultLease.Seconds())
 	}
 	lease := cmp.Or(time.Duration(req.Lease*float64(time.Second)), defaultLease)
-	reply, _, err := s.claim(r.Context(), &vakrav1.ClaimRequest{
+	reply, e, err := s.claim(r.Context(), &vakrav1.ClaimRequest{
 		Queue: req.Queue, Run: req.Run, Shortlist: req.Shortlist, Task: req.Task, Capability: req.Capability, Domain: req.Domain,
 	}, lease)
-	return writeProto(w, reply, err)
+	if e == nil {
+		return writeProto(w, reply, err)
+	}
+	return writeOffer(w, reply, e)
+}
+
+// writeOffer is writeProto, with the tools put in as they were encoded for an earlier episode.
+func writeOffer(w http.ResponseWriter, reply *vakrav1.ClaimResponse, e *episode) error {
+	e.mu.Lock()
+	task := e.task
+	e.mu.Unlock()
+	if task == nil { // it is over already
+		return writeProto(w, reply, nil)
+	}
+	reply.Episode.Tools = nil
+	tools, err := task.Tools.JSON()
+	if err != nil {
+		return err
+	}
+	rest, err := encodeProto(reply)
+	if err == nil {
+		// No text can hold this, since its quotes would be escaped.
+		before, after, _ := bytes.Cut(rest, []byte(`"tools":[]`))
+		writeEncoded(w, before, []byte(`"tools":`), tools, after)
+	}
+	return err
 }
 
 func serveCall(e visit, w http.ResponseWriter, r *http.Request) error {
@@ -203,11 +229,22 @@ func writeProto(w http.ResponseWriter, reply proto.Message, err error) error {
 	if err != nil {
 		return err
 	}
-	data, err := protojson.MarshalOptions{UseProtoNames: true, EmitUnpopulated: true}.Marshal(reply)
+	data, err := encodeProto(reply)
 	if err == nil {
-		writeJSON(w, http.StatusOK, json.RawMessage(data))
+		writeEncoded(w, data)
 	}
 	return err
+}
+
+// encodeProto returns a line without the spaces that protojson puts in at random.
+func encodeProto(message proto.Message) ([]byte, error) {
+	data, err := protojson.MarshalOptions{UseProtoNames: true, EmitUnpopulated: true}.Marshal(message)
+	if err != nil {
+		return nil, err
+	}
+	line := bytes.NewBuffer(make([]byte, 0, len(data)+1))
+	err = json.Compact(line, data)
+	return append(line.Bytes(), '\n'), err
 }
 
 // writeError uses OpenAI's shape everywhere but under anthropic_url.
@@ -237,13 +274,19 @@ func encodeJSON(w http.ResponseWriter, body any) {
 
 // writeEncoded sends JSON that is ready, and states its length, which saves the client joining chunks.
 func writeEncoded(w http.ResponseWriter, parts ...[]byte) {
-	size := 0
-	for _, part := range parts {
-		size += len(part)
+	body := parts[0]
+	if len(parts) > 1 { // each large write would be a system call
+		joined := bodies.Get().(*bytes.Buffer)
+		defer bodies.Put(joined)
+		joined.Reset()
+		for _, part := range parts {
+			joined.Write(part)
+		}
+		body = joined.Bytes()
 	}
 	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(size))
-	for _, part := range parts {
-		_, _ = w.Write(part) // it fails only if the agent has left
-	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // it fails only if the agent has left
 }
+
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}

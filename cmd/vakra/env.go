@@ -37,6 +37,7 @@ episode of one, which is played as a remote agent plays. The reply to its answer
 			if err := o.Read(command.Flags(), command.Flags()); err != nil {
 				return err
 			}
+			smallHeapGCPercent.Store(400) // collecting would otherwise take a fifth of its time
 			cfg.Request, cfg.Location = o.Request, o.Location
 			return observed.serve(command, "env", cfg.Listen, func(log *slog.Logger) (running, error) {
 				cfg.Log = log

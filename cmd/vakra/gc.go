@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,6 +16,9 @@ const (
 	leastGCPercent = 30
 )
 
+// smallHeapGCPercent is the share until then. A server of many short requests raises it.
+var smallHeapGCPercent atomic.Uint64
+
 // paceGC never returns, unless the user has set the pace.
 func paceGC() {
 	if os.Getenv("GOGC") != "" {
@@ -22,7 +27,7 @@ func paceGC() {
 	live, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}, uint64(100)
 	for range time.Tick(250 * time.Millisecond) {
 		metrics.Read(live)
-		if next := min(100, max(leastGCPercent, 100*gcHeadroom/(1+live[0].Value.Uint64()+live[1].Value.Uint64()))); next != percent {
+		if next := min(cmp.Or(smallHeapGCPercent.Load(), 100), max(leastGCPercent, 100*gcHeadroom/(1+live[0].Value.Uint64()+live[1].Value.Uint64()))); next != percent {
 			percent = next
 			debug.SetGCPercent(int(percent))
 		}

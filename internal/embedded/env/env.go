@@ -107,10 +107,11 @@ func (s *Server) Run(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() {
 		defer stop()
 		s.draining.Store(true)
+		wait := s.port.Drain()
 		s.log.Info("draining", "for_at_most", s.drain)
 		patience, cancel := context.WithTimeout(life, s.drain)
 		defer cancel()
-		s.port.Drain(patience)
+		wait(patience)
 	})()
 	s.log.Info("serving tasks", "suite", s.tasks.suite, "tasks", len(s.tasks.list), "address", s.listener.Addr().String())
 	return errors.Join(s.port.Serve(life, s.listener), s.tasks.close())

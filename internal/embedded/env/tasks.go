@@ -58,9 +58,12 @@ func (t *tasks) open(ctx context.Context, cfg Config) error {
 		p.Close()
 		return err
 	}
-	boxes := map[string]*toolbox.Box{}
+	var boxes []*toolbox.Box
+	t.executor = executor.NewLocal()
 	for _, d := range domains {
-		boxes[d.Name] = toolbox.New(d.Tools, d.Content, host)
+		box := toolbox.New(d.Tools, d.Content, host)
+		boxes = append(boxes, box)
+		t.executor.Add(d.Name, d.Tools, box)
 		for i := range d.Tasks {
 			t.list = append(t.list, served{&d.Tasks[i], d.Name})
 		}
@@ -76,7 +79,7 @@ func (t *tasks) open(ctx context.Context, cfg Config) error {
 		return errors.Join(err, t.close())
 	}
 	t.suite, t.agent, t.now, t.log = src.Name(), cfg.Request.Spec.GetAgents()[0], timestamppb.Now(), cfg.Log
-	t.executor, t.toolLists, t.named = executor.NewLocal(boxes), memo.New[string, *agent.Tools](maxToolBytes), map[string][]*served{}
+	t.toolLists, t.named = memo.New[string, *agent.Tools](maxToolBytes), map[string][]*served{}
 	for i, task := range t.list {
 		for _, name := range suite.TaskNames(task.Capability, task.domain, task.ID) {
 			t.named[name] = append(t.named[name], &t.list[i])

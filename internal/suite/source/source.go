@@ -74,7 +74,7 @@ func (l Location) open(part string) (suite.Source, error) {
 		}
 		return src, err
 	case upstream.IsCheckout(l.Suite):
-		if l.Training && l.Split == "" {
+		if l.Training && l.Split == "" && upstream.HasTraining(l.Suite, l.Data) {
 			l.Split = "train"
 		}
 		return upstream.Open(l.Suite, l.Data, l.Split)

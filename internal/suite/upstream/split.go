@@ -23,6 +23,11 @@ func splitsIn(data string) []string {
 	})
 }
 
+// HasTraining reports whether the dataset that [Open] would read has questions in its split train.
+func HasTraining(checkout, data string) bool {
+	return holdsQuestions(cmp.Or(data, filepath.Join(checkout, "data")), "train", "", suite.Capabilities)
+}
+
 // holdsFolder counts a name that is ambiguous, which is reported when it is read.
 func holdsFolder(dir, name string) bool {
 	path, err := locate(dir, name)
