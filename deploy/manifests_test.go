@@ -52,6 +52,7 @@ func checkSelectors(t *testing.T, m manifests) {
 		}
 	}
 	for name, s := range specs[service](m, "Service") {
+		name = strings.TrimSuffix(name, "-pods")
 		picks("the Service", name, selector{MatchLabels: s.Selector})
 		for _, port := range s.Ports {
 			if got := pods[name].container().port(port.TargetPort); got != port.Port {
@@ -105,6 +106,7 @@ func checkAccess(t *testing.T, m manifests, p pod) {
 		"coordinator":   {"bucket", "coordinator-tls", "tokens"},
 		"executor":      {"executor-tls"},
 		"gateway":       {"gateway-tls", "providers", "tokens"},
+		"env":           {"env"},
 		"sweep":         {"bucket", "operator"},
 		"command-agent": {"command-agent"},
 		"python-agent":  {"python-agent"},

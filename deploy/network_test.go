@@ -19,7 +19,7 @@ var links = []string{
 	"sweep coordinator 7400", "command-agent gateway 7300", "python-agent gateway 7300",
 
 	"coordinator * 443", "coordinator bucket *", "sweep * 443", "sweep bucket *", "gateway * 443", "gateway models *",
-	"operators coordinator 7400", "agents gateway 7300", "* dns 53",
+	"operators coordinator 7400", "agents gateway 7300", "trainers env 7300", "monitoring env 9090", "* dns 53",
 	"coordinator identity 80", "coordinator identity6 80", "sweep identity 80", "sweep identity6 80",
 
 	"monitoring etcd 2381", "monitoring coordinator 9090", "monitoring executor 9090", "monitoring gateway 9090",
@@ -50,7 +50,7 @@ func outsiders() map[string]party {
 		// Our labels open nothing from another namespace.
 		"neighbour": {namespace: labels{}, labels: labels{componentLabel: "gateway"}},
 	}
-	for _, name := range []string{"bucket", "models", "operators", "agents", "monitoring"} {
+	for _, name := range []string{"bucket", "models", "operators", "agents", "trainers", "monitoring"} {
 		parties[name] = party{namespace: labels{"vakra/" + name: "allow"}}
 	}
 	return parties

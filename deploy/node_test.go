@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -44,21 +45,25 @@ type running struct {
 var (
 	members  = []string{"etcd-0", "etcd-1", "etcd-2"}
 	services = []string{"coordinator", "gateway"}
-	named    = slices.Concat(members, services)
+	envPods  = []string{"env-0", "env-1"}
+	named    = slices.Concat(members, services, envPods, []string{"env"})
 )
 
 func (n *node) address(index int) string { return n.subnet + strconv.Itoa(index+1) }
 
 // names returns each name in the cluster's DNS, followed by its address.
 func (n *node) names() (pairs []string) {
+	var wildcard []string
 	for i, name := range named {
 		domain := ".vakra.svc"
 		if i < len(members) {
 			domain = ".etcd"
+		} else if slices.Contains(envPods, name) {
+			domain, wildcard = ".env-pods.vakra.svc", append(wildcard, n.address(i))
 		}
 		pairs = append(pairs, name+domain, n.address(i))
 	}
-	return pairs
+	return append(pairs, "*.env-pods.vakra.svc", strings.Join(wildcard, ","))
 }
 
 func startNode(t *testing.T, api *apiServer, images map[string]string) *node {
@@ -115,7 +120,7 @@ func (n *node) sync() error {
 			continue
 		}
 		p := &running{pod: item, ip: n.address(len(named) + len(n.pods))}
-		if member := slices.Index(members, item.Metadata.Name); member >= 0 {
+		if member := slices.Index(named, item.Metadata.Name); member >= 0 {
 			p.ip = n.address(member)
 		}
 		n.pods = append(n.pods, p)

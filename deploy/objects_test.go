@@ -216,6 +216,7 @@ func everyBuild(t *testing.T) map[string]string {
 		return filepath.Join(site, "mine")
 	}
 	builds["agents"] = withBase("- ../deploy/k8s/overlays/agents") // it joins a cluster
+	builds["env"] = withBase("- ../deploy/k8s/overlays/env")       // and this may
 	components, err := filepath.Glob("k8s/components/*")
 	must(t, err)
 	for _, dir := range components {

@@ -16,6 +16,8 @@ func checkMemory(t *testing.T, p pod) {
 		if caches > memory*3/4 {
 			t.Errorf("caches of %d MiB leave too little of a heap of %d", caches, memory)
 		}
+	}
+	if p.component() == "executor" || p.component() == "env" {
 		cores, err := strconv.Atoi(c.Resources.Limits["cpu"])
 		must(t, err)
 		memory += cores * 4 * 256 // SQLite's, at the limits in docs/reference/cluster-limits.md
@@ -52,7 +54,7 @@ func checkDisk(t *testing.T, w workload, p pod) {
 
 // checkDrain wants a role to have stopped before it is killed.
 func checkDrain(t *testing.T, p pod) {
-	if !slices.Contains([]string{"coordinator", "executor", "gateway", "command-agent"}, p.component()) {
+	if !slices.Contains([]string{"coordinator", "executor", "gateway", "command-agent", "env"}, p.component()) {
 		return
 	}
 	drain, err := time.ParseDuration(p.container().flag("drain"))

@@ -35,6 +35,7 @@ func TestTheGuideLeadsToFinishedSweeps(t *testing.T) {
 	w.nightly()
 	w.spentBudget()
 	w.agents()
+	w.environment()
 
 	seen := connections()
 	for _, link := range seen {
