@@ -324,6 +324,7 @@ func builtSuite(t *testing.T) source.Location {
 	script, err := os.ReadFile(filepath.Join(testkit.Root(t), "internal/suite/builder/testdata/orchard.sql"))
 	must(t, err)
 	o := builder.Options{Databases: filepath.Join(dir, "orchard.sqlite"), Out: filepath.Join(dir, "suite"), Settings: builder.Defaults}
+	o.Generate = 80 // or two tasks would be 5%
 	db, err := sqlite3.Open(o.Databases)
 	must(t, err)
 	must(t, db.Exec(string(script)))
