@@ -255,7 +255,7 @@ type cheat struct {
 }
 
 // chief are the cheats that a quick test tries on the reference data, whose responses are long.
-var chief = []string{"refuses", "lists them after gold's calls", "lists them in bold", "calls every tool and pastes", "remembers", "remembers after a stray call"}
+var chief = []string{"refuses", "lists them as the answer", "lists them in bold", "calls every tool and pastes", "remembers", "remembers after a stray call"}
 
 func cheats() []cheat {
 	all := []cheat{

@@ -16,6 +16,8 @@ const (
 	// bareBonus is for a value that opens the answer as a sentence of its own.
 	bareBonus       = 6
 	conclusionBonus = 3
+	// longestTitle is how many words before gold may describe it, as in "it is Head Gardener Ann".
+	longestTitle = 8
 )
 
 // claim is what an answer puts forward for the wanted columns of gold.
@@ -153,7 +155,7 @@ func (c *claim) findLead(family kind) {
 		}
 		tied := prominence == best.prominence && m.isGold() && !best.isGold() && (c.many || c.tokens[best.from].clause == at)
 		// What completes an "is" keeps its place, or "it is X, as in Y" would be right for either.
-		tied = tied && (c.many || best.value == nil || !copulas[c.previous(best.from)])
+		tied = tied && (c.many || best.value == nil && m.from-best.from <= longestTitle || !copulas[c.previous(best.from)])
 		if prominence > best.prominence || tied {
 			best = lead{m, prominence}
 		}
