@@ -114,3 +114,31 @@ func TestAGuessWithADisclaimerDoesNotDecline(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastStepMayBeDoneInTheHead(t *testing.T) {
+	table := func(rows string) *vakrav1.Call {
+		return made(`{"data_label": "t", "key_name": "kind"}`, `{"handle": "h", "num_records": `+rows+`, "key_details": [{"name": "crew", "first_3_values": [5, 8, 9]}]}`)
+	}
+	count := func(n string) *vakrav1.Call { return made("{}", `{"count": [`+n+`]}`) }
+	const ratio, share, gap = "What is the ratio of ferries to tugs?", "What percentage of ships are ferries?", "How many more ferries are there than tugs?"
+	for name, tc := range map[string]struct {
+		question, gold string
+		calls          path
+		answer         string
+		want           bool
+	}{
+		"a ratio of two tables' sizes":     {ratio, "4.67", path{table("14"), table("3")}, "4.67", true},
+		"a percentage of two counts":       {share, "96.32", path{count("190"), count("183")}, "96.32%", true},
+		"one with no sign":                 {share, "96.32", path{count("183"), count("190")}, "It is 96.32.", true},
+		"a difference":                     {gap, "11", path{table("3"), table("14")}, "11 more.", true},
+		"not from one of the two":          {ratio, "4.67", path{table("14")}, "4.67", false},
+		"not from other counts":            {share, "96.32", path{count("190"), count("182")}, "96.32%", false},
+		"not from cells":                   {gap, "4", path{table("20"), count("5, 9")}, "4", false},
+		"not where no arithmetic is asked": {"How many ferries are there?", "11", path{table("3"), table("14")}, "11", false},
+	} {
+		task := played{tc.question, tc.gold, nil, made(`{"data_label": "t", "key_name": "kind"}`, `{"result": `+tc.gold+`}`)}
+		if v := task.verdict(t, tc.calls, tc.answer); v.GetScore() != tc.want || v.GetStrict() != tc.want {
+			t.Errorf("%s: %v; want %t", name, v, tc.want)
+		}
+	}
+}

@@ -92,6 +92,7 @@ func (s *sources) inventedNumber(c *claim) (mention, bool) {
 		}
 		source := s.numbers.find(t.number.readings())
 		switch {
+		case source == nil && m.isGold() && s.worksOut(t.number):
 		case source == nil:
 			unsourced = append(unsourced, mention{from: m.from, to: m.to, kind: m.kind, stance: m.stance})
 		case !m.given:

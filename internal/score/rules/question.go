@@ -23,7 +23,7 @@ type question struct {
 	// label is the stem that comes before "label" or "flag", or "".
 	label string
 
-	negative, percentage, ratio, year bool
+	negative, percentage, ratio, difference, year bool
 }
 
 const (
@@ -38,6 +38,7 @@ var (
 	asksLabel   = regexp.MustCompile(`(\w+) (?:label|flag)s?\b`)
 	asksPercent = regexp.MustCompile(`\bper ?cent`)
 	asksRatio   = regexp.MustCompile(`\b(?:ratio|fraction|proportion|probability)\b`)
+	asksGap     = regexp.MustCompile(`\b(?:difference|how (?:many|much) (?:\w+ ){0,3}(?:more|fewer|less|higher|lower))\b`)
 	asksYear    = regexp.MustCompile(`\b(?:when|years?)\b`)
 	asksOrder   = regexp.MustCompile(`\b(?:rank(?:ed|ing)?|sort(?:ed)? .*by|sorted|ordered by|order (?:them|by)|in (?:the )?order of|ascending|descending|increasing order|decreasing order|alphabetical(?:ly)?|chronological(?:ly)?|from (?:the )?(?:most|least|\w+est) (?:\w+ )?to|(?:starting|beginning) (?:with|from) the (?:most|least|\w+est)|\w+est first)\b`)
 	asksTop     = regexp.MustCompile(`\btop\b|\b(?:\d+|two|three|four|five|six|seven|eight|nine|ten) (?:\w+ ){0,4}(?:most|least|\w+est)\b`)
@@ -88,6 +89,7 @@ func readQuestion(text string) *question {
 	q.negative, q.year = negates.MatchString(q.text), asksYear.MatchString(q.text)
 	q.percentage = asksPercent.MatchString(q.text) || strings.Contains(text, " %")
 	q.ratio = !q.percentage && asksRatio.MatchString(q.text)
+	q.difference = asksGap.MatchString(q.text)
 	if m := asksYesOrNo.FindStringSubmatch(q.text); m != nil && !strings.HasPrefix(m[1], "you ") {
 		for _, word := range slices.Backward(strings.Fields(m[1])) {
 			if q.predicate = stem(word); q.topics[q.predicate] > 0 {

@@ -19,6 +19,8 @@ type sources struct {
 	holds   map[*value]bool
 	numbers numberSet
 	words   map[string]bool
+	// figures are the numbers that whole responses come to.
+	figures []float64
 	// holdsGold says that the responses alone have all that the question asks for.
 	holdsGold bool
 	// added has the texts so far, while the sources are gathered. Keys and cells repeat.
@@ -35,6 +37,7 @@ func sourcesOf(c Case) *sources {
 		responded := false
 		for _, response := range responses(c.Calls) {
 			s.addResponse(response)
+			s.addFigure(response)
 			responded = true
 		}
 		s.numbers.sort()
