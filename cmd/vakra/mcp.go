@@ -1,7 +1,8 @@
 package main
 
 import (
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/internal/tools/explore"
@@ -15,7 +16,7 @@ func mcpCommand() *cobra.Command {
 		Example: `  vakra mcp --domain ferry_line`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return work(explore.ServeMCP(command.Context(), o, &mcp.StdioTransport{}))
+			return work(explore.ServeMCP(command.Context(), o, os.Stdin, os.Stdout))
 		},
 	}
 	exploreFlags(command, &o)

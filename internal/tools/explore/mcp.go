@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"log/slog"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,8 +16,8 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// ServeMCP serves the tools until the client leaves or ctx ends.
-func ServeMCP(ctx context.Context, o Options, transport mcp.Transport) error {
+// ServeMCP serves the tools until the client leaves or ctx ends. It then closes in.
+func ServeMCP(ctx context.Context, o Options, in io.ReadCloser, out io.Writer) error {
 	c, err := o.choose()
 	if err != nil {
 		return err
@@ -27,24 +28,31 @@ func ServeMCP(ctx context.Context, o Options, transport mcp.Transport) error {
 	}
 	return c.withSession(ctx, c.src, slog.LevelInfo, func(session *tools.Session) error {
 		capabilities := &mcp.ToolCapabilities{ListChanged: c.scope.Capability == suite.TableTools}
-		server := mcp.NewServer(&mcp.Implementation{Name: "vakra", Title: c.domain, Version: version.String()},
-			&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: capabilities}})
-		s := &toolServer{life: ctx, server: server, session: session, jobs: make(chan func())}
+		name := &mcp.Implementation{Name: "vakra", Title: c.domain, Version: version.String()}
+		server := mcp.NewServer(name, &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: capabilities}})
+		s := &toolServer{life: ctx, name: name, server: server, session: session, jobs: make(chan func())}
+		s.direct = newDirect(s, in, out)
 		go s.work()
-		defer close(s.jobs) // the SDK has waited for its requests by then
+		defer func() { s.jobs <- nil }() // the SDK has waited for its requests by then, and this waits for a direct call
 		server.AddReceivingMiddleware(s.intercept)
-		if err := server.Run(ctx, transport); ctx.Err() == nil {
+		if err := server.Run(ctx, &mcp.IOTransport{Reader: s.direct, Writer: keptOpen{s.direct}}); ctx.Err() == nil {
 			return err
 		}
 		return nil
 	})
 }
 
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
 // toolServer answers for the tools in place of the SDK's own registry, which
 // would sort them by name and check arguments before they are coerced.
 type toolServer struct {
 	life   context.Context
+	name   *mcp.Implementation
 	server *mcp.Server
+	direct *direct
 
 	// Only jobs use the session. They run in turn on one goroutine: the SDK gives each request
 	// a new one, and growing its stack would be a quarter of a typical call.
@@ -53,7 +61,7 @@ type toolServer struct {
 }
 
 func (s *toolServer) work() {
-	for job := range s.jobs {
+	for job := <-s.jobs; job != nil; job = <-s.jobs {
 		job()
 	}
 }
@@ -70,8 +78,8 @@ func (s *toolServer) do(job func()) {
 func (s *toolServer) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
 		if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
-			s.do(func() { result, err = s.call(ctx, call.Params) })
-			return result, err
+			s.direct.accepted.Store(new(envelopeOf(call.Params.Meta)))
+			return s.callForSDK(ctx, call.Params)
 		}
 		result, err = next(ctx, method, req)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
@@ -89,24 +97,30 @@ func (s *toolServer) list() []*mcp.Tool {
 	return list
 }
 
-func (s *toolServer) call(ctx context.Context, params *mcp.CallToolParamsRaw) (mcp.Result, error) {
-	arguments := string(params.Arguments)
-	if arguments == "null" {
-		arguments = ""
-	}
+func (s *toolServer) callForSDK(ctx context.Context, params *mcp.CallToolParamsRaw) (_ mcp.Result, err error) {
 	// The SDK waits for calls when it stops, and does not cancel them.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
+	var text string
+	var failed bool
+	if s.do(func() { text, failed, err = s.call(ctx, params) }); err != nil {
+		return nil, err
+	}
+	return mcptools.Result(text, failed), nil
+}
+
+func (s *toolServer) call(ctx context.Context, params *mcp.CallToolParamsRaw) (text string, failed bool, _ error) {
+	arguments := string(params.Arguments)
+	if arguments == "null" {
+		arguments = ""
+	}
 	before := s.session.Digest()
 	call, err := s.session.Call(ctx, params.Name, arguments)
 	if s.session.Digest() != before {
 		s.announce()
 	}
-	if err != nil {
-		return nil, err
-	}
-	return mcptools.Result(call.GetResponse(), call.GetOutcome() != vakrav1.CallOutcome_CALL_OUTCOME_OK), nil
+	return call.GetResponse(), call.GetOutcome() != vakrav1.CallOutcome_CALL_OUTCOME_OK, err
 }
 
 // announce tells the client that the list has changed. The SDK knows how each

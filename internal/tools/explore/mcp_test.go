@@ -3,6 +3,9 @@ package explore
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -24,17 +27,16 @@ type client struct {
 
 func connect(t *testing.T, o Options, protocolVersion string) *client {
 	t.Helper()
-	ours, theirs := sdk.NewInMemoryTransports()
+	ours, pipe := net.Pipe()
+	theirs := &sdk.IOTransport{Reader: pipe, Writer: pipe}
 	ctx, stopped := context.WithCancel(t.Context())
 	served := make(chan struct{})
 	go func() {
 		defer close(served)
 		defer stopped()
-		if err := ServeMCP(t.Context(), o, ours); err != nil {
+		defer ours.Close()
+		if err := ServeMCP(t.Context(), o, ours, ours); err != nil {
 			t.Error(err)
-			if conn, err := ours.Connect(ctx); err == nil {
-				conn.Close()
-			}
 		}
 	}()
 	t.Cleanup(func() { <-served })
@@ -87,8 +89,7 @@ func TestServedToolsKeepTheirOrderAndAnswer(t *testing.T) {
 }
 
 func TestServingNeedsTheDatabase(t *testing.T) {
-	transport, _ := sdk.NewInMemoryTransports()
-	if err := ServeMCP(t.Context(), harbour(t, "database.sql"), transport); !errors.Is(err, suite.ErrUnavailable) {
+	if err := ServeMCP(t.Context(), harbour(t, "database.sql"), http.NoBody, io.Discard); !errors.Is(err, suite.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 }
