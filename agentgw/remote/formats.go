@@ -60,14 +60,14 @@ func (s *Server) serveModel(read serve.Reader, provider string) handler {
 			panic(http.ErrAbortHandler)
 		}
 		memory.Keep(call, name, reply)
+		if !call.Stream {
+			writeEncoded(w, append(serve.Append(nil, call.Whole(reply)), '\n')) // if it has begun, its headers stay
+			return nil
+		}
 		if !opened {
 			open(w, call, reply)
 		}
-		if call.Stream {
-			serve.Write(w, call.Rest(reply))
-		} else {
-			encodeJSON(w, call.Whole(reply))
-		}
+		serve.Write(w, call.Rest(reply))
 		return nil
 	}
 }

@@ -265,10 +265,6 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	encodeJSON(w, body)
-}
-
-func encodeJSON(w http.ResponseWriter, body any) {
 	_ = json.NewEncoder(w).Encode(body) // it fails only if the agent has left
 }
 

@@ -62,8 +62,8 @@ func (w *responsesWriter) Whole(reply *vakrav1.Message) Object {
 		"input_tokens_details":  Object{"cached_tokens": u.GetCachedInputTokens(), "cache_write_tokens": u.GetCacheWriteTokens()},
 		"output_tokens_details": Object{"reasoning_tokens": u.GetReasoningTokens()},
 	}
-	if raw := w.call.tools.raw; raw != nil {
-		r["tools"] = json.RawMessage(raw)
+	if echo := w.call.tools.echo; echo != nil {
+		r["tools"] = echo()
 	}
 	if w.instructions != "" {
 		r["instructions"] = w.instructions

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
@@ -85,8 +86,31 @@ func Write(w io.Writer, events []Event) {
 		case string:
 			fmt.Fprintf(w, "data: %s\n\n", e.Data)
 		default:
-			data, _ := json.Marshal(e.Data) // it holds only text, numbers and what was read as JSON
-			fmt.Fprintf(w, "data: %s\n\n", data)
+			_, _ = w.Write(append(Append([]byte("data: "), e.Data), "\n\n"...))
 		}
 	}
+}
+
+// encoded is what [json.Marshal] has written.
+type encoded []byte
+
+func (e encoded) MarshalJSON() ([]byte, error) { return e, nil }
+
+// Append writes a reply as [json.Marshal] would. That would scan what is encoded again, which for the
+// tools that a response repeats takes as long as the rest of the call.
+func Append(data []byte, value any) []byte {
+	switch v := value.(type) {
+	case encoded:
+		return append(data, v...)
+	case Object:
+		if _, isEncoded := v["tools"].(encoded); isEncoded || v["response"] != nil {
+			mark := byte('{')
+			for _, name := range slices.Sorted(maps.Keys(v)) {
+				data, mark = Append(append(Append(append(data, mark), name), ':'), v[name]), ','
+			}
+			return append(data, '}')
+		}
+	}
+	text, _ := json.Marshal(value) // it holds only text, numbers and what was read as JSON
+	return append(data, text...)
 }

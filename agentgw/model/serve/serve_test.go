@@ -73,6 +73,10 @@ func FuzzRead(f *testing.F) {
 		if _, err := json.Marshal(call.Whole(reply)); err != nil || strings.Contains(stream.String(), "\ndata: \n") {
 			t.Errorf("the reply cannot be written: %v\n%s", err, &stream)
 		}
+		event := Object{"response": call.Whole(reply)}
+		if want, _ := json.Marshal(event); !bytes.Equal(Append(nil, event), want) {
+			t.Errorf("got %s, want %s", Append(nil, event), want)
+		}
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,6 +77,8 @@ func hostedTool(kind string) (entry, error) {
 type toolList struct {
 	format *toolFormat
 	raw    []byte
+	// echo is raw as a response repeats it.
+	echo func() encoded
 	entry
 }
 
@@ -151,6 +154,7 @@ func (f *toolFormat) split(body []byte, last *toolList) (fields, *toolList, erro
 				return nil, nil, err
 			}
 			tools.raw = body[start:decoder.InputOffset()]
+			tools.echo = sync.OnceValue(func() encoded { return Append(nil, json.RawMessage(tools.raw)) })
 		default:
 			if _, err := decoder.ReadValue(); err != nil {
 				return nil, nil, errNotObject
