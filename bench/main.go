@@ -48,7 +48,7 @@ func (s *setup) command() *cobra.Command {
 	flags.StringVar(&s.Suite, "suite", "", "a native suite or a VAKRA checkout in `DIR` (default: the built-in suite)")
 	flags.StringVar(&s.Data, "data", "", "VAKRA's dataset in `DIR`")
 	flags.StringSliceVar(&s.domains, "domain", nil, "only these `NAMES` (default: all with gold)")
-	root.AddCommand(s.toolsCommand(), s.sweepCommand(), s.gatewayCommand(), s.clusterCommand(), s.envCommand())
+	root.AddCommand(s.toolsCommand(), s.sweepCommand(), s.episodesCommand(), s.gatewayCommand(), s.clusterCommand(), s.envCommand())
 	return root
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
 // maxAnswer is as much of a long list as the model writes.
@@ -35,15 +36,20 @@ func startModel(w *workload, delay time.Duration) *modelServer {
 	m := &modelServer{delay: delay, replies: map[string][2][]byte{}}
 	for _, tasks := range w.tasks {
 		for _, task := range tasks {
-			call, answer := task.Gold.Calls[0], score.GoldText(task.Gold.Answer)
+			call := task.Gold.Calls[0]
 			m.replies[task.Query] = [2][]byte{
 				reply(`"tool_calls": [{"id": "call_1", "type": "function", "function": {"name": %s, "arguments": %s}}]`, model.Alias(call.Name), call.Arguments),
-				reply(`"content": %s`, strings.ToValidUTF8(answer[:min(len(answer), maxAnswer)], "")),
+				reply(`"content": %s`, shortAnswer(task)),
 			}
 		}
 	}
 	m.Server = httptest.NewServer(m)
 	return m
+}
+
+func shortAnswer(task suite.Task) string {
+	answer := score.GoldText(task.Gold.Answer)
+	return strings.ToValidUTF8(answer[:min(len(answer), maxAnswer)], "")
 }
 
 func reply(fields string, texts ...any) []byte {
@@ -53,8 +59,19 @@ func reply(fields string, texts ...any) []byte {
 	return fmt.Appendf(nil, `{"choices": [{"message": {"role": "assistant", `+fields+`}}], "usage": {"prompt_tokens": 9000, "completion_tokens": 50}}`, texts...)
 }
 
-func (m *modelServer) env() []string {
-	return []string{"OPENAI_BASE_URL=" + m.URL + "/v1", "OPENAI_API_KEY=none"}
+// writeCompletion has every field that the format requires, since peers check them.
+func writeCompletion(w http.ResponseWriter, finish string, message map[string]any) {
+	message["role"] = "assistant"
+	encoded, _ := json.Marshal(message) // it holds only text
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "model", "choices": [{"index": 0, "finish_reason": %q, "message": %s}], `+
+		`"usage": {"prompt_tokens": 9000, "completion_tokens": 50, "total_tokens": 9050}}`, finish, encoded)
+}
+
+func (m *modelServer) env() []string { return modelEnv(m.Server) }
+
+func modelEnv(server *httptest.Server) []string {
+	return []string{"OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=none"}
 }
 
 var (

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// process is a program that is being measured.
+// process is a program that is being measured, with all that it starts.
 type process struct {
 	cmd     *exec.Cmd
 	log     string // the file with its output
@@ -31,6 +31,13 @@ type process struct {
 func (s *setup) vakraCommand(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.vakra, args...)
 	cmd.Env = append(append(os.Environ(), "VAKRA_CACHE_DIR="+filepath.Join(s.dir, "cache"), "VAKRA_CLUSTER="), env...)
+	return cmd
+}
+
+// peerCommand is a line of the user's, for the shell.
+func peerCommand(line string, env ...string) *exec.Cmd {
+	cmd := exec.Command("sh", "-c", line)
+	cmd.Env = append(os.Environ(), env...)
 	return cmd
 }
 
@@ -52,7 +59,7 @@ func (s *setup) start(cmd *exec.Cmd) (*process, error) {
 		close(p.exited)
 	}()
 	go func() {
-		for tick := time.Tick(200 * time.Millisecond); ; {
+		for tick := time.Tick(100 * time.Millisecond); ; {
 			select {
 			case <-tick:
 				p.sample()
@@ -66,15 +73,33 @@ func (s *setup) start(cmd *exec.Cmd) (*process, error) {
 
 var memoryLine = regexp.MustCompile(`(?s)VmHWM:\s+(\d+) kB.*RssAnon:\s+(\d+) kB`)
 
-func (p *process) sample() {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid)) // gone, or not Linux
-	if match := memoryLine.FindSubmatch(status); match != nil {
-		resident, _ := strconv.ParseInt(string(match[1]), 10, 64)
-		own, _ := strconv.ParseInt(string(match[2]), 10, 64)
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.resident, p.own = resident<<10, max(p.own, own<<10)
+// tree returns a process and its descendants. It finds none of those but on Linux.
+func tree(pid int) []int {
+	all := []int{pid}
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // the pattern is valid
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // its thread may have ended
+		for field := range strings.FieldsSeq(string(children)) {
+			child, _ := strconv.Atoi(field)
+			all = append(all, tree(child)...)
+		}
 	}
+	return all
+}
+
+func (p *process) sample() {
+	var resident, own int64
+	for _, pid := range tree(p.cmd.Process.Pid) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // gone, or not Linux
+		if match := memoryLine.FindSubmatch(status); match != nil {
+			peak, _ := strconv.ParseInt(string(match[1]), 10, 64)
+			now, _ := strconv.ParseInt(string(match[2]), 10, 64)
+			resident, own = resident+peak<<10, own+now<<10
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.resident, p.own = max(p.resident, resident), max(p.own, own)
 }
 
 func (p *process) memory() string {
@@ -84,9 +109,23 @@ func (p *process) memory() string {
 	return fmt.Sprintf("%d MB, or %d MB with mapped files", p.own/1e6, p.resident/1e6)
 }
 
-// cpu is known once the process has exited.
+// cpu is known once the process has exited. It includes the children that it waited for.
 func (p *process) cpu() time.Duration {
 	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+}
+
+// cpuSoFar is that of the threads that are running, on Linux.
+func (p *process) cpuSoFar() (sum time.Duration) {
+	for _, pid := range tree(p.cmd.Process.Pid) {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid)) // the pattern is valid
+		for _, thread := range threads {
+			var ran time.Duration
+			stat, _ := os.ReadFile(thread)       // it may have ended,
+			_, _ = fmt.Sscan(string(stat), &ran) // and then counts for nothing
+			sum += ran
+		}
+	}
+	return sum
 }
 
 func (p *process) wait() error {
@@ -117,12 +156,26 @@ func (p *process) await(pattern string) (string, error) {
 	}
 }
 
+// signal reaches the descendants too, since a shell passes none on.
+func (p *process) signal(signal os.Signal) {
+	select {
+	case <-p.exited: // its id may be another's by now
+		return
+	default:
+	}
+	for _, pid := range tree(p.cmd.Process.Pid) {
+		if found, err := os.FindProcess(pid); err == nil {
+			_ = found.Signal(signal) // it may have ended
+		}
+	}
+}
+
 func (p *process) stop() {
-	_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have ended
+	p.signal(syscall.SIGTERM)
 	select {
 	case <-p.exited:
 	case <-time.After(10 * time.Second):
-		_ = p.cmd.Process.Kill()
+		p.signal(os.Kill)
 		<-p.exited
 	}
 }

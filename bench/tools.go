@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strconv"
 	"time"
@@ -78,8 +77,7 @@ func (r *race) eachDomain(ctx context.Context, capability int, play func(context
 func (r *race) open(ctx context.Context, domain, capability string) error {
 	commands := []*exec.Cmd{r.vakraCommand(ctx, nil, append([]string{"mcp", "--domain", domain, "--capability", capability}, r.suiteFlags()...)...)}
 	if r.peer != "" {
-		peer := exec.Command("sh", "-c", r.peer)
-		peer.Env, commands = append(os.Environ(), "MCP_DOMAIN="+domain, "CAPABILITY_ID="+capability), append(commands, peer)
+		commands = append(commands, peerCommand(r.peer, "MCP_DOMAIN="+domain, "CAPABILITY_ID="+capability))
 	}
 	for side, cmd := range commands {
 		server, err := r.startMCP(cmd)
