@@ -12,7 +12,7 @@ CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./a
 COMMANDS := ^Test(ASweepFileReaches|ADryRunEstimates|RejudgingNeeds|ARunStoppedByItsBudget|HowACommandEnds)
 RACE := go test -race -short -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -d=checkptr=0 -dwarf=false'
 
-PYTHON := python examples cmd/vakra/testdata internal/suite/upstream/chroma/testdata
+PYTHON := python examples bench/peers cmd/vakra/testdata internal/suite/upstream/chroma/testdata
 # What the Python package needs of the protos. Its protobuf brings the imports, which
 # would change with buf's version.
 STUBS := python/src/vakra/agent.binpb
@@ -73,6 +73,7 @@ lint:
 	golangci-lint run
 	ruff check --no-cache $(PYTHON) agentgw/remote/testdata internal/results/export/testdata
 	ruff format --no-cache --check $(PYTHON)
+	@# bench/peers is left out, since checking Inspect AI takes minutes.
 	mypy --config-file python/pyproject.toml --strict --cache-dir=/dev/null python/src examples/python
 	buf lint
 	buf breaking --against .ci/released.binpb

@@ -55,7 +55,8 @@ async def play(job: dict[str, Any]) -> None:
             max_connections=job["in_flight"],
             max_tool_output=0,  # whole responses, as vakra shows them
             log_dir=job["out"],
-            log_buffer=len(samples) * job["epochs"],
+            # As it chooses for large runs. A larger buffer takes memory, and saves no time.
+            log_buffer=max(10, len(samples) * job["epochs"] // 20),
             log_realtime=False,
             log_model_api=False,
             score_display=False,
