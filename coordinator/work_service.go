@@ -78,6 +78,22 @@ func (w workService) BeginEpisode(_ context.Context, req *vakrav1.BeginEpisodeRe
 	return reply, nil
 }
 
+func (w workService) EndEpisode(_ context.Context, req *vakrav1.EndEpisodeRequest) (*vakrav1.EndEpisodeResponse, error) {
+	l, err := w.leading()
+	if err != nil {
+		return nil, err
+	}
+	l.endEpisode(req.GetClaim())
+	return &vakrav1.EndEpisodeResponse{}, nil
+}
+
+func (l *leader) endEpisode(claim string) {
+	var news bool
+	if l.view(func(s *schedule.Scheduler) { news = s.End(claim) }); news {
+		l.changed.Notify()
+	}
+}
+
 func (w workService) CommitResult(ctx context.Context, req *vakrav1.CommitResultRequest) (*vakrav1.CommitResultResponse, error) {
 	l, err := w.leading()
 	if err != nil {
@@ -87,6 +103,7 @@ func (w workService) CommitResult(ctx context.Context, req *vakrav1.CommitResult
 	if err != nil {
 		return nil, err
 	}
+	l.endEpisode(req.GetClaim())
 	// The list goes in first, so that a run never ends without it. A commit waits
 	// out an archive that refuses writes, so after it a second try is worth making.
 	defer l.holds.hold(req.GetResult().GetToolList())()

@@ -29,8 +29,8 @@ type archivedList struct {
 
 // commit sends a result until the coordinator has it. The task's tools go with one
 // result at a time until the archive has them, since they are often many times its size.
-func (e *Executor) commit(ep *episode, result *vakrav1.Result) error {
-	req := &vakrav1.CommitResultRequest{Result: result, RunId: ep.assignment.GetRunId()}
+func (e *Executor) commit(claim string, ep *episode, result *vakrav1.Result) error {
+	req := &vakrav1.CommitResultRequest{Result: result, RunId: ep.assignment.GetRunId(), Claim: claim}
 	encode := func() ([]byte, error) {
 		return proto.MarshalOptions{Deterministic: true}.Marshal(&vakrav1.ToolList{Tools: ep.session.Specs()})
 	}
@@ -53,8 +53,11 @@ func (e *Executor) commit(ep *episode, result *vakrav1.Result) error {
 	// Room is not held between tries, so a run that cannot commit does not stop the others.
 	size := min(int64(proto.Size(req)), maxCommitBytes)
 	return rpc.Retry(e.life, func() (err error) {
-		if err := e.committing.Acquire(e.life, size); err != nil {
-			return err
+		if !e.committing.TryAcquire(size) {
+			_, _ = e.work.EndEpisode(e.life, &vakrav1.EndEpisodeRequest{Claim: claim}) // the commit says it again
+			if err := e.committing.Acquire(e.life, size); err != nil {
+				return err
+			}
 		}
 		defer e.committing.Release(size)
 		reply, err = e.work.CommitResult(e.life, req)

@@ -86,7 +86,7 @@ func (e *Executor) play(stream vakrav1.ExecutorService_PlayServer) error {
 	if err != nil {
 		return e.goldFault(ep, err)
 	}
-	if err := e.commit(ep, result); err != nil {
+	if err := e.commit(opening.GetClaim(), ep, result); err != nil {
 		return fmt.Errorf("commit the result: %s", rpc.Reason(err))
 	}
 	return stream.Send(&vakrav1.PlayResponse{Step: &vakrav1.PlayResponse_Committed{Committed: &vakrav1.Committed{}}})

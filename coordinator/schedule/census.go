@@ -35,7 +35,7 @@ func (s *Scheduler) Census() Census {
 			continue
 		}
 		c.Queued += waiting
-		c.Startable += max(0, min(waiting, int(a.run.spec.GetConcurrency()-a.counts[claimed])))
+		c.Startable += max(0, min(waiting, int(a.room())))
 	}
 	return c
 }

@@ -25,6 +25,7 @@ type Claim struct {
 	serial   int // the order of granting
 	granted  time.Time
 	begun    bool
+	ended    bool // its result is on its way
 }
 
 // Want narrows a claim. The zero value is any episode that a gateway plays itself.
@@ -88,7 +89,14 @@ func (s *Scheduler) Claim(gateway string, want Want, room int, now time.Time) []
 }
 
 func (a *agent) wantsClaim() bool {
-	return !a.run.paused && a.halted == "" && a.counts[pending] > 0 && a.counts[claimed] < a.run.spec.GetConcurrency()
+	return !a.run.paused && a.halted == "" && a.counts[pending] > 0 && a.room() > 0
+}
+
+// room is how many more episodes the agent may begin. Those that have ended leave their
+// places, but only as many as it has, so that play stops when nothing can be committed.
+func (a *agent) room() int32 {
+	places := a.run.spec.GetConcurrency()
+	return places - a.counts[claimed] + min(a.ended, places)
 }
 
 func (s *Scheduler) grant(a *agent, gateway string, now time.Time) *Claim {
@@ -125,6 +133,18 @@ func (s *Scheduler) Begin(id string) *Claim {
 	c.begun = true
 	c.agent.episodes[c.episode].attempts++
 	return c
+}
+
+// End notes that a claim's agent has finished, so that its model need not wait for the
+// commit. In all else the claim stays live. It reports whether that was news.
+func (s *Scheduler) End(id string) bool {
+	c := s.claims[id]
+	if c == nil || c.ended {
+		return false
+	}
+	c.ended = true
+	c.agent.ended++
+	return true
 }
 
 // Release frees a claim that ended in a fault. With halt, the agent plays no
@@ -201,6 +221,9 @@ func (s *Scheduler) drop(c *Claim) {
 	delete(s.claims, c.ID)
 	c.agent.episodes[c.episode].claim = nil
 	c.agent.run.load--
+	if c.ended {
+		c.agent.ended--
+	}
 	if c.executor.load--; c.executor.lone == c {
 		c.executor.lone = nil
 	}

@@ -32,6 +32,28 @@ func TestFairnessAndConcurrency(t *testing.T) {
 			claim 1 -> a/x1@e1
 			claim 9 h -> a/x2@e1
 			claim 9`,
+		"an episode that has ended leaves its place, while no more than the concurrency wait to be committed": `
+			load tasks=x:9 concurrency=2
+			claim 9 -> a/x1@e1 a/x2@e1
+			end a/x1 a/x1
+			claim 9 -> a/x3@e1
+			end a/x2 a/x3
+			claim 9 -> a/x4@e1
+			end a/x4
+			claim 9
+			played a/x1
+			claim 9 -> a/x5@e1`,
+		"an episode that is lost after its end is played again, and the old claim's end frees nothing": `
+			load tasks=x:2 concurrency=1
+			claim 9 -> a/x1@e1
+			end a/x1
+			lose a/x1
+			wait 2
+			claim 9 -> a/x2@e1
+			end old:a/x1
+			claim 9
+			end a/x2
+			claim 9 -> a/x1@e1`,
 		"an epoch is handed out before the next": `
 			load tasks=x:2 epochs=2
 			claim 9 -> a/x1@e1 a/x2@e1 a/x1#2@e1 a/x2#2@e1`,

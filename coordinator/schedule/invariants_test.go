@@ -92,12 +92,20 @@ func (h *history) anyClaim(t *rapid.T) *Claim {
 
 func (h *history) check(t *rapid.T) {
 	live, load := map[string]bool{}, map[*executor]int{}
+	ended := 0
 	for _, c := range h.Scheduler.claims {
 		if live[label(c.Key)] || has(h.results, c.Key) || c.executor.gone || !h.gateways[c.gateway] {
 			t.Fatalf("the claim on %s should be void", label(c.Key))
 		}
 		live[label(c.Key)] = true
-		load[c.executor]++
+		if load[c.executor]++; c.ended {
+			ended++
+		}
+	}
+	for _, a := range h.agents {
+		if int(a.counts[claimed]) > 2*h.concurrency {
+			t.Fatalf("%d uncommitted episodes at concurrency %d", a.counts[claimed], h.concurrency)
+		}
 	}
 	for _, e := range h.executors {
 		if e.lone != nil && e.load != 1 {
@@ -114,7 +122,7 @@ func (h *history) check(t *rapid.T) {
 		}
 		flying, played, judged = flying+int(a.GetInFlight()), played+int(a.GetPlayed()), judged+int(a.GetJudged())
 	}
-	if flying != len(live) || flying != h.runs["run"].load || played != len(h.results) || judged != len(h.verdicts) {
+	if flying+ended != len(live) || len(live) != h.runs["run"].load || played != len(h.results) || judged != len(h.verdicts) {
 		t.Fatalf("%s; want %d flying, %d played and %d judged", describe(h.Status("run")), len(live), len(h.results), len(h.verdicts))
 	}
 }
@@ -154,6 +162,7 @@ func TestAnyHistoryKeepsTheCountsAndCanFinish(t *testing.T) {
 			"":      h.check,
 			"claim": func(t *rapid.T) { h.claim(t, "g", rapid.IntRange(0, 9).Draw(t, "room")) },
 			"begin": func(t *rapid.T) { h.Begin(h.anyClaim(t).ID) },
+			"end":   func(t *rapid.T) { h.End(h.anyClaim(t).ID) },
 			"release": func(t *rapid.T) {
 				c := h.anyClaim(t)
 				if c.begun && h.Scheduler.claims[c.ID] != nil {

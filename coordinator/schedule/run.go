@@ -76,6 +76,7 @@ type agent struct {
 	spec     *vakrav1.AgentSpec
 	episodes []episode
 	counts   [stateCount]int32
+	ended    int32                     // of the claimed
 	queues   [][]int32                 // pending episodes by shard; may hold some that have moved on
 	suspects []int32                   // pending episodes that wait to be played alone; likewise
 	reasons  map[int]string            // for holes and unjudged episodes

@@ -76,6 +76,9 @@ func (s *Scheduler) Load(spec *vakrav1.RunSpec) {
 			c.agent, c.episode = r.find(c.Key)
 			c.agent.move(c.episode, claimed)
 			c.agent.episodes[c.episode].claim = c
+			if c.ended {
+				c.agent.ended++
+			}
 		}
 	}
 }

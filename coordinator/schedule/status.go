@@ -67,7 +67,7 @@ func (s *Scheduler) Status(name string) *vakrav1.RunStatus {
 		status.Agents = append(status.Agents, &vakrav1.AgentProgress{
 			Agent:    a.spec.GetName(),
 			Total:    total,
-			InFlight: a.counts[claimed],
+			InFlight: a.counts[claimed] - a.ended,
 			Played:   total - a.counts[pending] - a.counts[claimed] - a.counts[hole],
 			Judged:   judged,
 			Passed:   a.counts[passed],

@@ -167,6 +167,10 @@ func (w *world) do(command string, args []string) string {
 		if w.Begin(w.claimID(args[0])) == nil {
 			return "refused"
 		}
+	case "end":
+		for _, label := range args {
+			w.End(w.claimID(label))
+		}
 	case "release", "halt": // EPISODE [REASON]
 		w.Release(w.claimID(args[0]), strings.Join(args[1:], " "), ordinary, command == "halt", w.now)
 	case "fail": // EPISODE [REASON], after it began

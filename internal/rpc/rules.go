@@ -31,6 +31,7 @@ var rules = map[string]rule{
 	"vakra.v1.WorkService/ReleaseClaim":  {server: auth.Coordinator, callers: who{auth.Gateway}},
 	"vakra.v1.WorkService/ChargeRun":     {server: auth.Coordinator, callers: who{auth.Gateway}},
 	"vakra.v1.WorkService/BeginEpisode":  {server: auth.Coordinator, callers: who{auth.Executor}},
+	"vakra.v1.WorkService/EndEpisode":    {server: auth.Coordinator, callers: who{auth.Executor}},
 	"vakra.v1.WorkService/CommitResult":  {server: auth.Coordinator, callers: who{auth.Executor}},
 
 	"vakra.v1.ExecutorService/Play": {server: auth.Executor, callers: who{auth.Gateway}},

@@ -1865,20 +1865,102 @@ func (*BeginEpisodeResponse_Gold) isBeginEpisodeResponse_Script() {}
 
 func (*BeginEpisodeResponse_Predictions) isBeginEpisodeResponse_Script() {}
 
+type EndEpisodeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Claim         string                 `protobuf:"bytes,1,opt,name=claim,proto3" json:"claim,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndEpisodeRequest) Reset() {
+	*x = EndEpisodeRequest{}
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndEpisodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndEpisodeRequest) ProtoMessage() {}
+
+func (x *EndEpisodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndEpisodeRequest.ProtoReflect.Descriptor instead.
+func (*EndEpisodeRequest) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *EndEpisodeRequest) GetClaim() string {
+	if x != nil {
+		return x.Claim
+	}
+	return ""
+}
+
+type EndEpisodeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndEpisodeResponse) Reset() {
+	*x = EndEpisodeResponse{}
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndEpisodeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndEpisodeResponse) ProtoMessage() {}
+
+func (x *EndEpisodeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndEpisodeResponse.ProtoReflect.Descriptor instead.
+func (*EndEpisodeResponse) Descriptor() ([]byte, []int) {
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{35}
+}
+
 type CommitResultRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Result *Result                `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
 	// Keeps a late result out of a new run that has a deleted one's name.
 	RunId string `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// The chunk that the result's tool_list names, unless it is known to be kept.
-	ToolList      *Chunk `protobuf:"bytes,3,opt,name=tool_list,json=toolList,proto3" json:"tool_list,omitempty"`
+	ToolList *Chunk `protobuf:"bytes,3,opt,name=tool_list,json=toolList,proto3" json:"tool_list,omitempty"`
+	// As in EndEpisode. The result counts even if the claim is void.
+	Claim         string `protobuf:"bytes,4,opt,name=claim,proto3" json:"claim,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CommitResultRequest) Reset() {
 	*x = CommitResultRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1890,7 +1972,7 @@ func (x *CommitResultRequest) String() string {
 func (*CommitResultRequest) ProtoMessage() {}
 
 func (x *CommitResultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[34]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1903,7 +1985,7 @@ func (x *CommitResultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResultRequest.ProtoReflect.Descriptor instead.
 func (*CommitResultRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{34}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *CommitResultRequest) GetResult() *Result {
@@ -1927,6 +2009,13 @@ func (x *CommitResultRequest) GetToolList() *Chunk {
 	return nil
 }
 
+func (x *CommitResultRequest) GetClaim() string {
+	if x != nil {
+		return x.Claim
+	}
+	return ""
+}
+
 type CommitResultResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The request's tool_list is in the archive, and need not be sent again.
@@ -1937,7 +2026,7 @@ type CommitResultResponse struct {
 
 func (x *CommitResultResponse) Reset() {
 	*x = CommitResultResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1949,7 +2038,7 @@ func (x *CommitResultResponse) String() string {
 func (*CommitResultResponse) ProtoMessage() {}
 
 func (x *CommitResultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[35]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1962,7 +2051,7 @@ func (x *CommitResultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResultResponse.ProtoReflect.Descriptor instead.
 func (*CommitResultResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{35}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *CommitResultResponse) GetToolListKept() bool {
@@ -1993,7 +2082,7 @@ type ReleaseClaimRequest struct {
 
 func (x *ReleaseClaimRequest) Reset() {
 	*x = ReleaseClaimRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2005,7 +2094,7 @@ func (x *ReleaseClaimRequest) String() string {
 func (*ReleaseClaimRequest) ProtoMessage() {}
 
 func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[36]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2018,7 +2107,7 @@ func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{36}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ReleaseClaimRequest) GetClaim() string {
@@ -2072,7 +2161,7 @@ type ReleaseClaimResponse struct {
 
 func (x *ReleaseClaimResponse) Reset() {
 	*x = ReleaseClaimResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2084,7 +2173,7 @@ func (x *ReleaseClaimResponse) String() string {
 func (*ReleaseClaimResponse) ProtoMessage() {}
 
 func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[37]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2097,7 +2186,7 @@ func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{37}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{39}
 }
 
 type ChargeRunRequest struct {
@@ -2118,7 +2207,7 @@ type ChargeRunRequest struct {
 
 func (x *ChargeRunRequest) Reset() {
 	*x = ChargeRunRequest{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[38]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2130,7 +2219,7 @@ func (x *ChargeRunRequest) String() string {
 func (*ChargeRunRequest) ProtoMessage() {}
 
 func (x *ChargeRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[38]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2143,7 +2232,7 @@ func (x *ChargeRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChargeRunRequest.ProtoReflect.Descriptor instead.
 func (*ChargeRunRequest) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{38}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ChargeRunRequest) GetAccount() *Account {
@@ -2195,7 +2284,7 @@ type ChargeRunResponse struct {
 
 func (x *ChargeRunResponse) Reset() {
 	*x = ChargeRunResponse{}
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[39]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2207,7 +2296,7 @@ func (x *ChargeRunResponse) String() string {
 func (*ChargeRunResponse) ProtoMessage() {}
 
 func (x *ChargeRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_vakra_v1_coordinator_proto_msgTypes[39]
+	mi := &file_vakra_v1_coordinator_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2220,7 +2309,7 @@ func (x *ChargeRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChargeRunResponse.ProtoReflect.Descriptor instead.
 func (*ChargeRunResponse) Descriptor() ([]byte, []int) {
-	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{39}
+	return file_vakra_v1_coordinator_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ChargeRunResponse) GetRefusal() string {
@@ -2355,11 +2444,15 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	" \x01(\v2\x14.vakra.v1.ToolFaultsR\n" +
 	"toolFaults\x12+\n" +
 	"\aaccount\x18\v \x01(\v2\x11.vakra.v1.AccountR\aaccountB\b\n" +
-	"\x06script\"\x84\x01\n" +
+	"\x06script\")\n" +
+	"\x11EndEpisodeRequest\x12\x14\n" +
+	"\x05claim\x18\x01 \x01(\tR\x05claim\"\x14\n" +
+	"\x12EndEpisodeResponse\"\x9a\x01\n" +
 	"\x13CommitResultRequest\x12(\n" +
 	"\x06result\x18\x01 \x01(\v2\x10.vakra.v1.ResultR\x06result\x12\x15\n" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12,\n" +
-	"\ttool_list\x18\x03 \x01(\v2\x0f.vakra.v1.ChunkR\btoolList\"<\n" +
+	"\ttool_list\x18\x03 \x01(\v2\x0f.vakra.v1.ChunkR\btoolList\x12\x14\n" +
+	"\x05claim\x18\x04 \x01(\tR\x05claim\"<\n" +
 	"\x14CommitResultResponse\x12$\n" +
 	"\x0etool_list_kept\x18\x01 \x01(\bR\ftoolListKept\"\xcf\x01\n" +
 	"\x13ReleaseClaimRequest\x12\x14\n" +
@@ -2405,10 +2498,12 @@ const file_vakra_v1_coordinator_proto_rawDesc = "" +
 	"\x11FindMissingChunks\x12\".vakra.v1.FindMissingChunksRequest\x1a#.vakra.v1.FindMissingChunksResponse\x12I\n" +
 	"\n" +
 	"PushChunks\x12\x1b.vakra.v1.PushChunksRequest\x1a\x1c.vakra.v1.PushChunksResponse(\x01\x12L\n" +
-	"\vFetchChunks\x12\x1c.vakra.v1.FetchChunksRequest\x1a\x1d.vakra.v1.FetchChunksResponse0\x012\x92\x03\n" +
+	"\vFetchChunks\x12\x1c.vakra.v1.FetchChunksRequest\x1a\x1d.vakra.v1.FetchChunksResponse0\x012\xdb\x03\n" +
 	"\vWorkService\x12P\n" +
 	"\rClaimEpisodes\x12\x1e.vakra.v1.ClaimEpisodesRequest\x1a\x1f.vakra.v1.ClaimEpisodesResponse\x12M\n" +
-	"\fBeginEpisode\x12\x1d.vakra.v1.BeginEpisodeRequest\x1a\x1e.vakra.v1.BeginEpisodeResponse\x12M\n" +
+	"\fBeginEpisode\x12\x1d.vakra.v1.BeginEpisodeRequest\x1a\x1e.vakra.v1.BeginEpisodeResponse\x12G\n" +
+	"\n" +
+	"EndEpisode\x12\x1b.vakra.v1.EndEpisodeRequest\x1a\x1c.vakra.v1.EndEpisodeResponse\x12M\n" +
 	"\fCommitResult\x12\x1d.vakra.v1.CommitResultRequest\x1a\x1e.vakra.v1.CommitResultResponse\x12M\n" +
 	"\fReleaseClaim\x12\x1d.vakra.v1.ReleaseClaimRequest\x1a\x1e.vakra.v1.ReleaseClaimResponse\x12D\n" +
 	"\tChargeRun\x12\x1a.vakra.v1.ChargeRunRequest\x1a\x1b.vakra.v1.ChargeRunResponseB7Z5github.com/vakra-cluster/vakra/proto/vakra/v1;vakrav1b\x06proto3"
@@ -2426,7 +2521,7 @@ func file_vakra_v1_coordinator_proto_rawDescGZIP() []byte {
 }
 
 var file_vakra_v1_coordinator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_vakra_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_vakra_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_vakra_v1_coordinator_proto_goTypes = []any{
 	(Loss)(0),                         // 0: vakra.v1.Loss
 	(*ListGatewaysRequest)(nil),       // 1: vakra.v1.ListGatewaysRequest
@@ -2463,63 +2558,65 @@ var file_vakra_v1_coordinator_proto_goTypes = []any{
 	(*Claim)(nil),                     // 32: vakra.v1.Claim
 	(*BeginEpisodeRequest)(nil),       // 33: vakra.v1.BeginEpisodeRequest
 	(*BeginEpisodeResponse)(nil),      // 34: vakra.v1.BeginEpisodeResponse
-	(*CommitResultRequest)(nil),       // 35: vakra.v1.CommitResultRequest
-	(*CommitResultResponse)(nil),      // 36: vakra.v1.CommitResultResponse
-	(*ReleaseClaimRequest)(nil),       // 37: vakra.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),      // 38: vakra.v1.ReleaseClaimResponse
-	(*ChargeRunRequest)(nil),          // 39: vakra.v1.ChargeRunRequest
-	(*ChargeRunResponse)(nil),         // 40: vakra.v1.ChargeRunResponse
-	nil,                               // 41: vakra.v1.RunListing.TagsEntry
-	(*Node)(nil),                      // 42: vakra.v1.Node
-	(*RunSpec)(nil),                   // 43: vakra.v1.RunSpec
-	(*PromptSample)(nil),              // 44: vakra.v1.PromptSample
-	(*RunStatus)(nil),                 // 45: vakra.v1.RunStatus
-	(*timestamppb.Timestamp)(nil),     // 46: google.protobuf.Timestamp
-	(*EpisodeRecord)(nil),             // 47: vakra.v1.EpisodeRecord
-	(*ToolList)(nil),                  // 48: vakra.v1.ToolList
-	(*Chunk)(nil),                     // 49: vakra.v1.Chunk
-	(*EpisodeKey)(nil),                // 50: vakra.v1.EpisodeKey
-	(*AgentSpec)(nil),                 // 51: vakra.v1.AgentSpec
-	(*Account)(nil),                   // 52: vakra.v1.Account
-	(*GoldAgent)(nil),                 // 53: vakra.v1.GoldAgent
-	(*File)(nil),                      // 54: vakra.v1.File
-	(*ToolFaults)(nil),                // 55: vakra.v1.ToolFaults
-	(*Result)(nil),                    // 56: vakra.v1.Result
-	(*Fault)(nil),                     // 57: vakra.v1.Fault
+	(*EndEpisodeRequest)(nil),         // 35: vakra.v1.EndEpisodeRequest
+	(*EndEpisodeResponse)(nil),        // 36: vakra.v1.EndEpisodeResponse
+	(*CommitResultRequest)(nil),       // 37: vakra.v1.CommitResultRequest
+	(*CommitResultResponse)(nil),      // 38: vakra.v1.CommitResultResponse
+	(*ReleaseClaimRequest)(nil),       // 39: vakra.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),      // 40: vakra.v1.ReleaseClaimResponse
+	(*ChargeRunRequest)(nil),          // 41: vakra.v1.ChargeRunRequest
+	(*ChargeRunResponse)(nil),         // 42: vakra.v1.ChargeRunResponse
+	nil,                               // 43: vakra.v1.RunListing.TagsEntry
+	(*Node)(nil),                      // 44: vakra.v1.Node
+	(*RunSpec)(nil),                   // 45: vakra.v1.RunSpec
+	(*PromptSample)(nil),              // 46: vakra.v1.PromptSample
+	(*RunStatus)(nil),                 // 47: vakra.v1.RunStatus
+	(*timestamppb.Timestamp)(nil),     // 48: google.protobuf.Timestamp
+	(*EpisodeRecord)(nil),             // 49: vakra.v1.EpisodeRecord
+	(*ToolList)(nil),                  // 50: vakra.v1.ToolList
+	(*Chunk)(nil),                     // 51: vakra.v1.Chunk
+	(*EpisodeKey)(nil),                // 52: vakra.v1.EpisodeKey
+	(*AgentSpec)(nil),                 // 53: vakra.v1.AgentSpec
+	(*Account)(nil),                   // 54: vakra.v1.Account
+	(*GoldAgent)(nil),                 // 55: vakra.v1.GoldAgent
+	(*File)(nil),                      // 56: vakra.v1.File
+	(*ToolFaults)(nil),                // 57: vakra.v1.ToolFaults
+	(*Result)(nil),                    // 58: vakra.v1.Result
+	(*Fault)(nil),                     // 59: vakra.v1.Fault
 }
 var file_vakra_v1_coordinator_proto_depIdxs = []int32{
-	42, // 0: vakra.v1.ListGatewaysResponse.gateways:type_name -> vakra.v1.Node
-	43, // 1: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
-	44, // 2: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
-	45, // 3: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
-	43, // 4: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
-	45, // 5: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
+	44, // 0: vakra.v1.ListGatewaysResponse.gateways:type_name -> vakra.v1.Node
+	45, // 1: vakra.v1.SubmitRunRequest.spec:type_name -> vakra.v1.RunSpec
+	46, // 2: vakra.v1.SubmitRunRequest.samples:type_name -> vakra.v1.PromptSample
+	47, // 3: vakra.v1.WatchRunResponse.status:type_name -> vakra.v1.RunStatus
+	45, // 4: vakra.v1.GetRunResponse.spec:type_name -> vakra.v1.RunSpec
+	47, // 5: vakra.v1.GetRunResponse.status:type_name -> vakra.v1.RunStatus
 	21, // 6: vakra.v1.ListRunsResponse.runs:type_name -> vakra.v1.RunListing
-	46, // 7: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
-	45, // 8: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
-	41, // 9: vakra.v1.RunListing.tags:type_name -> vakra.v1.RunListing.TagsEntry
-	43, // 10: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
-	47, // 11: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
-	45, // 12: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
-	48, // 13: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
-	49, // 14: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
-	49, // 15: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
+	48, // 7: vakra.v1.RunListing.created:type_name -> google.protobuf.Timestamp
+	47, // 8: vakra.v1.RunListing.status:type_name -> vakra.v1.RunStatus
+	43, // 9: vakra.v1.RunListing.tags:type_name -> vakra.v1.RunListing.TagsEntry
+	45, // 10: vakra.v1.ExportRunResponse.spec:type_name -> vakra.v1.RunSpec
+	49, // 11: vakra.v1.ExportRunResponse.episode:type_name -> vakra.v1.EpisodeRecord
+	47, // 12: vakra.v1.ExportRunResponse.status:type_name -> vakra.v1.RunStatus
+	50, // 13: vakra.v1.ExportRunResponse.tool_list:type_name -> vakra.v1.ToolList
+	51, // 14: vakra.v1.PushChunksRequest.chunk:type_name -> vakra.v1.Chunk
+	51, // 15: vakra.v1.FetchChunksResponse.chunk:type_name -> vakra.v1.Chunk
 	32, // 16: vakra.v1.ClaimEpisodesResponse.claims:type_name -> vakra.v1.Claim
-	50, // 17: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
-	51, // 18: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
-	52, // 19: vakra.v1.Claim.account:type_name -> vakra.v1.Account
-	50, // 20: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
-	46, // 21: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
-	53, // 22: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
-	54, // 23: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
-	55, // 24: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
-	52, // 25: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
-	56, // 26: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
-	49, // 27: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
-	57, // 28: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
+	52, // 17: vakra.v1.Claim.key:type_name -> vakra.v1.EpisodeKey
+	53, // 18: vakra.v1.Claim.agent:type_name -> vakra.v1.AgentSpec
+	54, // 19: vakra.v1.Claim.account:type_name -> vakra.v1.Account
+	52, // 20: vakra.v1.BeginEpisodeResponse.key:type_name -> vakra.v1.EpisodeKey
+	48, // 21: vakra.v1.BeginEpisodeResponse.now:type_name -> google.protobuf.Timestamp
+	55, // 22: vakra.v1.BeginEpisodeResponse.gold:type_name -> vakra.v1.GoldAgent
+	56, // 23: vakra.v1.BeginEpisodeResponse.predictions:type_name -> vakra.v1.File
+	57, // 24: vakra.v1.BeginEpisodeResponse.tool_faults:type_name -> vakra.v1.ToolFaults
+	54, // 25: vakra.v1.BeginEpisodeResponse.account:type_name -> vakra.v1.Account
+	58, // 26: vakra.v1.CommitResultRequest.result:type_name -> vakra.v1.Result
+	51, // 27: vakra.v1.CommitResultRequest.tool_list:type_name -> vakra.v1.Chunk
+	59, // 28: vakra.v1.ReleaseClaimRequest.fault:type_name -> vakra.v1.Fault
 	0,  // 29: vakra.v1.ReleaseClaimRequest.loss:type_name -> vakra.v1.Loss
-	52, // 30: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
-	50, // 31: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
+	54, // 30: vakra.v1.ChargeRunRequest.account:type_name -> vakra.v1.Account
+	52, // 31: vakra.v1.ChargeRunRequest.episode:type_name -> vakra.v1.EpisodeKey
 	3,  // 32: vakra.v1.RunService.SubmitRun:input_type -> vakra.v1.SubmitRunRequest
 	5,  // 33: vakra.v1.RunService.WatchRun:input_type -> vakra.v1.WatchRunRequest
 	7,  // 34: vakra.v1.RunService.PauseRun:input_type -> vakra.v1.PauseRunRequest
@@ -2536,30 +2633,32 @@ var file_vakra_v1_coordinator_proto_depIdxs = []int32{
 	28, // 45: vakra.v1.ChunkService.FetchChunks:input_type -> vakra.v1.FetchChunksRequest
 	30, // 46: vakra.v1.WorkService.ClaimEpisodes:input_type -> vakra.v1.ClaimEpisodesRequest
 	33, // 47: vakra.v1.WorkService.BeginEpisode:input_type -> vakra.v1.BeginEpisodeRequest
-	35, // 48: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
-	37, // 49: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
-	39, // 50: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
-	4,  // 51: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
-	6,  // 52: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
-	8,  // 53: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
-	10, // 54: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
-	12, // 55: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
-	14, // 56: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
-	16, // 57: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
-	18, // 58: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
-	20, // 59: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
-	23, // 60: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
-	2,  // 61: vakra.v1.RunService.ListGateways:output_type -> vakra.v1.ListGatewaysResponse
-	25, // 62: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
-	27, // 63: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
-	29, // 64: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
-	31, // 65: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
-	34, // 66: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
-	36, // 67: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
-	38, // 68: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
-	40, // 69: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
-	51, // [51:70] is the sub-list for method output_type
-	32, // [32:51] is the sub-list for method input_type
+	35, // 48: vakra.v1.WorkService.EndEpisode:input_type -> vakra.v1.EndEpisodeRequest
+	37, // 49: vakra.v1.WorkService.CommitResult:input_type -> vakra.v1.CommitResultRequest
+	39, // 50: vakra.v1.WorkService.ReleaseClaim:input_type -> vakra.v1.ReleaseClaimRequest
+	41, // 51: vakra.v1.WorkService.ChargeRun:input_type -> vakra.v1.ChargeRunRequest
+	4,  // 52: vakra.v1.RunService.SubmitRun:output_type -> vakra.v1.SubmitRunResponse
+	6,  // 53: vakra.v1.RunService.WatchRun:output_type -> vakra.v1.WatchRunResponse
+	8,  // 54: vakra.v1.RunService.PauseRun:output_type -> vakra.v1.PauseRunResponse
+	10, // 55: vakra.v1.RunService.ResumeRun:output_type -> vakra.v1.ResumeRunResponse
+	12, // 56: vakra.v1.RunService.CancelRun:output_type -> vakra.v1.CancelRunResponse
+	14, // 57: vakra.v1.RunService.RetryRun:output_type -> vakra.v1.RetryRunResponse
+	16, // 58: vakra.v1.RunService.DeleteRun:output_type -> vakra.v1.DeleteRunResponse
+	18, // 59: vakra.v1.RunService.GetRun:output_type -> vakra.v1.GetRunResponse
+	20, // 60: vakra.v1.RunService.ListRuns:output_type -> vakra.v1.ListRunsResponse
+	23, // 61: vakra.v1.RunService.ExportRun:output_type -> vakra.v1.ExportRunResponse
+	2,  // 62: vakra.v1.RunService.ListGateways:output_type -> vakra.v1.ListGatewaysResponse
+	25, // 63: vakra.v1.ChunkService.FindMissingChunks:output_type -> vakra.v1.FindMissingChunksResponse
+	27, // 64: vakra.v1.ChunkService.PushChunks:output_type -> vakra.v1.PushChunksResponse
+	29, // 65: vakra.v1.ChunkService.FetchChunks:output_type -> vakra.v1.FetchChunksResponse
+	31, // 66: vakra.v1.WorkService.ClaimEpisodes:output_type -> vakra.v1.ClaimEpisodesResponse
+	34, // 67: vakra.v1.WorkService.BeginEpisode:output_type -> vakra.v1.BeginEpisodeResponse
+	36, // 68: vakra.v1.WorkService.EndEpisode:output_type -> vakra.v1.EndEpisodeResponse
+	38, // 69: vakra.v1.WorkService.CommitResult:output_type -> vakra.v1.CommitResultResponse
+	40, // 70: vakra.v1.WorkService.ReleaseClaim:output_type -> vakra.v1.ReleaseClaimResponse
+	42, // 71: vakra.v1.WorkService.ChargeRun:output_type -> vakra.v1.ChargeRunResponse
+	52, // [52:72] is the sub-list for method output_type
+	32, // [32:52] is the sub-list for method input_type
 	32, // [32:32] is the sub-list for extension type_name
 	32, // [32:32] is the sub-list for extension extendee
 	0,  // [0:32] is the sub-list for field type_name
@@ -2583,14 +2682,14 @@ func file_vakra_v1_coordinator_proto_init() {
 		(*BeginEpisodeResponse_Gold)(nil),
 		(*BeginEpisodeResponse_Predictions)(nil),
 	}
-	file_vakra_v1_coordinator_proto_msgTypes[38].OneofWrappers = []any{}
+	file_vakra_v1_coordinator_proto_msgTypes[40].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_vakra_v1_coordinator_proto_rawDesc), len(file_vakra_v1_coordinator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   41,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   3,
 		},

@@ -733,6 +733,7 @@ var ChunkService_ServiceDesc = grpc.ServiceDesc{
 const (
 	WorkService_ClaimEpisodes_FullMethodName = "/vakra.v1.WorkService/ClaimEpisodes"
 	WorkService_BeginEpisode_FullMethodName  = "/vakra.v1.WorkService/BeginEpisode"
+	WorkService_EndEpisode_FullMethodName    = "/vakra.v1.WorkService/EndEpisode"
 	WorkService_CommitResult_FullMethodName  = "/vakra.v1.WorkService/CommitResult"
 	WorkService_ReleaseClaim_FullMethodName  = "/vakra.v1.WorkService/ReleaseClaim"
 	WorkService_ChargeRun_FullMethodName     = "/vakra.v1.WorkService/ChargeRun"
@@ -749,6 +750,9 @@ type WorkServiceClient interface {
 	// BeginEpisode tells the executor what a claim is for. It works once for a
 	// claim. One that is not begun within 30 s is free again.
 	BeginEpisode(ctx context.Context, in *BeginEpisodeRequest, opts ...grpc.CallOption) (*BeginEpisodeResponse, error)
+	// EndEpisode lets another episode take the place of one whose result has to wait
+	// in its executor. CommitResult does the same. Losing the call costs only time.
+	EndEpisode(ctx context.Context, in *EndEpisodeRequest, opts ...grpc.CallOption) (*EndEpisodeResponse, error)
 	// CommitResult returns once the episode has a durable result, this or an
 	// earlier one. It is safe to repeat.
 	CommitResult(ctx context.Context, in *CommitResultRequest, opts ...grpc.CallOption) (*CommitResultResponse, error)
@@ -781,6 +785,16 @@ func (c *workServiceClient) BeginEpisode(ctx context.Context, in *BeginEpisodeRe
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(BeginEpisodeResponse)
 	err := c.cc.Invoke(ctx, WorkService_BeginEpisode_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *workServiceClient) EndEpisode(ctx context.Context, in *EndEpisodeRequest, opts ...grpc.CallOption) (*EndEpisodeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EndEpisodeResponse)
+	err := c.cc.Invoke(ctx, WorkService_EndEpisode_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -828,6 +842,9 @@ type WorkServiceServer interface {
 	// BeginEpisode tells the executor what a claim is for. It works once for a
 	// claim. One that is not begun within 30 s is free again.
 	BeginEpisode(context.Context, *BeginEpisodeRequest) (*BeginEpisodeResponse, error)
+	// EndEpisode lets another episode take the place of one whose result has to wait
+	// in its executor. CommitResult does the same. Losing the call costs only time.
+	EndEpisode(context.Context, *EndEpisodeRequest) (*EndEpisodeResponse, error)
 	// CommitResult returns once the episode has a durable result, this or an
 	// earlier one. It is safe to repeat.
 	CommitResult(context.Context, *CommitResultRequest) (*CommitResultResponse, error)
@@ -851,6 +868,9 @@ func (UnimplementedWorkServiceServer) ClaimEpisodes(context.Context, *ClaimEpiso
 }
 func (UnimplementedWorkServiceServer) BeginEpisode(context.Context, *BeginEpisodeRequest) (*BeginEpisodeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method BeginEpisode not implemented")
+}
+func (UnimplementedWorkServiceServer) EndEpisode(context.Context, *EndEpisodeRequest) (*EndEpisodeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EndEpisode not implemented")
 }
 func (UnimplementedWorkServiceServer) CommitResult(context.Context, *CommitResultRequest) (*CommitResultResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CommitResult not implemented")
@@ -914,6 +934,24 @@ func _WorkService_BeginEpisode_Handler(srv interface{}, ctx context.Context, dec
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(WorkServiceServer).BeginEpisode(ctx, req.(*BeginEpisodeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _WorkService_EndEpisode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EndEpisodeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(WorkServiceServer).EndEpisode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: WorkService_EndEpisode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(WorkServiceServer).EndEpisode(ctx, req.(*EndEpisodeRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -986,6 +1024,10 @@ var WorkService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "BeginEpisode",
 			Handler:    _WorkService_BeginEpisode_Handler,
+		},
+		{
+			MethodName: "EndEpisode",
+			Handler:    _WorkService_EndEpisode_Handler,
 		},
 		{
 			MethodName: "CommitResult",
