@@ -1,6 +1,7 @@
 // Package embedded runs a whole cluster in this process: etcd, a coordinator,
 // executors and a gateway. They are the same roles as on any other cluster, and make
-// the same gRPC calls, over Unix sockets that no other user can reach.
+// the same gRPC calls, to Unix sockets that no other user can reach. Package rpc
+// delivers most of those calls directly.
 package embedded
 
 import (

@@ -36,11 +36,11 @@ const (
 
 // DialRole returns this role's connection to another.
 func (s *Server) DialRole(address string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
-	options := slices.Concat(extra, telemetry.DialOptions())
+	options := []grpc.DialOption{grpc.WithChainUnaryInterceptor(callDirectly), grpc.WithChainStreamInterceptor(streamDirectly)}
 	if s.tls != nil {
-		options = append(options, grpc.WithTransportCredentials(s.tls.ToRoles()), grpc.WithPerRPCCredentials(rightServer{}))
+		options = []grpc.DialOption{grpc.WithTransportCredentials(s.tls.ToRoles()), grpc.WithPerRPCCredentials(rightServer{})}
 	}
-	return Dial(address, options...)
+	return Dial(address, slices.Concat(extra, options, telemetry.DialOptions())...)
 }
 
 // rightServer holds each call back unless the peer has the role that serves it. An

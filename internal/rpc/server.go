@@ -35,6 +35,7 @@ type Server struct {
 	// Health says NOT_SERVING until the caller sets it.
 	Health *health.Server
 
+	handlers *handlers
 	security Security
 	tls      *auth.TLS // nil if the port is open to all
 	tokens   *auth.Tokens
@@ -45,7 +46,7 @@ type Server struct {
 // NewServer reads a role's credentials. The server has health and reflection, and
 // takes further services until it serves.
 func NewServer(security Security, log *slog.Logger) (*Server, error) {
-	s := &Server{Health: health.NewServer(), security: security, log: log, refusals: rate.Sometimes{Interval: time.Second}}
+	s := &Server{Health: health.NewServer(), handlers: newHandlers(), security: security, log: log, refusals: rate.Sometimes{Interval: time.Second}}
 	if err := s.readCredentials(); err != nil {
 		return nil, err
 	}

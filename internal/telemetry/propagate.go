@@ -32,6 +32,14 @@ func Within(ctx, other context.Context) context.Context {
 	return trace.ContextWithSpanContext(ctx, trace.SpanContextFromContext(other))
 }
 
+// Across returns ctx with the trace that a gRPC call from caller would bring.
+func Across(ctx, caller context.Context) context.Context {
+	if parent := TraceParent(caller); parent != "" {
+		return underParent(ctx, parent)
+	}
+	return ctx
+}
+
 func outgoing(ctx context.Context) context.Context {
 	if parent := TraceParent(ctx); parent != "" {
 		return metadata.AppendToOutgoingContext(ctx, traceHeader, parent)
