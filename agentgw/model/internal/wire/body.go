@@ -50,11 +50,11 @@ func (b Body) Encode(extra string, reserved ...string) (*Payload, error) {
 	tools, hasTools := b["tools"].(Tools)
 	delete(b, "tools")
 	payload, err := newPayload(func() ([][]byte, error) {
-		data, err := json.Marshal(b)
-		if hasTools && err == nil {
-			return tools.appendTo(data[:len(data)-1])
+		var e encoder
+		if e.object(b); hasTools && e.err == nil {
+			return tools.appendTo(append(e.done, e.last[:len(e.last)-1]))
 		}
-		return [][]byte{data}, err
+		return append(e.done, e.last), e.err
 	})
 	if err != nil {
 		return nil, rejected("encode the request: %v", err)

@@ -76,8 +76,9 @@ type Tools struct {
 }
 
 // appendTo adds the list as the last field of a body that still lacks its closing brace.
-func (t Tools) appendTo(body []byte) ([][]byte, error) {
-	payload := append(make([][]byte, 0, len(t.List)+3), append(body, `,"tools":[`...))
+func (t Tools) appendTo(body [][]byte) ([][]byte, error) {
+	payload := append(slices.Grow(body, len(t.List)+3), []byte(`,"tools":[`))
+	first := len(payload)
 	item := func(value any) ([]byte, error) {
 		data, err := json.Marshal(value)
 		return slices.Concat([]byte(","), data), err
@@ -101,6 +102,6 @@ func (t Tools) appendTo(body []byte) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	payload[1] = payload[1][1:] // the first has no comma
+	payload[first] = payload[first][1:] // it has no comma
 	return append(payload, []byte("]}")), nil
 }
