@@ -20,15 +20,37 @@ const (
 	longestTitle = 8
 )
 
+// want is some columns of gold, which an answer is held against.
+type want struct {
+	columns []column
+	// wanted is their values, in order. many says that they make more than one row.
+	wanted    []*value
+	isWanted  map[*value]bool
+	many      bool
+	ownKinds  [kinds]bool
+	perFamily [kinds]int
+}
+
+func wantOf(columns []column) *want {
+	w := &want{columns: columns, isWanted: map[*value]bool{}}
+	for _, column := range columns {
+		w.many = w.many || column.varies()
+		for _, v := range column.values {
+			if !w.isWanted[v] {
+				w.isWanted[v], w.wanted = true, append(w.wanted, v)
+				w.ownKinds[v.kind] = v.kind != aNumber
+				w.perFamily[v.kind.family()]++
+			}
+		}
+	}
+	return w
+}
+
 // claim is what an answer puts forward for the wanted columns of gold.
 type claim struct {
 	*lexicon
 	*passage
-	columns []column
-	// wanted is their values, in order. many says that they make more than one row.
-	wanted   []*value
-	isWanted map[*value]bool
-	many     bool
+	*want
 	// kinds are those in which the answer writes the wanted values.
 	kinds [kinds]bool
 	// numberInPassing says that it has gold's number only in an aside, so that any other may be the answer.
@@ -45,21 +67,10 @@ type lead struct {
 }
 
 // claimOf finds what an answer claims. If exact, a rounded number is another number.
-func (l *lexicon) claimOf(answer string, columns []column, exact bool) *claim {
-	c := &claim{lexicon: l, passage: l.read(answer, exact), columns: columns, isWanted: map[*value]bool{}, gives: map[*value]mention{}}
-	var perFamily [kinds]int
-	for _, column := range columns {
-		c.many = c.many || column.varies()
-		for _, v := range column.values {
-			if !c.isWanted[v] {
-				c.isWanted[v], c.wanted = true, append(c.wanted, v)
-				c.kinds[v.kind] = c.kinds[v.kind] || v.kind != aNumber
-				perFamily[v.kind.family()]++
-			}
-		}
-	}
-	c.findKinds(perFamily[aNumber] > 0)
-	for family, n := range perFamily {
+func (l *lexicon) claimOf(answer string, w *want, exact bool) *claim {
+	c := &claim{lexicon: l, passage: l.read(answer, exact), want: w, kinds: w.ownKinds, gives: map[*value]mention{}}
+	c.findKinds(w.perFamily[aNumber] > 0)
+	for family, n := range w.perFamily {
 		if n > 0 {
 			c.retract(kind(family))
 			c.findLead(kind(family))

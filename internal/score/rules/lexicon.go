@@ -17,7 +17,7 @@ type lexicon struct {
 	question *question
 	table    table
 	// asked are the table's columns that the question asks for.
-	asked []column
+	asked *want
 
 	byKey map[string]*value
 	// gold is in gold's order, without duplicates, and goldWords has its words.
@@ -77,7 +77,7 @@ func newLexicon(c Case) *lexicon {
 			l.given[m.value] = i + 1
 		}
 	}
-	l.asked = l.findAsked()
+	l.asked = wantOf(l.findAsked())
 	return l
 }
 

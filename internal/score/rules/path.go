@@ -106,7 +106,7 @@ func (c *claim) pastesStrays(answer string) bool {
 // earlier call had given. Its response then shows nothing that the agent did not bring. A search is never one.
 func Echoes(c Case) []bool {
 	l := lexiconOf(c)
-	asked, echoes := l.asked, make([]bool, len(c.Calls))
+	asked, echoes := l.asked.columns, make([]bool, len(c.Calls))
 	known := newSources(l)
 	known.addText(c.Question)
 	for i, response := range responses(c.Calls) {

@@ -25,7 +25,7 @@ func Right(c Case) *vakrav1.Finding {
 // VAKRA's judge is told to. The rest of gold is never held against it.
 func Correct(c Case) *vakrav1.Finding {
 	return compare(c, func(l *lexicon) string {
-		first := l.table.columns[:min(1, len(l.table.columns))]
+		first := wantOf(l.table.columns[:min(1, len(l.table.columns))])
 		why := l.claimOf(c.Answer, first, true).differs(c.Answer)
 		if why != "" && len(l.goldNumbers.rounded) > 0 && l.claimOf(c.Answer, first, false).differs(c.Answer) == "" {
 			return why + " Without an exact match of the calls, a rounded number does not count."

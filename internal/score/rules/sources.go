@@ -41,7 +41,7 @@ func sourcesOf(c Case) *sources {
 			responded = true
 		}
 		s.numbers.sort()
-		s.holdsGold = responded && !slices.ContainsFunc(s.asked, func(c column) bool {
+		s.holdsGold = responded && !slices.ContainsFunc(s.asked.columns, func(c column) bool {
 			return slices.ContainsFunc(c.values, func(v *value) bool { return !s.has(v) })
 		})
 		s.addRanges(s.addText(c.Question))

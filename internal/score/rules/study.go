@@ -21,7 +21,8 @@ var (
 	allSources = memo.New[studyKey, *sources](96 << 20)
 )
 
-type studyKey struct{ gold, question, notes, calls string }
+// studyKey has the last response apart from the calls, so that a long one is not copied.
+type studyKey struct{ gold, question, notes, calls, last string }
 
 // study returns what work makes of a case's gold, question and responses.
 func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T {
@@ -30,12 +31,14 @@ func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T
 		size += len(call.GetArguments()) + len(call.GetResponse())
 	}
 	var calls strings.Builder
+	var last string
 	for _, call := range c.Calls {
+		calls.WriteString(last)
 		fmt.Fprintf(&calls, "%d %t %d %d:", call.GetOutcome(), call.GetRetriever(), len(call.GetArguments()), len(call.GetResponse()))
 		calls.WriteString(call.GetArguments())
-		calls.WriteString(call.GetResponse())
+		last = call.GetResponse()
 	}
-	return known.Value(studyKey{c.GoldSource, c.Question, c.ToolNotes, calls.String()}, func() (T, int) {
+	return known.Value(studyKey{c.GoldSource, c.Question, c.ToolNotes, calls.String(), last}, func() (T, int) {
 		made, values := work()
 		return made, studyBytes + size + values*valueBytes
 	})
