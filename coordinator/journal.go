@@ -139,6 +139,11 @@ func (j *journal) write(batch *vakrav1.Batch) (refused, fatal error) {
 		return nil, err
 	}
 	j.ledger.add(batch)
+	var runID string
+	l.view(func(s *schedule.Scheduler) { runID = s.Spec(j.run).GetId() })
+	for _, result := range batch.GetResults() {
+		l.keepFresh(runID, result)
+	}
 	l.update(func(s *schedule.Scheduler) {
 		j.state = batch.GetState()
 		if batch.GetSpec() != nil {

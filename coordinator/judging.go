@@ -7,8 +7,10 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/score"
@@ -85,7 +87,10 @@ func (l *leader) askJudge(ctx context.Context, j schedule.Judgement, payer *vakr
 		}
 		defer l.ruling.Release(1)
 	}
-	record, err := l.index.Record(j.Key, j.Judge.GetName())
+	result, err := l.fresh.Get(ctx, freshKeyOf(payer.GetRunId(), j.Key), func() (*vakrav1.Result, int, error) {
+		record, err := l.index.Record(j.Key, j.Judge.GetName())
+		return forJudges(record.GetResult()), memo.Unkept, err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -93,12 +98,34 @@ func (l *leader) askJudge(ctx context.Context, j schedule.Judgement, payer *vakr
 	if err != nil {
 		return nil, err
 	}
-	if ending := record.GetResult().GetEnding(); ending != nil {
-		ending.Transcript, ending.Shortlist = nil, nil // no judge reads them
-	}
-	reply, err := gateway.Judge(ctx, &vakrav1.JudgeRequest{Judge: j.Judge, Result: record.GetResult(), Account: payer})
+	reply, err := gateway.Judge(ctx, &vakrav1.JudgeRequest{Judge: j.Judge, Result: result, Account: payer})
 	if err == nil && reply.GetVerdict() == nil {
 		err = errors.New("the gateway sent no verdict")
 	}
 	return reply.GetVerdict(), err
+}
+
+// freshBytes bounds the latest results, which are judged without being read from the index.
+const freshBytes = 16 << 20
+
+type freshKey struct {
+	run, runID, agent, domain, task string
+	capability, epoch               int32
+}
+
+func freshKeyOf(runID string, key *vakrav1.EpisodeKey) freshKey {
+	return freshKey{key.GetRun(), runID, key.GetAgent(), key.GetDomain(), key.GetTask(), key.GetCapability(), key.GetEpoch()}
+}
+
+// keepFresh takes over a committed result.
+func (l *leader) keepFresh(runID string, result *vakrav1.Result) {
+	l.fresh.Value(freshKeyOf(runID, result.GetKey()), func() (*vakrav1.Result, int) { return forJudges(result), proto.Size(result) })
+}
+
+// forJudges takes out of a result what no judge reads.
+func forJudges(result *vakrav1.Result) *vakrav1.Result {
+	if ending := result.GetEnding(); ending != nil {
+		ending.Transcript, ending.Shortlist = nil, nil
+	}
+	return result
 }

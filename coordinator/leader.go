@@ -12,6 +12,7 @@ import (
 	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/cluster"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
+	"github.com/vakra-cluster/vakra/internal/memo"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 	"github.com/vakra-cluster/vakra/storage/archive"
@@ -37,6 +38,7 @@ type leader struct {
 	judging  await.Busy
 	reading  *semaphore.Weighted
 	ruling   *semaphore.Weighted
+	fresh    *memo.Memo[freshKey, *vakrav1.Result]
 
 	// submitting makes each of a user's changes to a run one step. It is taken before mu.
 	submitting sync.Mutex
@@ -55,7 +57,7 @@ func newLeader(ctx context.Context, c *Coordinator, term *cluster.Term) *leader 
 	l := &leader{
 		Coordinator: c, term: term, log: c.process.Log, hold: c.cfg.HoldRuns, gateways: c.process.Pool(cluster.Gateway),
 		scheduler: schedule.New(rand.Text), journals: map[string]*journal{}, reading: semaphore.NewWeighted(readers),
-		ruling: semaphore.NewWeighted(rulesAtOnce),
+		ruling: semaphore.NewWeighted(rulesAtOnce), fresh: memo.New[freshKey, *vakrav1.Result](freshBytes),
 	}
 	l.ctx, l.end = context.WithCancelCause(ctx)
 	return l

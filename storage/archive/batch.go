@@ -8,6 +8,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -29,15 +30,18 @@ type unreadable struct{ error }
 func (unreadable) Is(target error) bool { return target == ErrUnreadable }
 func (u unreadable) Unwrap() error      { return u.error }
 
+var plainBatches = sync.Pool{New: func() any { return new([]byte) }}
+
 // PutBatch sets the batch's format, stores it and returns its key. Two leaders
 // that write the same sequence number get different keys.
-func (a *Archive) PutBatch(ctx context.Context, batch *vakrav1.Batch) (string, error) {
+func (a *Archive) PutBatch(ctx context.Context, batch *vakrav1.Batch) (_ string, err error) {
 	batch.Format = format
-	data, err := proto.Marshal(batch)
-	if err != nil {
+	plain := plainBatches.Get().(*[]byte)
+	defer plainBatches.Put(plain)
+	if *plain, err = (proto.MarshalOptions{}).MarshalAppend((*plain)[:0], batch); err != nil {
 		return "", err
 	}
-	data = a.encoder.EncodeAll(data, nil)
+	data := a.encoder.EncodeAll(*plain, nil)
 	key := path.Join(runsDir, batch.GetRun(), numbered(batch.GetSequence())+batchSuffix(data))
 	return key, a.objects.Put(ctx, key, data)
 }
