@@ -149,7 +149,7 @@ func (s *sweep) figures(episodes int, run *process, server *modelServer, folder 
 				brief(ideal), 100*ideal.Seconds()/(first+playing).Seconds(), 100*ideal.Seconds()/whole.Seconds()),
 			fmt.Sprintf("%d calls in flight\t%s after the command began", inFlight, brief(calls[inFlight-1].Sub(run.started))))
 	}
-	return append(lines, fmt.Sprintf("vakra run\t%s; %s of CPU", run.memory(), brief(run.cpu()))), nil
+	return append(lines, fmt.Sprintf("vakra run\t%s; %s of CPU, or %s an episode", run.memory(), brief(run.cpu()), brief(run.cpu()/time.Duration(episodes)))), nil
 }
 
 func (s *sweep) viewFigures(ctx context.Context, c *standing, lines []string, folder string) ([]string, error) {
