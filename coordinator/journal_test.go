@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 
+	"github.com/vakra-cluster/vakra/coordinator/schedule"
 	"github.com/vakra-cluster/vakra/internal/testkit/roletest"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -43,6 +44,26 @@ func TestRacingResultsLeaveOneInTheArchive(t *testing.T) {
 	if results != 2 || verdicts != 2 {
 		t.Errorf("the archive has %d results and %d verdicts, want 2 of each", results, verdicts)
 	}
+}
+
+func TestPlayGoesOnBeforeTheCommitButNotFar(t *testing.T) {
+	n, spec := newSite(t).lead(), newSpec(3)
+	spec.Concurrency = 1
+	check(t, n.submit(spec))
+	first := n.claim("1")[0]
+	mend := n.breakArchive()
+	_, err := n.CommitResult(t.Context(), &vakrav1.CommitResultRequest{Claim: first.GetId(), Result: &vakrav1.Result{Key: first.GetKey()}})
+	roletest.WantCode(t, err, codes.Unavailable, "cannot write to the archive")
+	_, err = n.EndEpisode(t.Context(), &vakrav1.EndEpisodeRequest{Claim: n.claim("2")[0].GetId()})
+	check(t, err)
+	var startable int
+	if n.role.leader.Load().view(func(s *schedule.Scheduler) { startable = s.Census().Startable }); startable > 0 {
+		t.Error("a third episode may begin while two results wait")
+	}
+
+	mend()
+	check(t, n.commit("1", "right"))
+	n.claim("3")
 }
 
 func TestAResultThatTheArchiveRefusesIsNotDoneAndCanBeRepeated(t *testing.T) {
