@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"reflect"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,7 +19,7 @@ import (
 
 // direct is the stream under the SDK, and answers plain tool calls by itself. The SDK parses a
 // request four times, passes it through four goroutines and encodes its response four times,
-// which takes longer than a typical query.
+// which is a quarter of a typical call.
 //
 // All else goes to the SDK, as does a call that is unusual or comes during another. The
 // client cannot tell which of the two has answered.
@@ -132,7 +131,6 @@ func (d *direct) take(line []byte) bool {
 		_, _ = d.Write(append(d.answer(ctx, id, &call), '\n')) // it fails only if the client has left
 	}:
 		d.id, d.cancel = id, cancel
-		runtime.Gosched() // the call begins on this thread, and the one that must wake does the reading
 		return true
 	default:
 		cancel()
