@@ -2,7 +2,7 @@ package chains
 
 import (
 	"context"
-	"reflect"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -120,9 +120,12 @@ func (a *asked) take(ctx context.Context, w *Walker, value any) (Link, bool) {
 	if len(link.Rows) == 0 || slices.ContainsFunc(link.Rows, func(row []any) bool { return !slices.ContainsFunc(row, english.Tellable) }) {
 		return link, false
 	}
-	// Where a LIMIT cuts between equal rows, another answer would be as right.
-	up, down := q.BreakTies("ASC"), q.BreakTies("DESC")
-	return link, up == down || reflect.DeepEqual(w.rows(ctx, a.Question, up), link.Rows) && reflect.DeepEqual(w.rows(ctx, a.Question, down), link.Rows)
+	if a.fed >= 0 { // with its own values, the question was checked when it was read
+		if err = q.CheckTies(ctx, link.Rows, maxList); errors.Is(err, w.db.ErrStopped()) {
+			w.slow[a.Question] = true
+		}
+	}
+	return link, err == nil
 }
 
 func (a *asked) say(x phrase) phrase {

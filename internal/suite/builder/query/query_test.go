@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -99,7 +100,7 @@ func TestAToolIsNamedAndDescribedFromItsStructure(t *testing.T) {
 	}
 }
 
-func TestBreakingTiesBothWaysShowsALimitThatCutsByChance(t *testing.T) {
+func TestALimitThatCutsByChanceIsATie(t *testing.T) {
 	db := library(t)
 	for sql, decided := range map[string]bool{
 		`SELECT title FROM book ORDER BY pages DESC LIMIT 1`:                                          true,
@@ -107,11 +108,12 @@ func TestBreakingTiesBothWaysShowsALimitThatCutsByChance(t *testing.T) {
 		`SELECT title FROM book LIMIT 2`:                                                              false,
 		`SELECT name FROM author WHERE id = (SELECT author_id FROM book ORDER BY price DESC LIMIT 1)`: false,
 	} {
-		q := parse(t, db, sql)
-		up, upErr := db.Rows(t.Context(), q.BreakTies("ASC"), 9)
-		down, downErr := db.Rows(t.Context(), q.BreakTies("DESC"), 9)
-		if upErr != nil || downErr != nil || reflect.DeepEqual(up, down) != decided {
-			t.Errorf("%s gives %v, %v and %v, %v", sql, up, upErr, down, downErr)
+		rows, err := db.Rows(t.Context(), sql, 9)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := parse(t, db, sql).CheckTies(t.Context(), rows, 9); decided && err != nil || !decided && !errors.Is(err, ErrTied) {
+			t.Errorf("%s: CheckTies = %v; want decided = %v", sql, err, decided)
 		}
 	}
 }

@@ -44,17 +44,6 @@ func (q *Query) tieBreaker(c cut, direction string) string {
 	return lead + strings.Join(terms, ", ") + " "
 }
 
-// BreakTies returns the statement with an order for the rows that each LIMIT would cut
-// between by chance.
-func (q *Query) BreakTies(direction string) string {
-	cuts, text := q.cuts(), q.Text
-	slices.SortFunc(cuts, func(a, b cut) int { return b.core.Limit.Pos() - a.core.Limit.Pos() })
-	for _, c := range cuts {
-		text = text[:c.core.Limit.Pos()] + q.tieBreaker(c, direction) + text[c.core.Limit.Pos():]
-	}
-	return text
-}
-
 // CheckTies returns [ErrTied] if the statement, which gave rows, would give others with the
 // ties at some LIMIT broken another way. Rows that are equal in what is selected do not tie.
 //
