@@ -32,7 +32,7 @@ release:
 		name=vakra-$(VERSION)-$${platform%/*}-$${platform#*/} && mkdir -p dist/$$name && \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath \
 			-ldflags '-s -X github.com/vakra-cluster/vakra/internal/version.stamp=$(VERSION)' -o dist/$$name/vakra ./cmd/vakra && \
-		cp -R LICENSE README.md docs dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
+		cp -R LICENSE README.md CHANGELOG.md docs examples dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
 	done
 
 test:
