@@ -123,8 +123,8 @@ func TestQueriesOfOneShapeShareAToolThatGivesNoQuestionAway(t *testing.T) {
 	if first.Name != "get_soil_type_by_region_name" || second.Name != first.Name || second.Arguments["region_name"] != "Elsing" {
 		t.Errorf("the calls are %v and %v; want get_soil_type_by_region_name with each region", first, second)
 	}
-	if p := b.tools[b.tasks["2-wet"].Calls[0].Name].Parameters; len(p) != 1 || p[0].Name != "min_rainfall_mm" || p[0].Type != "integer" {
-		t.Errorf("the parameters are %v; want the integer min_rainfall_mm", p)
+	if p := b.tools[b.tasks["2-wet"].Calls[0].Name].Parameters; len(p) != 1 || p[0].Name != "above_rainfall_mm" || p[0].Type != "integer" {
+		t.Errorf("the parameters are %v; want the integer above_rainfall_mm", p)
 	}
 	text := files(b.dir)["apple_orchard/tools.yaml"]
 	for _, value := range []string{"Corran", "Elsing", "500", "Dunmere", "Dagny", "Russet", "5007", "2022", "Quill"} {
@@ -252,8 +252,8 @@ func TestEveryHopNeedsTheOneBefore(t *testing.T) {
 			}
 		}
 	}
-	if got := slices.Sorted(maps.Keys(lengths)); !slices.Equal(got, []int{2, 3, 4, 5}) {
-		t.Errorf("tasks by hops = %v; want some of each length from 2 to 5", lengths)
+	if got := slices.Sorted(maps.Keys(lengths)); !slices.Equal(got, []int{2, 3, 4}) {
+		t.Errorf("tasks by hops = %v; want some of each length from 2 to 4, and none of 5 while there are enough", lengths)
 	}
 }
 

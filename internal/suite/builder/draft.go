@@ -12,6 +12,8 @@ import (
 const (
 	// walks is how often a recipe is tried in a round, and patience how many rounds in a row may give nothing.
 	walks, patience = 12, 25
+	// patienceWhenShort holds until there are as many as were asked for.
+	patienceWhenShort = 80
 	// fewAlike is how many tasks may take the same way with other values, while there are other ways.
 	fewAlike = 2
 	// One answer may be that of one task in so many: of all (or of two, while they are few), and of those that end in the same call.
@@ -47,10 +49,17 @@ func (d *domain) draft(ctx context.Context, capability int, recipes []recipe) []
 		searches = append(searches, &search{recipe: r, alike: fewAlike})
 	}
 	for wanted := d.Generate + d.Generate/3 + 8; len(searches) > 0 && len(all.tasks) < wanted && d.db.Fault() == nil && ctx.Err() == nil; {
+		short := !slices.ContainsFunc(searches, func(s *search) bool { return !s.spare })
 		for _, s := range searches {
-			d.round(ctx, capability, s, all)
+			if !s.spare || short {
+				d.round(ctx, capability, s, all)
+			}
 		}
-		searches = slices.DeleteFunc(searches, func(s *search) bool { return s.misses >= patience })
+		limit := patience
+		if len(all.tasks) < d.Generate {
+			limit = patienceWhenShort
+		}
+		searches = slices.DeleteFunc(searches, func(s *search) bool { return s.misses >= limit })
 	}
 	return all.tasks
 }

@@ -16,6 +16,8 @@ import (
 type generator struct {
 	*ask.Asker
 	made []*question
+	// shown are not for capability 1, where a look at the wrong column would seem to support their answers.
+	shown map[*query.Query]bool
 }
 
 // take returns up to n questions, from a position.
@@ -25,6 +27,7 @@ func (g *generator) take(ctx context.Context, from, n int) []*question {
 		if q == nil {
 			break
 		}
+		g.shown[q.Query] = q.Shown
 		g.made = append(g.made, &question{
 			Question: input.Question{Text: q.Text, SQL: q.Query.Text}, key: strconv.Itoa(len(g.made) + 1), generated: true, query: q.Query, rows: q.Rows,
 		})
@@ -38,7 +41,7 @@ func (d *domain) generatedTasks(ctx context.Context) error {
 	if len(d.questions) > 0 || d.Generate == 0 || !d.wants(suite.TableTools) && !d.wants(suite.Endpoints) {
 		return nil
 	}
-	g := &generator{Asker: ask.New(ctx, d.db, d.Generate, d.MaxRows, d.random("questions"))}
+	g := &generator{Asker: ask.New(ctx, d.db, d.Generate, d.MaxRows, d.random("questions")), shown: map[*query.Query]bool{}}
 	// Every form is proved in capability 2, since a tool with no task is still one to choose among.
 	if err := d.fill(ctx, g, suite.Endpoints, g.Forms(), func(questions []*question) error {
 		d.generatedEndpoints(questions)
@@ -47,7 +50,9 @@ func (d *domain) generatedTasks(ctx context.Context) error {
 		return err
 	}
 	g.Spare(maxUniverse)
-	return d.fill(ctx, g, suite.TableTools, 0, func(questions []*question) error { return d.tableTasks(ctx, questions) })
+	return d.fill(ctx, g, suite.TableTools, 0, func(questions []*question) error {
+		return d.tableTasks(ctx, slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return g.shown[q.query] }))
+	})
 }
 
 // fill proves questions, and at least so many, until a capability has its tasks.

@@ -57,7 +57,7 @@ func TestTheDefaultNumberOfGeneratedTasksHasEveryShapeAndTable(t *testing.T) {
 		if strings.Contains(all, "GROUP BY") != (capability == "-2-") {
 			t.Errorf("want GROUP BY in capability 2 alone, and in %s there is\n%s", capability, all)
 		}
-		for _, part := range []string{`"VisitNumber" = `, "SELECT COUNT(*)", "LIMIT 1", "* 100.0", "AS REAL) /", "SUM(", "AVG(", "date(", " JOIN ", `FROM "Doctors"`, `FROM "Visits"`} {
+		for _, part := range []string{`"VisitNumber" = `, "SELECT COUNT(*)", "LIMIT 1", "* 100.0", "AS REAL) /", "SUM(", "AVG(", `"BirthYear" >`, " JOIN ", `FROM "Doctors"`, `FROM "Visits"`} {
 			if !strings.Contains(all, part) {
 				t.Errorf("no task in %s has %s", capability, part)
 			}
@@ -93,6 +93,9 @@ func TestGeneratedQuestionsHaveOneReadingAndCannotBeGuessed(t *testing.T) {
 				t.Errorf("this %s: %s\n%s\n%v", fault, task.Query, sql, task.Answer)
 			}
 		}
+	}
+	if !slices.ContainsFunc(b.Tasks, func(o builder.Origin) bool { return strings.Contains(o.SQL[0], `date(T."VisitDate") BETWEEN`) }) {
+		t.Error("no task has a range of days")
 	}
 	if commonest := slices.Max(slices.Collect(maps.Values(answers))); len(texts) != 400 || commonest > 4 || len(descriptions) != len(b.tools) {
 		t.Errorf("%d questions, of which %d share an answer, and %d descriptions of %d tools; want 400, at most 4, and one each", len(texts), commonest, len(descriptions), len(b.tools))

@@ -21,12 +21,14 @@ type recipe struct {
 	rule  suite.Rule
 	// foreign asks for a policy that does not hold in this domain.
 	foreign bool
+	// spare is for when the others give no more.
+	spare bool
 }
 
 func hops(n int) recipe { return recipe{sources: slices.Repeat([]chains.Source{chains.API}, n)} }
 
-// multiHop has more short chains than long ones, as VAKRA has.
-var multiHop = []recipe{hops(2), hops(3), hops(2), hops(4), hops(3), hops(5)}
+// multiHop has more short chains than long ones, as VAKRA has. Nobody would ask one of five steps.
+var multiHop = []recipe{hops(2), hops(3), hops(2), hops(4), hops(3), hops(2), {sources: hops(5).sources, spare: true}}
 
 // chainTasks makes capabilities 3 and 4. It draws more than are wanted, since only
 // with all the tools known can it be seen that a hop is not needed.

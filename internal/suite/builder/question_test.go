@@ -56,7 +56,7 @@ Which region with over 670 mm has the last soil?,SELECT [Region Name] FROM [Grow
 	b := build(t, o)
 	for id, task := range b.tasks {
 		// Below 522 mm, two or three regions on loam are left.
-		if bound := task.Calls[0].Arguments["min_rainfall_mm"].(int); bound < 522 {
+		if bound := task.Calls[0].Arguments["above_rainfall_mm"].(int); bound < 522 {
 			t.Errorf("%s has a tie: %s", id, task.Query)
 		}
 	}

@@ -23,6 +23,8 @@ type Question struct {
 	Text  string
 	Query *query.Query
 	Rows  [][]any
+	// Shown says that the answer is a count which also stands, by chance, in a column of the table.
+	Shown bool
 }
 
 const (

@@ -27,7 +27,8 @@ func (c clause) of(owner string) clause {
 	if owner == "" {
 		return c
 	}
-	return clause{after: "whose " + owner + " " + c.one, several: "have " + indefinite(owner) + " " + c.after}
+	verb := either(prepositions[owner] == "", "have ", "are "+prepositions[owner]+" ")
+	return clause{after: "whose " + owner + " " + c.one, several: verb + indefinite(owner) + " " + c.after}
 }
 
 // both joins two things that are said of the same rows, and says "have" once where that is clear.
@@ -38,6 +39,19 @@ func both(first, second string) string {
 		}
 	}
 	return first + " and " + second
+}
+
+// contrast words a field's two values, and says what they have in common once.
+func (f filter) contrast(first, second []any) (ratio, difference string) {
+	label, a, b := f.label(), quote(first), quote(second)
+	if by := prepositions[label]; by != "" && f.owner == "" {
+		one, other := by+" the "+label+" "+a, by+" "+b
+		return one + " to those " + other, "are " + one + " than " + other
+	}
+	if f.owner != "" {
+		label = f.owner + either(strings.HasSuffix(f.owner, "s"), "' ", "'s ") + strings.TrimPrefix(label, f.owner+" ")
+	}
+	return "whose " + label + " is " + a + " to those where it is " + b, "have " + a + " than " + b + " as their " + label
 }
 
 func (f filter) say(values []any, random *rand.Rand) clause {
@@ -113,7 +127,7 @@ func (f filter) sayDates(values []any, random *rand.Rand) clause {
 		return clause{"that " + verb + " " + when, verb + " " + when, verb + " " + when}
 	case verb != "":
 		return clause{verb + " " + when, "were " + verb + " " + when, "was " + verb + " " + when}
-	case f.words == "date" || f.words == "year":
+	case f.ownDate():
 		return being("dated " + when)
 	case f.kind == year && strings.HasPrefix(when, "in "):
 		when = "of " + when[len("in "):]

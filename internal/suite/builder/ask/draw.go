@@ -38,7 +38,7 @@ func (a *Asker) draw(ctx context.Context, f *form, tries int) *Question {
 			return nil
 		}
 		text := f.say(values, a.random)
-		if err != nil || a.texts[text] || !a.fair(ctx, f, values, text, rows) {
+		if err != nil || a.texts[text] || !a.fair(ctx, f, values, text, rows) || !a.needsAll(ctx, f, values) {
 			continue
 		}
 		q, err := query.Parse(a.db, sql, func(any) bool { return false })
@@ -49,7 +49,7 @@ func (a *Asker) draw(ctx context.Context, f *form, tries int) *Question {
 		a.texts[text] = true
 		a.answers.add(rows)
 		f.answers.add(rows)
-		return &Question{text, q, rows}
+		return &Question{text, q, rows, f.shape == count && f.subject.shows(asFloat(rows[0][0]))}
 	}
 	return nil
 }
@@ -131,7 +131,8 @@ func (a *Asker) bounds(f filter, cell any, narrow bool) []any {
 	case below, atMost:
 		return []any{f.bound(f.values[width])}
 	}
-	start := a.random.IntN(n - width)
+	width = min(width, n-3) // each end has to leave a value out
+	start := 1 + a.random.IntN(n-2-width)
 	if low, high := f.bound(f.values[start]), f.bound(f.values[start+width]); low != high {
 		return []any{low, high}
 	}

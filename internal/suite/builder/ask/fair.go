@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	longestList = 12
+	longestList, shortTable = 12, 50
 	// One answer may serve one question in so many: of all, and of a form's.
 	allOneIn, formOneIn = 200, 25
 )
@@ -46,7 +46,15 @@ func (a *answers) add(rows [][]any) {
 
 func (a *answers) worn(rows [][]any, oneIn int) bool { return a.times[guess(rows)] > a.all/oneIn }
 
-// fair reports whether a question has one answer, for which the agent needs the tools and all that it is told.
+// needsAll reports whether each condition leaves out a row that the others keep. An agent could skip one that does not.
+func (a *Asker) needsAll(ctx context.Context, f *form, values [][]any) bool {
+	return !slices.ContainsFunc(f.exclusions(values), func(sql string) bool {
+		rows, _ := a.db.Rows(ctx, sql, 1) // then it is not asked
+		return len(rows) == 0
+	})
+}
+
+// fair reports whether a question has one answer, for which the agent needs the tools.
 func (a *Asker) fair(ctx context.Context, f *form, values [][]any, text string, rows [][]any) bool {
 	if lists := f.shape == list || f.shape == variety; len(rows) == 0 || lists != (len(rows) > 1) ||
 		a.answers.worn(rows, allOneIn) || f.answers.worn(rows, formOneIn) {
@@ -64,12 +72,10 @@ func (a *Asker) fair(ctx context.Context, f *form, values [][]any, text string, 
 		return !a.likely(ctx, f.subject, f.target, rows[0]) && !slices.ContainsFunc(slices.Concat(values...), func(v any) bool {
 			return len(english.Text(v)) >= 3 && english.Betrays(fold(rows[0]), v)
 		})
-	case list:
-		return len(rows) < f.subject.rows
+	case list, count:
+		return true
 	case variety:
 		return len(rows)*2 <= len(f.target.values)
-	case count:
-		return asFloat(rows[0][0]) < float64(f.subject.rows)
 	case distinct:
 		return asFloat(rows[0][0]) < float64(len(f.target.values))
 	case top, commonest:
@@ -91,6 +97,13 @@ func (a *Asker) fair(ctx context.Context, f *form, values [][]any, text string, 
 		}
 	}
 	return a.supported(ctx, f, values)
+}
+
+// shows reports whether a short table has a quantity that rounds to a count.
+func (s *subject) shows(count float64) bool {
+	return s.rows <= shortTable && slices.ContainsFunc(s.fields, func(f *field) bool {
+		return f.owner == "" && f.kind.number() && slices.ContainsFunc(f.values, func(v any) bool { return math.Abs(asFloat(v)-count) <= 0.5 })
+	})
 }
 
 // hidden reports whether a cell can be an answer that is neither in the question nor a default.
@@ -116,11 +129,11 @@ func (a *Asker) likely(ctx context.Context, s *subject, f *field, value []any) b
 	return times > 1 && times*10 > len(rows)
 }
 
-// supported reports whether there is something to compare or add, and something that the filters leave out.
+// supported reports whether there is something to compare or add.
 func (a *Asker) supported(ctx context.Context, f *form, values [][]any) bool {
 	rows, err := a.db.Rows(ctx, f.support(values), 1)
 	if err != nil {
 		return false
 	}
-	return every(rows[0], func(n any) bool { return asFloat(n) >= 3 }) && (int(asFloat(rows[0][0])) < f.subject.rows || len(f.filters) == 0)
+	return every(rows[0], func(n any) bool { return asFloat(n) >= 3 })
 }

@@ -63,7 +63,7 @@ func kindOf(c *schema.Column, p *schema.Profile) kind {
 	filled := p.Rows - p.Missing
 	shared := len(p.Values)*2 <= filled && !markWords.MatchString(c.Words)
 	switch {
-	case len(p.Values) < 2 || filled*4 < p.Rows || proseWords.MatchString(c.Words):
+	case len(p.Values) < 2 || filled*4 < p.Rows || proseWords.MatchString(c.Words) || p.Structured():
 		return unusable
 	case len(p.Values) == 2 && every(p.Values, func(v any) bool { return slices.Contains(flagValues, strings.ToLower(english.Text(v))) }):
 		return flag
@@ -71,7 +71,7 @@ func kindOf(c *schema.Column, p *schema.Profile) kind {
 		return day
 	case every(p.Values, matches(isoMoment)):
 		return moment
-	case every(p.Values, isText) && shared && !holdsLists(p.Values):
+	case every(p.Values, isText) && shared && !p.HoldsLists():
 		return category
 	case every(p.Values, isText):
 		return detail
@@ -81,22 +81,10 @@ func kindOf(c *schema.Column, p *schema.Profile) kind {
 	return numberKind(c.Words, p.Values, shared)
 }
 
-// holdsLists reports whether one value is an item of another, so that rows could have it in two senses.
-func holdsLists(values []any) bool {
-	whole := map[any]bool{}
-	for _, v := range values {
-		whole[v] = true
-	}
-	return slices.ContainsFunc(values, func(v any) bool {
-		items := strings.FieldsFunc(v.(string), func(r rune) bool { return strings.ContainsRune(",;|", r) })
-		return len(items) > 1 && slices.ContainsFunc(items, func(item string) bool { return whole[strings.TrimSpace(item)] })
-	})
-}
-
 // numberKind takes sorted values.
 func numberKind(words string, values []any, shared bool) kind {
 	whole := every(values, hasDecimals(0))
-	measured := rateWords.MatchString(words) || amountWords.MatchString(words) || counted(words) != ""
+	measured := rateWords.MatchString(words) || amountWords.MatchString(words) || counted(words) != "" || english.Measured(words) != ""
 	years := whole && asFloat(values[0]) >= 1000 && asFloat(values[len(values)-1]) <= 2200
 	switch {
 	case years && (yearWords.MatchString(words) || asFloat(values[0]) >= 1800 && asFloat(values[len(values)-1]) <= 2100 && !measured && !codeWords.MatchString(words)):

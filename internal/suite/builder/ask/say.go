@@ -36,8 +36,14 @@ func (p *plan) say(values [][]any, random *rand.Rand) string {
 		rows, they = nouns+" "+filters[0].after, nouns+" "+filters[0].several
 	case 2:
 		rows, they = nouns+" that "+both(filters[0].several, filters[1].several), nouns+" "+filters[0].after+" "+filters[1].several
+		// "Have a size under 5 and an album by" joins things that are not alike.
+		if strings.HasPrefix(filters[1].after, "whose ") {
+			rows = nouns + " " + filters[0].after + " and " + filters[1].after
+		} else if strings.HasPrefix(filters[0].after, "whose ") {
+			rows = nouns + " " + filters[1].after + " and " + filters[0].after
+		}
 	}
-	among := either(len(filters) == 0, "Among all ", "Among the ") + rows + ", "
+	among := "Among the " + rows + ", "
 	switch p.shape {
 	case lookup:
 		return p.target.askOf(p.one(values, filters), random)
@@ -68,11 +74,13 @@ func (p *plan) say(values [][]any, random *rand.Rand) string {
 	case average:
 		return "What is the " + choose(random, "average ", "mean ") + p.measure.label() + " of the " + rows + "?" + either(p.measure.gaps, " Leave out any where it is missing, and round", " Round") + " to " + twoPlaces + "."
 	case percentage:
-		return choose(random, among+"what percentage "+tests[0].several, "What percentage of "+either(len(filters) == 0, "all ", "the ")+rows+" "+tests[0].several) + "? Round to " + twoPlaces + "."
-	case ratio:
-		return among + "what is the ratio of those " + tests[0].after + " to those " + tests[1].after + "? Give it as a single number, to " + twoPlaces + "."
+		return either(len(filters) == 0, "What percentage of "+nouns, among+"what percentage") + " " + tests[0].several + "? Round to " + twoPlaces + "."
 	}
-	return among + "how many more " + tests[0].several + " than " + tests[1].several + "?"
+	to, than := p.tests[0].contrast(values[len(p.filters)], values[len(p.filters)+1])
+	if p.shape == ratio {
+		return either(len(filters) == 0, "What is the ratio of "+nouns, among+"what is the ratio of those") + " " + to + "? Give it as a single number, to " + twoPlaces + "."
+	}
+	return either(len(filters) == 0, "How many more "+nouns, among+"how many more") + " " + than + "?"
 }
 
 // one names the row of a lookup.
@@ -99,6 +107,8 @@ func (f *field) askOf(row string, random *rand.Rand) string {
 		return "What is the " + f.known() + " of the " + f.words + " of " + row + "?"
 	case f.things() != "":
 		return "How many " + f.things() + " does " + row + " have?"
+	case f.kind == day && f.ownDate():
+		return "What is the date of " + row + "?"
 	case verb != "" && !intransitive.MatchString(verb):
 		return either(f.kind == year, "In what year was ", "On what date was ") + row + " " + verb + "?"
 	}
@@ -126,6 +136,9 @@ func (f *field) give(lead string, inflect func(string) string) string {
 func (f *field) end(highest bool, random *rand.Rand) string {
 	if f.kind.dated() {
 		return either(highest, "latest", "earliest")
+	}
+	if strings.HasPrefix(f.label(), "duration") {
+		return either(highest, "longest", "shortest")
 	}
 	return either(highest, choose(random, "highest", "greatest", "largest"), choose(random, "lowest", "smallest"))
 }

@@ -27,7 +27,7 @@ func (c *from) alias(joins []*schema.Column) string {
 	alias, path := subjectAlias, ""
 	for _, key := range joins {
 		child := alias
-		path = strings.TrimSpace(path + " " + role(key))
+		path = strings.TrimSpace(path + " " + key.RoleNoun())
 		if alias = sqlite.Quote(path); !c.joined[alias] {
 			c.joined[alias] = true
 			c.text += fmt.Sprintf(" JOIN %s AS %s ON %s.%s = %[2]s.%[5]s", sqlite.Quote(key.Parent.Table.Name), alias, child, sqlite.Quote(key.Name), sqlite.Quote(key.Parent.Name))
@@ -151,6 +151,26 @@ func (p *plan) support(values [][]any) string {
 		rows += " * (MIN(" + counted + ") <> 0)"
 	}
 	return c.statement(strings.Join(append([]string{rows}, tests...), ", "), where)
+}
+
+// exclusions has, for each condition and each end of a range, a statement for a row that it alone leaves out.
+func (p *plan) exclusions(values [][]any) (statements []string) {
+	c := p.subject.from()
+	where, _ := p.conditions(c, values)
+	for i, f := range slices.Concat(p.filters, p.tests) {
+		others := slices.Clone(where)
+		if i < len(where) {
+			others = slices.Delete(others, i, i+1)
+		}
+		fails := []string{"NOT (" + c.condition(f, values[i]) + ")"}
+		if f.relation == between {
+			fails = []string{c.condition(filter{f.field, below}, values[i][:1]), c.condition(filter{f.field, above}, values[i][1:])}
+		}
+		for _, test := range fails {
+			statements = append(statements, c.statement("1", append(slices.Clip(others), test))+" LIMIT 1")
+		}
+	}
+	return statements
 }
 
 func either(first bool, a, b string) string {

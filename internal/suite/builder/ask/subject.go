@@ -80,7 +80,14 @@ func readSubjects(ctx context.Context, db *schema.Database) (subjects []*subject
 			}
 		}
 	}
-	return slices.DeleteFunc(subjects, func(s *subject) bool { return s.rows < fewest || len(s.fields) == 0 || db.Spared(s.Table) })
+	return slices.DeleteFunc(subjects, func(s *subject) bool {
+		return s.rows < fewest || len(s.fields) == 0 || s.onlyLinks(own[s]) || db.Spared(s.Table)
+	})
+}
+
+// onlyLinks reports whether a table does no more than pair the rows of others. People have no word for its own.
+func (s *subject) onlyLinks(own []*field) bool {
+	return s.self == nil && strings.HasSuffix(s.Noun(), " record") && len(own) > 1 && !slices.ContainsFunc(own, func(f *field) bool { return f.key == nil })
 }
 
 func (s *subject) refersTo(t *schema.Table) bool {
@@ -129,7 +136,7 @@ func (f *field) refer(ctx context.Context, db *schema.Database, parent *field) {
 	if err != nil || orphans[0][0] != int64(1) { // a join to a key that repeats would multiply rows
 		return
 	}
-	f.kind, f.key, f.words, f.unclear = parent.kind, c, role(c), parent.unclear
+	f.kind, f.key, f.words, f.unclear = parent.kind, c, c.RoleNoun(), parent.unclear
 	if f.gaps = f.gaps || parent.gaps || orphans[0][1] != int64(0); c.Parent != parent.columns[0] {
 		f.columns, f.joins = parent.columns, []*schema.Column{c}
 	}

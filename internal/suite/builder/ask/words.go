@@ -24,6 +24,9 @@ var (
 
 // measure splits "delay minutes" into a quantity and its unit, if it has one.
 func measure(words string) (quantity, unit string) {
+	if quantity := english.Measured(words); quantity != "" {
+		return quantity, words
+	}
 	at := strings.LastIndexByte(words, ' ')
 	if at < 0 || units[words[at+1:]] == "" || countPrefix.MatchString(words) || modifier.MatchString(words[:at]) {
 		return words, ""
@@ -75,6 +78,13 @@ func (f *field) label() string {
 	return f.words
 }
 
+// ownDate reports whether the field is the date of its row, as an invoice's "invoice date" is.
+func (f *field) ownDate() bool {
+	t := f.columns[0].Table
+	plain := func(c *schema.Column) bool { return c.Words == "date" || c.Words == "year" }
+	return plain(f.columns[0]) || f.words == t.Noun()+" date" && !slices.ContainsFunc(t.Columns, plain)
+}
+
 // nameOf is a column's words without its table's: "name" for a product's product name.
 func nameOf(c *schema.Column) string {
 	table := append(strings.Fields(c.Table.Words+" "+c.Table.Noun()), "the")
@@ -123,18 +133,6 @@ func plural(noun string) string {
 		return noun + "s"
 	}
 	return english.Plural(noun)
-}
-
-// role is a noun for the row that a key refers to. "Ship via" and "approved by" are none.
-func role(key *schema.Column) string {
-	words, noun := key.Role(), key.Parent.Table.Noun()
-	switch {
-	case !preposition.MatchString(words) || strings.Contains(words, " of "):
-		return words
-	case slices.ContainsFunc(key.Table.Columns, func(c *schema.Column) bool { return c != key && c.Parent == key.Parent }) || key.Table == key.Parent.Table:
-		return english.Qualify(strings.ReplaceAll(words, " ", "-"), noun)
-	}
-	return noun
 }
 
 var (

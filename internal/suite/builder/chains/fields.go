@@ -2,12 +2,14 @@ package chains
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
+	"github.com/vakra-cluster/vakra/internal/tools/sqlite"
 )
 
 // thing is a table, as questions speak of it.
@@ -17,6 +19,9 @@ type thing struct {
 	// nil for a table that only links or extends others.
 	identity *field
 	fields   []*field
+	// pairs says that it does no more than pair the rows of two other tables, so that a
+	// question can leave it out: "the tracks of that playlist".
+	pairs bool
 }
 
 // field is something that a row has: a value, or a row of another table.
@@ -54,7 +59,10 @@ func (f *field) joins() bool {
 	return f.target != nil && f != f.of.identity && f.column.Parent != f.target.identity.column
 }
 
-func (f *field) selects() bool { return f.target != nil || f.groups }
+// selects reports whether a value of the field picks some rows, and leaves others out.
+func (f *field) selects() bool {
+	return f == f.of.identity || f.target != nil && f.choices > 1 || f.groups
+}
 
 var (
 	nameLike   = regexp.MustCompile(`(^| )(name|title)$`)
@@ -62,6 +70,9 @@ var (
 	handleLike = regexp.MustCompile(`(^| )(name|title|username|login|email|code|number|reference|sku|isbn)$`)
 	// rankLike names numbers of which the "highest" may be 1.
 	rankLike = regexp.MustCompile(`(^| )(rank|ranking|priority|position|place|tier|grade|level|seed|severity)$`)
+	// gradeLike names numbers that sort rows into groups, and markLike what rows share only by chance or as copies.
+	gradeLike = regexp.MustCompile(`(^| )(stars|rating|grade|tier|priority|severity|class|floor|round|month|quarter)$`)
+	markLike  = regexp.MustCompile(`(^| )(address|street|zip|zipcode|postal|postcode|phone|fax|email|url|description|notes?|comments?|time)( code| number| \d)?$`)
 	// amountLike names numbers that people add up.
 	amountLike = regexp.MustCompile(`(^| )(amount|total|quantity|count|sales|cost|fee|revenue|salary|budget|balance|hours|minutes|duration|weight|distance|points|goals|units|credits|capacity|population)( |$)`)
 	// codeLike names numbers that are no quantities.
@@ -91,7 +102,7 @@ func readThings(ctx context.Context, db *schema.Database) []*thing {
 					t.fields = append(t.fields, f)
 				}
 			case c.Parent != nil && byTable[c.Parent.Table] != nil && byTable[c.Parent.Table].identity != nil:
-				t.fields = append(t.fields, &field{of: t, column: c, target: byTable[c.Parent.Table], words: spoken(c.Role(), byTable[c.Parent.Table])})
+				t.fields = append(t.fields, &field{of: t, column: c, target: byTable[c.Parent.Table], words: c.RoleNoun()})
 			}
 		}
 		for _, f := range t.fields {
@@ -103,7 +114,28 @@ func readThings(ctx context.Context, db *schema.Database) []*thing {
 			return slices.ContainsFunc(all, func(other *field) bool { return other != f && other.words == f.words })
 		})
 	}
+	for _, t := range things {
+		t.pairs = t.onlyPairs(ctx, db, things)
+	}
 	return things
+}
+
+// onlyPairs also wants each pair once, and no other way between the two tables that a reader might take.
+func (t *thing) onlyPairs(ctx context.Context, db *schema.Database, things []*thing) bool {
+	if t.identity != nil || len(t.fields) != 2 || slices.ContainsFunc(t.fields, func(f *field) bool { return f.target == nil || f.words != f.target.Noun() }) {
+		return false
+	}
+	a, b := t.fields[0], t.fields[1]
+	if slices.ContainsFunc(things, func(other *thing) bool { return other != t && other.touches(a.target) && other.touches(b.target) }) {
+		return false
+	}
+	odd, err := db.Rows(ctx, fmt.Sprintf("SELECT 1 FROM %s GROUP BY %[2]s, %[3]s HAVING count(*) > 1 OR %[2]s IS NULL OR %[3]s IS NULL LIMIT 1",
+		sqlite.Quote(t.Name), sqlite.Quote(a.column.Name), sqlite.Quote(b.column.Name)), 1)
+	return err == nil && len(odd) == 0
+}
+
+func (t *thing) touches(other *thing) bool {
+	return t == other || slices.ContainsFunc(t.fields, func(f *field) bool { return f.target == other })
 }
 
 func identify(ctx context.Context, db *schema.Database, t *schema.Table) *schema.Column {
@@ -126,14 +158,14 @@ func all[T any](values []any) bool {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(v any) bool { _, ok := v.(T); return !ok })
 }
 
-// maxGrades is how many values a quantity may have and still sort rows into groups, as stars do.
+// maxGrades is how many values a grade may have and still sort rows into groups.
 const maxGrades = 20
 
 func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
-	if len(p.Values) < 2 || p.Missing*2 > p.Rows {
+	if len(p.Values) < 2 || p.Missing*2 > p.Rows || p.Structured() {
 		return nil
 	}
-	f := &field{of: t, column: c, words: spoken(c.Words, nil)}
+	f := &field{of: t, column: c, words: spoken(c.Words)}
 	numbers := !slices.ContainsFunc(p.Values, func(v any) bool { _, text := v.(string); return text })
 	switch first, _ := p.Values[0].(string); {
 	case len(p.Values) < fewest || codeLike.MatchString(c.Words) && !strings.HasPrefix(c.Words, "number"):
@@ -144,15 +176,18 @@ func plainField(t *thing, c *schema.Column, p *schema.Profile) *field {
 		}
 	case numbers && rankLike.MatchString(c.Words):
 		f.extremes = []string{"numerically smallest", "numerically largest"}
+	case numbers && strings.HasPrefix(f.words, "duration"):
+		f.extremes, f.measures = []string{"shortest", "longest"}, true
 	case numbers:
 		f.extremes, f.measures = []string{"lowest", "highest"}, true
 		if all[int64](p.Values) {
 			f.words = counted(f.words)
 		}
 	}
-	// Rows share first names and heights too, but nobody asks about them as a group.
-	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && !partName.MatchString(c.Words) &&
-		(all[string](p.Values) || all[int64](p.Values) && (!f.measures || len(p.Values) <= maxGrades))
+	// Rows share first names, dates and heights too, but nobody asks about them as a group.
+	f.groups = len(p.Values) >= fewest && len(p.Values)*2 <= p.Rows-p.Missing && !partName.MatchString(c.Words) && !markLike.MatchString(c.Words) &&
+		(all[string](p.Values) && !isoDate.MatchString(p.Values[0].(string)) && !p.HoldsLists() ||
+			all[int64](p.Values) && (f.extremes == nil || years(c, p) || gradeLike.MatchString(c.Words) && len(p.Values) <= maxGrades))
 	f.handle = !f.groups && t.identity != nil && all[string](p.Values) && len(p.Values)*10 >= (p.Rows-p.Missing)*9 &&
 		handleLike.MatchString(c.Words) && !partName.MatchString(c.Words)
 	return f

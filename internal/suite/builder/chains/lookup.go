@@ -58,6 +58,16 @@ func (l *lookup) repeats(before step) bool {
 	return ok && l.in == l.in.of.identity && (l.out == b.by || b.form == only && b.out == l.in && b.shelf == nil && l.shelf == nil)
 }
 
+// needless reports whether all the rows that the step before ranked have this lookup's result, so that any would have done.
+func (l *lookup) needless(ctx context.Context, w *Walker, before step, known []Value) bool {
+	b, ok := before.(*lookup)
+	if !ok || b.form != extreme || b.out != l.in || l.in != l.in.of.identity {
+		return false
+	}
+	all := &lookup{in: b.in, out: l.out}
+	return len(w.rows(ctx, l.in.of, all.statement("DISTINCT "+all.cell(l.out), known[len(known)-2].Value, " LIMIT 2"))) < 2
+}
+
 // turnsBack reports whether a lookup returns to the table that the step before left by another key.
 // "The department of a department's manager" could be the one that she manages.
 func (l *lookup) turnsBack(before step) bool {
@@ -113,6 +123,9 @@ func (l *lookup) sql(ctx context.Context, w *Walker, value any) string {
 	case len(top) < 2 || !english.Tellable(top[0][0]) || l.form == extreme && top[0][0] == top[1][0]:
 		return ""
 	case l.form == extreme:
+		if l.out != l.in.of.identity && len(w.rows(ctx, l.in.of, l.statement("DISTINCT "+l.cell(l.out), value, " LIMIT 2"))) < 2 { // any row would do
+			return ""
+		}
 		return l.statement(l.cell(l.out), value, order+" LIMIT 1")
 	case l.form == peak: // the whole table's would be found with a wrong value as well
 		if values := w.db.Profile(ctx, l.by.column).Values; top[0][0] == values[l.end*(len(values)-1)] {

@@ -79,12 +79,17 @@ func (p phrase) settle() phrase {
 }
 
 // field stands for something that the noun has.
-func (p phrase) field(words string) phrase {
+func (p phrase) field(f *field) phrase {
 	if p.depth >= maxDepth {
 		p = p.settle()
 	}
-	next := phrase{before: p.before, noun: "the " + words + " of " + p.noun, that: words, depth: p.depth + 1}
-	if p.settled && strings.HasPrefix(p.noun, "that ") && !strings.HasSuffix(p.noun, "s") {
+	words := f.brief()
+	next := phrase{before: p.before, noun: "the " + words + " of " + p.noun, that: f.words, depth: p.depth + 1}
+	switch {
+	case !p.settled || !strings.HasPrefix(p.noun, "that "):
+	case strings.HasPrefix(words, p.that+" "): // not "that order's order date"
+		next.noun = "its " + words
+	case !strings.HasSuffix(p.noun, "s"):
 		next.noun = p.noun + "'s " + words
 	}
 	return next

@@ -1,19 +1,23 @@
 package chains
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
+	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
 )
 
 func (l *lookup) say(x phrase) phrase {
 	t := l.in.of
 	if l.in == t.identity {
-		return l.out.asked(x.field(l.out.words))
+		return l.out.asked(x.field(l.out))
 	}
-	x = x.settle()
+	if x = x.settle(); t.pairs {
+		return l.sayPaired(x)
+	}
 	which, predicate := l.selection(x)
 	rows := "the " + english.Plural(t.Noun()) + " " + which
 	switch l.form {
@@ -29,7 +33,7 @@ func (l *lookup) say(x phrase) phrase {
 	case peak:
 		return x.asking("What is the " + l.by.extremes[l.end] + " " + l.by.words + " among " + rows + "?")
 	case list:
-		return x.asking("List the " + l.out.label() + " of each " + t.Noun() + " " + which + ".")
+		return x.asking("List the " + l.out.listed() + " of each " + t.Noun() + " " + which + ".")
 	case extreme:
 		return l.sayExtreme(x, rows)
 	case commonest:
@@ -42,19 +46,43 @@ func (l *lookup) say(x phrase) phrase {
 		p.noun = "the " + t.Noun() + " " + which
 	}
 	if l.out != t.identity {
-		p = p.field(l.out.words)
+		p = p.field(l.out)
 	} else if l.in.handle || l.first != nil { // as good as a name, so it needs no sentence of its own
 		p.depth = 0
 	}
 	return l.out.asked(p)
 }
 
+// sayPaired speaks of the rows at the other end of a table that only pairs.
+func (l *lookup) sayPaired(x phrase) phrase {
+	other := l.in.of.fields[0]
+	if other == l.in {
+		other = l.in.of.fields[1]
+	}
+	switch l.form {
+	case count:
+		return x.asking("How many " + english.Plural(other.words) + " does " + x.noun + " have?")
+	case list:
+		return x.asking("List the " + english.Plural(other.label()) + " for " + x.noun + ".")
+	}
+	return other.asked(phrase{before: x.before, noun: "the only " + other.words + " of " + x.noun, that: other.words, depth: 1})
+}
+
+// brief is the field's words without its table's, if no other column could then be meant: an invoice's "date".
+func (f *field) brief() string {
+	rest, repeats := strings.CutPrefix(f.words, f.of.Noun()+" ")
+	if !repeats || slices.ContainsFunc(f.of.Columns, func(c *schema.Column) bool { return c != f.column && strings.HasSuffix(" "+c.Words, " "+rest) }) {
+		return f.words
+	}
+	return rest
+}
+
 func (l *lookup) sayExtreme(x phrase, rows string) phrase {
-	t, top := l.in.of, "the "+l.by.extremes[l.end]+" "+l.by.words
+	t, top := l.in.of, "the "+l.by.extremes[l.end]+" "+l.by.brief()
 	p := x.then("among "+rows+", take the one with "+top, t.Noun())
 	question := "which has " + top + "?" + l.out.target.give()
 	if l.out != t.identity {
-		p = p.field(l.out.words)
+		p = p.field(l.out)
 		if p.its = true; l.out.label() != l.out.words {
 			return l.out.asked(p)
 		}
@@ -127,6 +155,17 @@ func (f *field) label() string {
 	return english.Qualify(f.words, f.target.called())
 }
 
+// listed is [field.label] beside its table's noun: not "the product name of each product".
+func (f *field) listed() string {
+	if f == f.of.identity {
+		return cmp.Or(f.of.called(), f.words)
+	}
+	if f.target == nil {
+		return f.brief()
+	}
+	return f.label()
+}
+
 // called is what a thing's identity is to it: "name" or "id". It is "" where the thing
 // is its own name, as a colour is.
 func (t *thing) called() string {
@@ -135,7 +174,7 @@ func (t *thing) called() string {
 		return ""
 	}
 	for _, kind := range []string{"name", "title", "id", "code"} {
-		if owner, ok := strings.CutSuffix(words, " "+kind); ok && strings.HasSuffix(t.Noun(), owner) { // a superpower's "power name"
+		if owner, ok := strings.CutSuffix(words, " "+kind); ok && (strings.HasSuffix(t.Noun(), owner) || owner == english.Singular(t.Words)) { // a superpower's "power name"
 			return kind
 		}
 	}
@@ -161,16 +200,17 @@ func counted(name string) string {
 	return "number of " + name
 }
 
-// spoken makes a noun of a name such as "height cm", "picked on" or "approved by".
-func spoken(name string, target *thing) string {
+// spoken makes a noun of a name such as "height cm" or "picked on".
+func spoken(name string) string {
+	if quantity := english.Measured(name); quantity != "" {
+		return quantity + " in " + name
+	}
 	words := strings.Fields(name)
 	if len(words) < 2 {
 		return name
 	}
 	head, last := words[:len(words)-1], words[len(words)-1]
 	switch {
-	case target != nil && slices.Contains([]string{"by", "via", "to", "in", "at", "on", "for", "with", "from"}, last):
-		return strings.Join(words, "-") + " " + target.Noun()
 	case last == "on":
 		return strings.Join(words, "-") + " date"
 	case last == "at":

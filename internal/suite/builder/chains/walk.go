@@ -208,7 +208,7 @@ func (w *Walker) hop(ctx context.Context, before step, known []Value, source Sou
 				continue
 			}
 		}
-		if l, ok := s.(*lookup); ok && (l.repeats(before) || l.turnsBack(before) || w.restates(ctx, l)) {
+		if l, ok := s.(*lookup); ok && (l.repeats(before) || l.turnsBack(before) || w.restates(ctx, l) || l.needless(ctx, w, before, known)) {
 			continue
 		}
 		link, ok := s.take(ctx, w, from.Value)

@@ -39,6 +39,12 @@ var (
 // Unit reports whether a word is one such as "kg".
 func Unit(word string) bool { return units[word] }
 
+// Measured returns what a column measures if its whole name is a unit, as "milliseconds" is, and else "".
+// Hours and minutes are not among them, since people do ask how many there were.
+func Measured(name string) string {
+	return map[string]string{"milliseconds": "duration", "seconds": "duration", "bytes": "size"}[name]
+}
+
 // Participle reports whether a word is one such as "ordered" or "sold".
 func Participle(word string) bool {
 	return len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") ||

@@ -83,6 +83,14 @@ var (
 	datePart   = map[string]string{"%Y": "year", "%m": "month", "%d": "day", "%H": "hour", "%Y-%m": "year and month", "%Y%m": "year and month", "%w": "weekday"}
 )
 
+// tallied names an aggregate of something. The sum of a total is no "total total".
+func tallied(function, of string) string {
+	if function == "sum" && slices.Contains(strings.Fields(of), "total") {
+		return "combined " + of
+	}
+	return tallyWords[function] + " " + of
+}
+
 // Label names an expression.
 func (q *Query) Label(e ast.Expr) string {
 	if ref := q.Ref(e); ref != nil {
@@ -93,7 +101,7 @@ func (q *Query) Label(e ast.Expr) string {
 		if t.Function == "count" {
 			return "number of " + q.counted(t)
 		}
-		return tallyWords[t.Function] + " " + q.Label(t.Of)
+		return tallied(t.Function, q.Label(t.Of))
 	}
 	switch e := Bare(e).(type) {
 	case *ast.CastExpr:
@@ -237,7 +245,7 @@ func (q *Query) holds(core *ast.SelectQuery, part ast.Node) (found bool) {
 	return found
 }
 
-// ParamLabel names a parameter: "min height".
+// ParamLabel names a parameter: "min height". Only a bound that counts is a "min" or a "max".
 func (q *Query) ParamLabel(p *Param) string {
 	switch p.Relation {
 	case Limit:
@@ -254,10 +262,25 @@ func (q *Query) ParamLabel(p *Param) string {
 	switch p.Relation {
 	case NotEqual:
 		return "excluded " + label
-	case Above, AtLeast:
+	case Above, Below:
+		return q.comparison(p) + " " + label
+	case AtLeast:
 		return "min " + label
-	case Below, AtMost:
+	case AtMost:
 		return "max " + label
 	}
 	return strings.TrimSpace(label + " " + map[Relation]string{Contains: "part", StartsWith: "prefix", EndsWith: "suffix"}[p.Relation])
+}
+
+// comparison is a word or two for how a parameter is compared, and "" for equality.
+func (q *Query) comparison(p *Param) string {
+	if label := " " + q.Label(p.Subject); p.isDay() || strings.HasSuffix(label, " year") || strings.HasSuffix(label, " date") {
+		if word := map[Relation]string{Above: "after", AtLeast: "since", Below: "before", AtMost: "until"}[p.Relation]; word != "" {
+			return word
+		}
+	}
+	return map[Relation]string{
+		NotEqual: "excluded", Above: "above", AtLeast: "at least", Below: "below", AtMost: "at most",
+		Contains: "part", StartsWith: "prefix", EndsWith: "suffix", Matches: "pattern",
+	}[p.Relation]
 }

@@ -124,7 +124,7 @@ func (t *teller) tally(tally Tally) string {
 		} else {
 			of = "of " + of
 		}
-		if phrase = "the " + tallyWords[tally.Function] + " " + of; tally.Distinct {
+		if phrase = "the " + tallied(tally.Function, of); tally.Distinct {
 			phrase += " over distinct values"
 		}
 	} else if tally.Of != nil && t.Ref(tally.Of) == nil {

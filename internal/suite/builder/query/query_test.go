@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,10 +72,10 @@ func TestShapesAreEqualOnlyForTheSameQuery(t *testing.T) {
 
 var wordings = map[string][2]string{
 	`SELECT title FROM book WHERE pages BETWEEN 100 AND 200`: {
-		"get_book_title_by_pages", "Returns the book title where the pages is from `min_pages` to `max_pages`. Reads book.",
+		"get_book_title_by_pages_range", "Returns the book title where the pages is from `min_pages` to `max_pages`. Reads book.",
 	},
 	`SELECT b.title FROM book b JOIN author a ON b.editor_id = a.id WHERE a.name LIKE 'Ad%'`: {
-		"get_book_title_by_editor_name", "Returns the book title where the editor name starts with `editor_name_prefix`. Reads book joined with author (as the editor).",
+		"get_book_title_by_editor_name_prefix", "Returns the book title where the editor name starts with `editor_name_prefix`. Reads book joined with author (as the editor).",
 	},
 	`SELECT b.title FROM book b JOIN loan l ON l.book_id = b.id GROUP BY b.title ORDER BY count(l.book_id) DESC LIMIT 1`: {
 		"get_book_title_with_most_loans", "Returns the book title, grouped by the book title, for the group with the highest number of loans. Reads book joined with loan.",
@@ -143,4 +144,25 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%s gives %v; want %v", q.With(q.Values()), again, rows)
 		}
 	})
+}
+
+func TestSiblingsAreNamedByTheirComparisonOrTable(t *testing.T) {
+	db, taken := library(t), english.Names{}
+	for _, c := range [][3]string{
+		{`SELECT title FROM book WHERE pages > 5`, "get_book_title_by_pages_above", "above_pages"},
+		{`SELECT title FROM book WHERE pages >= 5`, "get_book_title_by_pages_at_least", "min_pages"},
+		{`SELECT title FROM book WHERE 5 > pages`, "get_book_title_by_pages_below", "below_pages"},
+		{`SELECT count(*) FROM loan WHERE day > '2021-01-01'`, "count_loans_by_day_after", "after_day"},
+		{`SELECT count(*) FROM loan WHERE day <= '2021-01-01'`, "count_loans_by_day_until", "max_day"},
+		{`SELECT max(pages) FROM book WHERE id = 1`, "get_highest_pages_by_book_id", "book_id"},
+		{`SELECT max(pages) FROM book JOIN loan ON book.id = book_id WHERE book_id = 1`, "get_book_highest_pages_by_book_id", "book_id"},
+	} {
+		tool := NewEndpoint([]*Query{parse(t, db, c[0])}, "library", taken).Tool
+		if got := [3]string{c[0], tool.Name, tool.Parameters[0].Name}; got != c {
+			t.Errorf("got %q; want %q", got, c)
+		}
+	}
+	if name := fit(strings.Repeat("long ", 20), []string{"fee"}, []string{"at most"}); len(name) > maxName || !strings.HasSuffix(name, "_at_most") {
+		t.Errorf("a long name is cut to %s; want it to keep its comparison", name)
+	}
 }

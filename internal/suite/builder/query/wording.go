@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sqlc-dev/meyer/ast"
-
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/schema"
 )
@@ -73,49 +71,4 @@ func (t *teller) columnNotes(open []*Param) (sentences []string) {
 		}
 	}
 	return sentences
-}
-
-// toolNames gives the plain name first, and then some that tell the tool from others of that name.
-func (t *teller) toolNames(open []*Param) []string {
-	var outputs, by, tables []string
-	for _, o := range t.Outputs {
-		outputs = append(outputs, t.outputLabel(o))
-	}
-	if outputs = slices.Compact(outputs); len(outputs) > 3 {
-		outputs = []string{outputs[0], "more"}
-	}
-	head := strings.Replace("get "+strings.Join(outputs, " and "), "get number of ", "count ", 1)
-	if core := t.main(t.stmt); core != nil && t.takesTop(core) {
-		top := " with " + extreme(core.OrderBy[0]) + " " + t.Label(core.OrderBy[0].Expr)
-		head += strings.NewReplacer("highest number of", "most", "lowest number of", "fewest", "distinct ", "").Replace(top)
-	} else if core != nil && len(core.GroupBy) > 0 && !slices.Contains(outputs, t.Label(core.GroupBy[0])) {
-		head += " per " + t.Label(core.GroupBy[0])
-	}
-	for _, p := range open {
-		if p.Subject != nil && !slices.Contains(by, t.Label(p.Subject)) {
-			by = append(by, t.Label(p.Subject))
-		}
-	}
-	tail := ""
-	if len(by) > 0 {
-		tail = " by " + strings.Join(by, " and ")
-	}
-	for _, s := range t.sources {
-		// A table that the name does not hint at, and whose rows are about another's.
-		if s.Table != nil && s.Table.Noun() != english.Singular(s.Table.Words) && !slices.Contains(tables, s.Table.Words) &&
-			!strings.Contains(head+tail, english.Singular(s.Table.Words)) && !slices.ContainsFunc(open, func(p *Param) bool { return p.Ref != nil && p.Ref.Source == s }) {
-			tables = append(tables, s.Table.Words)
-		}
-	}
-	names := []string{english.Slug(head+tail, "get", maxName)}
-	if len(tables) > 0 {
-		names = append(names, english.Slug(head+" in "+strings.Join(tables, " and ")+tail, "get", maxName))
-	}
-	if len(by) == 0 {
-		slices.Reverse(names) // without parameters, the tables are most of the meaning
-	}
-	if core := t.main(t.stmt); core != nil && core.Distinct == ast.DistinctDistinct {
-		names = append(names, english.Slug(strings.Replace(head, "get ", "get distinct ", 1)+tail, "get", maxName))
-	}
-	return names
 }

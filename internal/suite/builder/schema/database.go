@@ -134,6 +134,30 @@ func (d *Database) Profile(ctx context.Context, c *Column) *Profile {
 // Unique reports whether every row has a value of its own.
 func (p *Profile) Unique() bool { return p.Rows > 0 && len(p.Values) == p.Rows }
 
+// Structured reports whether most values are arrays or JSON, which nobody would ask for as they are written.
+func (p *Profile) Structured() bool {
+	n := 0
+	for _, v := range p.Values {
+		if text, _ := v.(string); len(text) > 1 && slices.Contains([]string{"{}", "[]"}, text[:1]+text[len(text)-1:]) {
+			n++
+		}
+	}
+	return n*2 > len(p.Values)
+}
+
+// HoldsLists reports whether one value is an item of another, so that rows could have it in two senses.
+func (p *Profile) HoldsLists() bool {
+	whole := map[any]bool{}
+	for _, v := range p.Values {
+		whole[v] = true
+	}
+	return slices.ContainsFunc(p.Values, func(v any) bool {
+		text, _ := v.(string)
+		items := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;|", r) })
+		return len(items) > 1 && slices.ContainsFunc(items, func(item string) bool { return whole[strings.TrimSpace(item)] })
+	})
+}
+
 // Joined notes that a query joins two columns. If the schema declares no key between
 // them and one is unique, it is taken as the other's parent.
 func (d *Database) Joined(ctx context.Context, a, b *Column) {

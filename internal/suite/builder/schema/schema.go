@@ -4,6 +4,7 @@ package schema
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -128,6 +129,22 @@ func (c *Column) Role() string {
 		return noun
 	}
 	return role
+}
+
+var endsInPreposition = regexp.MustCompile(` (in|on|to|by|at|from|via|with|for)$`)
+
+// RoleNoun is [Column.Role] as a noun that can be counted. "Ship via" and "staff" are none.
+func (c *Column) RoleNoun() string {
+	role, noun := c.Role(), c.Parent.Table.Noun()
+	switch {
+	case role == english.Singular(c.Parent.Table.Words) && c.Parent.Parent == nil:
+		return noun
+	case !endsInPreposition.MatchString(role):
+		return role
+	case c.Table == c.Parent.Table || slices.ContainsFunc(c.Table.Columns, func(other *Column) bool { return other != c && other.Parent == c.Parent }):
+		return english.Qualify(strings.ReplaceAll(role, " ", "-"), noun)
+	}
+	return noun
 }
 
 // Renames reports whether a foreign key's role says what its table's name does not, as "manager" does of an employee.
