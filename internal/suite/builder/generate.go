@@ -15,9 +15,24 @@ import (
 // generator keeps the questions made so far, which capabilities 1 and 2 share.
 type generator struct {
 	*ask.Asker
-	made []*question
-	// shown are not for capability 1, where a look at the wrong column would seem to support their answers.
-	shown map[*query.Query]bool
+	made  []*question
+	asked map[*query.Query]*ask.Question
+	// years is how many more questions for a year capability 1 may have.
+	years int
+}
+
+// oneYearIn tasks of capability 1 may ask for a year. To the judge, no other number is a rival to one.
+const oneYearIn = 25
+
+// forTables leaves out the questions that would reward a look at the wrong column, or an answer padded with its numbers.
+func (g *generator) forTables(questions []*question) []*question {
+	return slices.DeleteFunc(slices.Clone(questions), func(q *question) bool {
+		if g.asked[q.query].Year {
+			g.years--
+			return g.years < 0
+		}
+		return g.asked[q.query].Shown
+	})
 }
 
 // take returns up to n questions, from a position.
@@ -27,7 +42,7 @@ func (g *generator) take(ctx context.Context, from, n int) []*question {
 		if q == nil {
 			break
 		}
-		g.shown[q.Query] = q.Shown
+		g.asked[q.Query] = q
 		g.made = append(g.made, &question{
 			Question: input.Question{Text: q.Text, SQL: q.Query.Text}, key: strconv.Itoa(len(g.made) + 1), generated: true, query: q.Query, rows: q.Rows,
 		})
@@ -41,7 +56,7 @@ func (d *domain) generatedTasks(ctx context.Context) error {
 	if len(d.questions) > 0 || d.Generate == 0 || !d.wants(suite.TableTools) && !d.wants(suite.Endpoints) {
 		return nil
 	}
-	g := &generator{Asker: ask.New(ctx, d.db, d.Generate, d.MaxRows, d.random("questions")), shown: map[*query.Query]bool{}}
+	g := &generator{Asker: ask.New(ctx, d.db, d.Generate, d.MaxRows, d.random("questions")), asked: map[*query.Query]*ask.Question{}, years: max(d.Generate/oneYearIn, 1)}
 	// Every form is proved in capability 2, since a tool with no task is still one to choose among.
 	if err := d.fill(ctx, g, suite.Endpoints, g.Forms(), func(questions []*question) error {
 		d.generatedEndpoints(questions)
@@ -50,9 +65,7 @@ func (d *domain) generatedTasks(ctx context.Context) error {
 		return err
 	}
 	g.Spare(maxUniverse)
-	return d.fill(ctx, g, suite.TableTools, 0, func(questions []*question) error {
-		return d.tableTasks(ctx, slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return g.shown[q.query] }))
-	})
+	return d.fill(ctx, g, suite.TableTools, 0, func(questions []*question) error { return d.tableTasks(ctx, g.forTables(questions)) })
 }
 
 // fill proves questions, and at least so many, until a capability has its tasks.

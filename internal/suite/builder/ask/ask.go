@@ -25,6 +25,8 @@ type Question struct {
 	Rows  [][]any
 	// Shown says that the answer is a count which also stands, by chance, in a column of the table.
 	Shown bool
+	// Year says that the answer is one.
+	Year bool
 }
 
 const (

@@ -49,7 +49,7 @@ func (a *Asker) draw(ctx context.Context, f *form, tries int) *Question {
 		a.texts[text] = true
 		a.answers.add(rows)
 		f.answers.add(rows)
-		return &Question{text, q, rows, f.shape == count && f.subject.shows(asFloat(rows[0][0]))}
+		return &Question{text, q, rows, f.shape == count && f.subject.shows(asFloat(rows[0][0])), f.shape == lookup && f.target.kind == year || f.shape == extreme && f.measure.kind == year}
 	}
 	return nil
 }
