@@ -40,16 +40,16 @@ func Start(t testing.TB) *Server {
 	dir, err := os.MkdirTemp("", "pgtest-") // another user cannot enter t.TempDir
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	bin, user, err := ordinaryUser(filepath.Dir(postgres), dir)
+	user, err := ordinaryUser(dir)
 	check(t, err)
 	command := func(program string, args ...string) *exec.Cmd {
-		cmd := exec.Command(filepath.Join(bin, program), args...)
+		cmd := exec.Command(filepath.Join(filepath.Dir(postgres), program), args...)
 		cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, []string{"TZ=GMT", "LC_ALL=C"}, user
 		return cmd
 	}
 	check(t, os.WriteFile(filepath.Join(dir, "password"), []byte(Password), 0o644))
 	if said, err := command("initdb", "-D", "data", "-U", User, "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-sync").CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, said)
+		t.Fatalf("initdb: %v\n%s\nUnder root, PostgreSQL must be installed where the user nobody can read it", err, said)
 	}
 	log, err := os.Create(filepath.Join(dir, "log"))
 	check(t, err)

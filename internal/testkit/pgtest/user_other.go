@@ -4,4 +4,4 @@ package pgtest
 
 import "syscall"
 
-func ordinaryUser(bin, _ string) (string, *syscall.SysProcAttr, error) { return bin, nil, nil }
+func ordinaryUser(string) (*syscall.SysProcAttr, error) { return nil, nil }
