@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strconv"
 	"time"
@@ -105,6 +106,7 @@ func (r *race) call(name, arguments string) (took [2]time.Duration, ok bool, err
 		r.failed++
 	} else if ours.text != theirs.text {
 		r.differed++
+		fmt.Fprintf(os.Stderr, "%s differs: ours is %.120q, and the peer's %.120q\n", name, ours.text, theirs.text)
 	}
 	return took, ok, nil
 }

@@ -62,7 +62,7 @@ func Open(source Source) (*Catalog, error) {
 			ForceAttemptHTTP2:   true,
 			// The default keeps two, and a sweep would open a connection per call.
 			MaxIdleConnsPerHost: 4096,
-			MaxIdleConns:        openfiles.ForModels(),
+			MaxIdleConns:        openfiles.ForModels() / 2,
 			IdleConnTimeout:     time.Minute,
 		},
 	}}

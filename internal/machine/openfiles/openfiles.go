@@ -48,8 +48,8 @@ func available(most int) int {
 	return most
 }
 
-// ForModels is how many connections to models may be busy, and how many may be idle.
-func ForModels() int { return max(4, (limit()-forProcess)/2) }
+// ForModels is how many connections to models may be busy. Half as many may be idle.
+func ForModels() int { return max(4, (limit()-forProcess)/3*2) }
 
 // Watch returns an error once the process is starved, or nil when ctx ends.
 func Watch(ctx context.Context) error {
