@@ -27,7 +27,7 @@ func read(file string, args ...string) (*Options, error) {
 	for _, name := range []string{"design", "max-steps", "epochs", "temperature", "seed"} {
 		flags.Var(o.Setting(name), name, "")
 	}
-	for name, value := range map[string]*string{"judge": &o.Judge, "out": &o.Out, "repair": &o.Repair, "tool-faults": &o.ToolFaults, "agent-model": &o.AgentModel} {
+	for name, value := range map[string]*string{"judge": &o.Judge, "out": &o.Out, "repair": &o.Repair, "tool-faults": &o.ToolFaults, "agent-model": &o.AgentModel, "against": &o.Against.Out} {
 		flags.StringVar(value, name, "", "")
 	}
 	o.Config = "sweep.yaml"

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -28,7 +27,7 @@ func ofTheRun(key string) bool {
 	return slices.Contains(defaultsKeys, key) || slices.Contains([]string{
 		"out", "name", "split", "capability", "domain", "task", "exclude", "limit", "epochs", "concurrency", "embedder",
 		"judge", "judge_votes", "tool_faults", "model", "agent", "agent_model", "agents", "defaults",
-		"sample", "sample_seed", "exclude_domain", "exclude_run", "failed_in", "failed_agent",
+		"sample", "sample_seed", "exclude_domain", "exclude_run", "failed_in", "failed_agent", "against", "margin", "base_agent",
 	}, key)
 }
 
@@ -41,13 +40,7 @@ func (o *Options) checkRepair() error {
 			return o.blame(flag, fmt.Errorf("--%s cannot go with --repair, which plays each failed episode once more, as the same agent; leave it out", flag))
 		}
 	}
-	if outdir.Check(o.Repair) != nil {
-		return o.blame("repair", errors.New("--repair takes a run's output folder, or s3://BUCKET/PREFIX"))
-	}
-	if o.Out != "" && outdir.Same(o.Out, o.Repair) {
-		return o.blame("out", errors.New("--out is the folder that --repair reads; a repair is a run of its own, so give it another"))
-	}
-	return nil
+	return o.checkOtherRun("repair", o.Repair)
 }
 
 // Origin says where this command found its files.

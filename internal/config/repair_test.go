@@ -68,6 +68,7 @@ func TestARepairHasItsRunsSettingsUnlessToldOtherwise(t *testing.T) {
 	for name, tc := range map[string]struct{ file, args, want string }{
 		"nothing else is given":         {"", "--repair night", same},
 		"the run's own file":            {"out: night\nepochs: 2\nmax_steps: 1\ntool_faults: 0.2\njudge: rules\nagents: [gold]", "--repair night", same},
+		"the run had a base":            {"against: main", "--repair night", same},
 		"a flag changes every agent":    {"", "--repair night --max-steps 50 --judge rules", "[] " + score.CurrentRules() + ": warm/50/0.5 lexical/50/0"},
 		"votes for the run's own judge": {"", "--repair night --judge-votes 5", "[] openai/j (best of 5): warm/7/0.5 lexical/9/0"},
 		"an agent is chosen by name":    {"", "--repair night --agent lexical", "[] openai/j (best of 3): lexical/9/0"},
