@@ -49,6 +49,7 @@ type file struct {
 	readings Readings
 	table    *source.Table
 	comma    rune
+	stated   rune // the separator that a sep= line names
 	header   row
 	columns  []*column
 	totals   map[int]bool // by line

@@ -87,6 +87,7 @@ func TestWhatIsInDoubtIsRefusedWithItsPlace(t *testing.T) {
 	for content, want := range map[string]string{
 		"a\n01/01/2024\n01/02/2024\n":             `t.csv:3: "01/02/2024" in the column a can be read in two ways, and nothing in the file says which; give --read-as 't.a=day-first' or`,
 		"a;b\r\n1.234;x\r\n":                      `t.csv:2: "1.234" in the column a can be read in two ways`,
+		"sep=;\na;b\n1.234;x\n":                   `t.csv:3: "1.234" in the column a can be read in two ways`,
 		"a,b\n\"1,234\",x\n":                      "t.a=decimal-comma",
 		"a\n1/31/24\n":                            "t.csv:2: \"1/31/24\" in the column a does not say its century",
 		"a\n1.5\n2\nabout 3\n":                    `t.csv:4: "about 3" in the column a is not a number`,

@@ -2,6 +2,7 @@ package csvfile
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -69,7 +70,8 @@ func (f *file) each(comma rune, from int, lenient bool, use func(line int, cells
 	in := bufio.NewReaderSize(lines, 64<<10)
 	head, _ := in.Peek(source.MaxColumns + 8) // a later read repeats the error
 	if said := sepLine.FindSubmatch(head); said != nil {
-		comma, from = rune(said[1][0]), max(from, 1)
+		f.stated = rune(said[1][0])
+		comma, from = f.stated, max(from, 1)
 	}
 	for range from {
 		_, _ = in.ReadString('\n')
@@ -150,7 +152,7 @@ func (f *file) findSeparator() (head []row, _ error) {
 			}
 		}
 		if slices.Compare(score, best) > 0 {
-			best, head, f.comma = score, rows, comma
+			best, head, f.comma = score, rows, cmp.Or(f.stated, comma)
 		}
 	}
 	return head, nil
