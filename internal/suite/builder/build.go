@@ -22,11 +22,9 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite/builder/english"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
+	"github.com/vakra-cluster/vakra/internal/suite/native"
 	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
-
-// maxDomain is the longest name that a native suite gives a domain.
-const maxDomain = 58
 
 // Run builds a suite, and says what it is doing on progress. If no task could be made,
 // it returns the report with an error, and writes nothing.
@@ -140,10 +138,10 @@ func plan(o *Options, report *Report) ([]*domain, error) {
 }
 
 func domainName(database string) string {
-	if name := strings.ToLower(database); len(name) <= maxDomain && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == "" && !strings.ContainsAny(name[:1], "_-") {
+	if name := strings.ToLower(database); native.IsDomainName(name) {
 		return name
 	}
-	return english.Slug(database, "db", maxDomain)
+	return english.Slug(database, "db", native.MaxDomain)
 }
 
 func find(domains []*domain, name string) *domain {

@@ -2,6 +2,7 @@ package builder_test
 
 import (
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -156,6 +157,18 @@ func TestADatabaseWithNoRowsIsRefused(t *testing.T) {
 	o := fromScript(t, "CREATE TABLE towns (name)", "Which towns are there?,SELECT name FROM towns\n")
 	if _, err := builder.Run(t.Context(), o, io.Discard); err == nil || !strings.Contains(err.Error(), "app.sqlite: all its tables are empty") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADatabaseWhoseFileHasNoStemGetsAName(t *testing.T) {
+	o := fromScript(t, "CREATE TABLE towns (name); INSERT INTO towns VALUES ('Aldhaven')", "Which towns are there?,SELECT name FROM towns\n")
+	nameless := filepath.Join(t.TempDir(), ".sqlite")
+	if err := os.Rename(o.Databases, nameless); err != nil {
+		t.Fatal(err)
+	}
+	o.Databases = nameless
+	if report := must(builder.Run(t.Context(), o, io.Discard)); report.Domains[0].Domain != "db" {
+		t.Errorf("the domain is %q; want db", report.Domains[0].Domain)
 	}
 }
 

@@ -8,9 +8,14 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
-// domainName keeps a name fit for a path, a comma-separated flag and the name
-// of a retriever tool.
-var domainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,57}$`)
+// MaxDomain is the length of a domain's longest name.
+const MaxDomain = 58
+
+var domainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+
+// IsDomainName reports whether a name is fit for a path, a comma-separated flag and the
+// name of a retriever tool.
+func IsDomainName(name string) bool { return len(name) <= MaxDomain && domainName.MatchString(name) }
 
 // domain is one folder of a suite. Each part is read on first use.
 type domain struct {
@@ -27,8 +32,8 @@ type domain struct {
 }
 
 func newDomain(source *Source, name string, f *folder, err error) *domain {
-	if err == nil && !domainName.MatchString(name) {
-		err = fmt.Errorf("%s: %q cannot be a domain's name; rename the folder to at most 58 ASCII letters, digits, _ and -", f.label, name)
+	if err == nil && !IsDomainName(name) {
+		err = fmt.Errorf("%s: %q cannot be a domain's name; rename the folder to at most %d ASCII letters, digits, _ and -", f.label, name, MaxDomain)
 	}
 	d := &domain{source: source, name: name, folder: f, err: err}
 	d.settings = sync.OnceValues(func() (*settings, error) {
