@@ -67,7 +67,7 @@ func WriteListJSON(out io.Writer, runs []*vakrav1.RunListing) error {
 	for _, run := range runs {
 		list = append(list, newRunJSON(run))
 	}
-	return writeJSON(out, list)
+	return WriteJSON(out, list)
 }
 
 // WriteStatusJSON prints a run's object of the list, with its agents and settings.
@@ -87,10 +87,11 @@ func WriteStatusJSON(out io.Writer, spec *vakrav1.RunSpec, status *vakrav1.RunSt
 			Paused: results.TextOrNil(agent.GetPaused()), Trouble: results.TextOrNil(agent.GetTrouble()),
 		})
 	}
-	return writeJSON(out, run)
+	return WriteJSON(out, run)
 }
 
-func writeJSON(out io.Writer, value any) error {
+// WriteJSON prints a value for --json.
+func WriteJSON(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)

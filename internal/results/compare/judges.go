@@ -9,6 +9,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // ErrJudges refuses folders whose difference could be their judges' alone.
@@ -72,7 +73,7 @@ func describeJudge(judge results.JudgeManifest) string {
 		details = append(details, judge.Prompts+" prompts")
 	}
 	if judge.Votes > 1 {
-		details = append(details, count(int(judge.Votes), "vote"))
+		details = append(details, plain.Count(judge.Votes, "vote"))
 	}
 	if judge.Sampling != nil {
 		sampling, _ := json.Marshal(judge.Sampling) // it was read from JSON

@@ -3,6 +3,8 @@ package compare
 import (
 	"fmt"
 	"math"
+
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // checkChosen refuses to hold a run's failures, played again, against that run.
@@ -57,7 +59,7 @@ func (p *Pair) checkCoverage(minShared int) error {
 		has, remedy = "shares a sample that stands for", "run it with the base's selection and --sample-seed"
 	}
 	return fmt.Errorf("%w: %s %s %d of the base's %s, and the gate needs %d%%; %s, or to gate on this part give --min-shared %d",
-		ErrPartial, p.New, has, covered, count(all, "task"), minShared, remedy, 100*covered/all)
+		ErrPartial, p.New, has, covered, plain.Count(all, "task"), minShared, remedy, 100*covered/all)
 }
 
 func (s Side) withPart() string {

@@ -1,26 +1,20 @@
 package compare
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results/stats"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 const flipsPrinted = 10
 
 // WriteJSON writes all of the result.
-func (r *Result) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
+func (r *Result) WriteJSON(w io.Writer) error { return console.WriteJSON(w, r) }
 
 // WriteWarnings writes the warnings for a terminal.
 func (r *Result) WriteWarnings(w io.Writer) {
@@ -75,7 +69,7 @@ func describeFlips(direction string, flips []Flip) string {
 	if len(flips) == 0 {
 		return ""
 	}
-	rows := [][]string{{direction + " ON " + strings.ToUpper(count(len(flips), "task")), "BASE", "NEW", "FAILURE"}}
+	rows := [][]string{{direction + " ON " + strings.ToUpper(plain.Count(len(flips), "task")), "BASE", "NEW", "FAILURE"}}
 	for _, f := range flips[:min(len(flips), flipsPrinted)] {
 		loser, failure := f.New, "-"
 		if f.change() > 0 {
@@ -139,7 +133,7 @@ func describeRuledOut(pair Pair) string {
 			part = fmt.Sprintf(", for only %d of the base's %d tasks", pair.Against.Tasks, all)
 		}
 	} else if pair.sampled() {
-		part = ", from a sample of " + count(shared, "task")
+		part = ", from a sample of " + plain.Count(shared, "task")
 		if covered, all := pair.coverage(); covered < all {
 			part += fmt.Sprintf(" that stands for only %d of the base's %d", covered, all)
 		}
@@ -152,5 +146,3 @@ func describeRuledOut(pair Pair) string {
 func signed(change float64) string { return fmt.Sprintf("%+.1f", 100*change) }
 
 func interval(t stats.Test) string { return signed(t.Low) + " to " + signed(t.High) }
-
-func count(n int, noun string) string { return english.Plural(n, noun, "") }

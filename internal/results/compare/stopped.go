@@ -7,6 +7,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results/stats"
 	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // allowForStops widens a pair's tests if a side stopped because of its results. A test for a
@@ -46,7 +47,7 @@ func DescribeStop(pair Pair) string {
 	switch {
 	case pair.early():
 		return console.Paragraph("", fmt.Sprintf("The verdict is the one that --against reached after %d of %s. Every interval and p-value allows for that stop.",
-			pair.Against.Counted, count(pair.Against.Tasks, "task")))
+			pair.Against.Counted, plain.Count(pair.Against.Tasks, "task")))
 	case pair.Base.StoppedEarly || pair.New.StoppedEarly:
 		return console.Paragraph("", "A side stopped early, so every interval and p-value is widened to hold at any stop. For a sharper test, repeat its command without --against.")
 	}

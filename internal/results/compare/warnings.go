@@ -36,7 +36,7 @@ func (r *Result) warnOfRuns(base, next *folder, unmatched []string) {
 	r.warnOfContent(base, next)
 	for _, f := range [][2]*folder{{base, next}, {next, base}} {
 		if names := excludedOnlyBy(f[0], f[1]); len(names) > 0 {
-			r.warn("%s excludes %s that %s has: %s.", f[0].dir, count(len(names), "task"), f[1].dir, plain.Some(names, namesShown))
+			r.warn("%s excludes %s that %s has: %s.", f[0].dir, plain.Count(len(names), "task"), f[1].dir, plain.Some(names, namesShown))
 		}
 	}
 	if len(unmatched) > 0 {
@@ -109,7 +109,7 @@ func (r *Result) warnOfPair(pair Pair) {
 
 func (r *Result) warnOfSide(side Side) {
 	if side.Holes > 0 {
-		r.warn("%s has %s. Holes are left out, which biases the result if they fell on hard tasks.", side, count(side.Holes, "hole"))
+		r.warn("%s has %s. Holes are left out, which biases the result if they fell on hard tasks.", side, plain.Count(side.Holes, "hole"))
 	}
 	for _, cause := range [][2]string{
 		{results.HoleReported, "the agent reported %d itself, so it chose which tasks to leave out"},
@@ -121,13 +121,13 @@ func (r *Result) warnOfSide(side Side) {
 		}
 	}
 	if n := side.PlayedAfterReport; n > 0 {
-		r.warn("%s had reported a hole in %s that it played later.", side, count(n, "episode"))
+		r.warn("%s had reported a hole in %s that it played later.", side, plain.Count(n, "episode"))
 	}
 	if side.FailedIn != "" {
 		r.warn("%s is %s.", side.Folder, side.Describe())
 	}
 	if side.Unpaired > 0 {
-		r.warn("Left out: %s that only %s scored.", count(side.Unpaired, "task"), side)
+		r.warn("Left out: %s that only %s scored.", plain.Count(side.Unpaired, "task"), side)
 	}
 	if side.Experiment != nil {
 		r.warn("%s was played in an experiment: %s.", side, *side.Experiment)

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // example is a line of OpenAI's format for supervised fine-tuning. It has no
@@ -73,7 +72,7 @@ func (c *chatEncoder) finish() (notes []string, _ error) {
 		{c.withoutTools, "Warning: wrote %s with no tool definitions, which tools.jsonl lacks."},
 	} {
 		if note.n > 0 {
-			notes = append(notes, fmt.Sprintf(note.text, english.Plural(note.n, "episode", "")))
+			notes = append(notes, fmt.Sprintf(note.text, plain.Count(note.n, "episode")))
 		}
 	}
 	return notes, nil

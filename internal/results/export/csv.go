@@ -8,9 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 const (
@@ -75,7 +74,7 @@ func (c *csvEncoder) format(v reflect.Value) string {
 
 func (c *csvEncoder) finish() (notes []string, _ error) {
 	if c.cut > 0 {
-		notes = append(notes, fmt.Sprintf("Cut %s to a spreadsheet's limit; Parquet keeps text whole.", english.Plural(c.cut, "cell", "")))
+		notes = append(notes, fmt.Sprintf("Cut %s to a spreadsheet's limit; Parquet keeps text whole.", plain.Count(c.cut, "cell")))
 	}
 	if c.rows > maxSheetRows {
 		notes = append(notes, fmt.Sprintf("A spreadsheet loads only the first %d episodes; choose fewer, or use Parquet.", maxSheetRows))

@@ -16,13 +16,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/download"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/native"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 // encoder writes one format. Nothing may reach its writer before the first add.
@@ -96,7 +95,7 @@ func writeFile(ctx context.Context, o Options, summary *results.Summary, stdout,
 		return err
 	}
 	if o.Output != "" {
-		what := english.Plural(n.written, "episode", "")
+		what := plain.Count(n.written, "episode")
 		if o.Format == Markdown {
 			what = "the report"
 		}
@@ -188,7 +187,7 @@ func (n counts) whyNothing(o Options) error {
 	case len(n.leftOut) > 0:
 		return fmt.Errorf("%w: every chosen episode was left out (%s)", errNothing, n.reasons())
 	}
-	return fmt.Errorf("%w: of %s in %s, none fits %s", errNothing, english.Plural(n.read, "episode", ""), o.Dir, strings.Join(o.Choice.flags(), " "))
+	return fmt.Errorf("%w: of %s in %s, none fits %s", errNothing, plain.Count(n.read, "episode"), o.Dir, strings.Join(o.Choice.flags(), " "))
 }
 
 func (n counts) notes(summary *results.Summary) (notes []string) {
@@ -204,7 +203,7 @@ func (n counts) notes(summary *results.Summary) (notes []string) {
 	}
 	if lines != n.read {
 		notes = append(notes, fmt.Sprintf("Warning: episodes.jsonl has %s and summary.json counts %d; delete both, and vakra runs export writes them again.",
-			english.Plural(n.read, "line", ""), lines))
+			plain.Count(n.read, "line"), lines))
 	}
 	return notes
 }

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/score/diagnose"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 const (
@@ -44,7 +43,7 @@ func (m *markdownEncoder) add(e *results.Episode) (string, error) {
 func (m *markdownEncoder) finish() (notes []string, _ error) {
 	manifest := m.summary.Manifest
 	fmt.Fprintf(&m.page, "## Results of %s\n\nSuite %s (%s), %s, vakra %s.\n", code(manifest.Run), code(manifest.Suite.Name),
-		code(fmt.Sprintf("%.12s", manifest.Suite.Digest)), english.Plural(manifest.Settings.Epochs, "epoch", ""), code(manifest.Version))
+		code(fmt.Sprintf("%.12s", manifest.Suite.Digest)), plain.Count(manifest.Settings.Epochs, "epoch"), code(manifest.Version))
 	m.leaderboard()
 	m.repeats()
 	m.repairs()

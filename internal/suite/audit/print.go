@@ -3,12 +3,12 @@ package audit
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/machine/owned"
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
@@ -47,11 +47,12 @@ func Print(ctx context.Context, o Options, asJSON bool, w, messages io.Writer) (
 	if err != nil {
 		return err
 	}
-	write := report.writeTable
 	if asJSON {
-		write = report.writeJSON
+		err = console.WriteJSON(w, report)
+	} else {
+		err = report.writeTable(w)
 	}
-	if err := write(w); err != nil {
+	if err != nil {
 		return err
 	}
 	if list != nil {
@@ -69,13 +70,6 @@ func Print(ctx context.Context, o Options, asJSON bool, w, messages io.Writer) (
 		return ErrFindings
 	}
 	return nil
-}
-
-func (r *Report) writeJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
 }
 
 // writeTable writes the counts, and the first findings of each kind.
@@ -97,7 +91,7 @@ func (r *Report) writeTable(w io.Writer) error {
 				if f.Task != "" {
 					place = suite.TaskName(f.Capability, f.Domain, f.Task)
 				}
-				lines = append(lines, fmt.Sprintf("  %s: %s\n", place, strings.Join(strings.Fields(f.Detail), " ")))
+				lines = append(lines, fmt.Sprintf("  %s: %s\n", place, plain.Line(f.Detail)))
 			}
 		}
 		if len(lines) > 0 {

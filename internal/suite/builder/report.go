@@ -11,6 +11,7 @@ import (
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/convert"
 	"github.com/vakra-cluster/vakra/internal/suite/builder/input"
+	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
 
 const (
@@ -180,7 +181,7 @@ func (r *Report) printDrops(w io.Writer, capability int, heading string) {
 			fmt.Fprintf(w, "\n%s:\n", heading)
 		}
 		heading = ""
-		fmt.Fprintf(table, "  %d\t%s\t%s:%d: %.110s\n", len(drops), reason, drops[0].File, drops[0].Line, strings.Join(strings.Fields(drops[0].Detail), " "))
+		fmt.Fprintf(table, "  %d\t%s\t%s:%d: %.110s\n", len(drops), reason, drops[0].File, drops[0].Line, plain.Line(drops[0].Detail))
 	}
 	_ = table.Flush()
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/vakra-cluster/vakra/internal/config"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/plan"
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/suite"
@@ -63,7 +64,7 @@ func (c *Check) Run(ctx context.Context, o *config.Options, out, messages io.Wri
 			report.Seed = &c.Seed
 		}
 		if c.JSON {
-			return report.writeJSON(out)
+			return console.WriteJSON(out, report)
 		}
 		return report.writeText(out, summary)
 	})
@@ -98,8 +99,6 @@ func (c *Check) To(tasks []plan.Task, warn func(string)) (answers []plan.Answer,
 func nameOf(task plan.Task) results.Task {
 	return results.Task{Capability: task.Capability, Domain: task.Domain, ID: task.ID}
 }
-
-func (l Label) name() string { return suite.TaskName(l.Capability, l.Domain, l.ID) }
 
 // episode names the task of the run that plays the label's answer.
 func (l Label) episode() results.Task {

@@ -87,8 +87,9 @@ func parseLabel(n *yamlfile.Node) (Label, error) {
 	// An answer that was marked in the report of a check has the id of its episode there.
 	l.Domain, l.ID = strings.TrimSpace(line.Domain), strings.TrimSuffix(strings.TrimSpace(line.Task), plan.AnswerMark(l.Answer))
 	if line.Capability != nil {
-		if l.Capability = *line.Capability; suite.CheckCapability(l.Capability) != nil {
-			return Label{}, n.Errorf("%w", suite.CheckCapability(l.Capability))
+		l.Capability = *line.Capability
+		if err := suite.CheckCapability(l.Capability); err != nil {
+			return Label{}, n.Errorf("%w", err)
 		}
 	}
 	return l, nil

@@ -121,7 +121,7 @@ func (c *Check) keep(selected map[results.Task]plan.Task, warn func(string)) err
 		warn(fmt.Sprintf("leaving out %s of %d, for tasks that are not selected", plain.Count(left, "label"), all))
 	}
 	if i := slices.IndexFunc(c.labels, func(l Label) bool { return selected[l.Task].Gold == nil }); i >= 0 {
-		return c.at(c.labels[i]).Errorf("task %s has no gold, so no answer to it can be judged; remove the label, or check --split", c.labels[i].name())
+		return c.at(c.labels[i]).Errorf("task %s has no gold, so no answer to it can be judged; remove the label, or check --split", c.labels[i].Name())
 	}
 	earlier := map[results.Task]Label{}
 	for _, l := range c.labels {

@@ -65,7 +65,7 @@ func TestWhichTaskALabelIsFor(t *testing.T) {
 				answers, err = c.To(tasksOf(zoo{}, s), func(text string) { got = append(got, text) })
 			}
 			for _, answer := range answers {
-				got = append(got, Label{Task: nameOf(answer.Task)}.name())
+				got = append(got, Label{Task: nameOf(answer.Task)}.Name())
 			}
 			if err != nil && !strings.Contains(err.Error(), tc.want) || err == nil && strings.Join(got, " ") != tc.want {
 				t.Errorf("got %q, %v; want %q", got, err, tc.want)

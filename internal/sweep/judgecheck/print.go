@@ -2,7 +2,6 @@ package judgecheck
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -20,13 +19,6 @@ const (
 	mostReasons = 3
 	mostColumns = 400
 )
-
-func (r *Report) writeJSON(out io.Writer) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
-}
 
 // writeText ends on the figures, which a long list would otherwise push off the screen.
 func (r *Report) writeText(out io.Writer, summary *results.Summary) error {
@@ -49,7 +41,7 @@ func (r *Report) describeSetAside() string {
 		return ""
 	}
 	return fmt.Sprintf("Set aside: %s to tasks whose gold calls do not show gold's answer, such as %s. vakra suite check lists such tasks.",
-		plain.Count(len(r.SetAside), "right answer"), r.SetAside[0].name())
+		plain.Count(len(r.SetAside), "right answer"), r.SetAside[0].Name())
 }
 
 func (r *Report) describeLabels() string {
@@ -109,7 +101,7 @@ func (r *Report) describeDisagreements() string {
 		if o.Right {
 			title = "Right, but rejected"
 		}
-		title += ": " + plain.Brief(o.Kind, mostColumns) + ", " + o.name()
+		title += ": " + plain.Brief(o.Kind, mostColumns) + ", " + o.Name()
 		if o.Line > 0 {
 			title += fmt.Sprintf(", line %d", o.Line)
 		}
