@@ -20,10 +20,8 @@ The exit code is 3 if there are findings.`,
 		Example: `  vakra suite check --suite my-suite --write-exclude broken.txt` + "\n" + `  vakra suite check --suite ~/vakra --split train --capability 1 --json`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			for _, capability := range o.Capabilities {
-				if err := suite.CheckCapability(capability); err != nil {
-					return err
-				}
+			if err := suite.CheckCapabilities(o.Capabilities); err != nil {
+				return err
 			}
 			o.CacheDir = cacheDir()
 			return work(audit.Print(command.Context(), o, asJSON, command.OutOrStdout(), command.ErrOrStderr()))

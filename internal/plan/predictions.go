@@ -45,7 +45,7 @@ func readSubmission(dir string, src suite.Source, asked []int) (*submission, err
 	if len(s.capabilities()) > 1 {
 		return nil, fmt.Errorf("%s lies beside capability folders; move it into the one that it is for", predictions[loose].File)
 	}
-	capability, err := s.guessCapability(src, Selection{Capabilities: asked}.capabilities())
+	capability, err := s.guessCapability(src, suite.Chosen(asked))
 	if err != nil {
 		return nil, err
 	}

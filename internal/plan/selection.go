@@ -46,14 +46,7 @@ type Selection struct {
 }
 
 // Check refuses a capability that no suite has.
-func (s Selection) Check() error {
-	for _, capability := range s.Capabilities {
-		if err := suite.CheckCapability(capability); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (s Selection) Check() error { return suite.CheckCapabilities(s.Capabilities) }
 
 // domain is a domain of the suite as far as a run needs it.
 type domain struct {
@@ -144,12 +137,7 @@ func (s Selection) choose(src suite.Source, warn func(string)) (runnable []*doma
 	return runnable, o, nil
 }
 
-func (s Selection) capabilities() []int {
-	if len(s.Capabilities) == 0 {
-		return suite.Capabilities
-	}
-	return slices.Compact(slices.Sorted(slices.Values(s.Capabilities)))
-}
+func (s Selection) capabilities() []int { return suite.Chosen(s.Capabilities) }
 
 // excluding names the flags that take tasks out.
 func (s Selection) excluding() string {

@@ -8,6 +8,9 @@ import (
 	"slices"
 )
 
+// RetrieverPrefix goes before a collection's name to make its retriever's.
+const RetrieverPrefix = "query_"
+
 // Retriever is a tool that searches a collection of passages.
 type Retriever struct {
 	Name        string `json:"name"`

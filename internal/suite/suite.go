@@ -72,3 +72,21 @@ func CheckCapability(n int) error {
 	}
 	return nil
 }
+
+// CheckCapabilities refuses a list with a number that is no capability.
+func CheckCapabilities(list []int) error {
+	for _, n := range list {
+		if err := CheckCapability(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Chosen returns the capabilities that a user's list asks for, each once and in order. An empty list asks for all.
+func Chosen(list []int) []int {
+	if len(list) == 0 {
+		return Capabilities
+	}
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}

@@ -2,6 +2,9 @@ package suite
 
 import "strings"
 
+// PeekRows is how many rows of a table the table tools show.
+const PeekRows = 3
+
 // Tables offers the generic table tools on a database.
 type Tables struct {
 	Database string `json:"database"`

@@ -99,10 +99,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	capabilities := suite.Capabilities
-	if len(o.Capabilities) > 0 {
-		capabilities = slices.Compact(slices.Sorted(slices.Values(o.Capabilities)))
-	}
+	capabilities := suite.Chosen(o.Capabilities)
 	host, err := toolbox.NewHost(toolbox.HostConfig{MCP: o.MCP})
 	if err != nil {
 		return nil, err

@@ -16,9 +16,6 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// peekRows is how many values of a column a table's response shows.
-const peekRows = 3
-
 // checkTask plays a task as the gold agent would.
 func (p *part) checkTask(ctx context.Context, box *toolbox.Box, task *suite.Task) error {
 	if task.LeftOut != "" || task.Gold == nil && task.Capability != suite.TableTools {
@@ -92,8 +89,8 @@ func judgeGold(ctx context.Context, task *suite.Task, result *vakrav1.Result) (F
 	rows, isTable := table.Value("num_records").(int64)
 	answer, _ := pyjson.Parse(task.Gold.Answer) // the source wrote it
 	switch {
-	case !verdict.GetScore() && task.Capability == suite.TableTools && rows > peekRows:
-		return Finding{Kind: AnswerNotShown, Detail: fmt.Sprintf("the answer is a table of %d rows, and the tools show %d", rows, peekRows)}, nil
+	case !verdict.GetScore() && task.Capability == suite.TableTools && rows > suite.PeekRows:
+		return Finding{Kind: AnswerNotShown, Detail: fmt.Sprintf("the answer is a table of %d rows, and the tools show %d", rows, suite.PeekRows)}, nil
 	case !verdict.GetScore():
 		return Finding{Kind: GoldDisagrees, Detail: "gold's answer is not in its responses. " + verdict.GetGrounded().GetExplanation()}, nil
 	case !verdict.GetStrict():

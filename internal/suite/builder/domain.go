@@ -103,7 +103,7 @@ func (d *domain) build(ctx context.Context) (err error) {
 	}()
 	descriptions, warnings := d.source.Descriptions()
 	d.db.Describe(descriptions)
-	d.warnings, d.byShape, d.toolNames = append(d.warnings, warnings...), map[string]*endpoint{}, english.Names{retrieverPrefix + d.name: true}
+	d.warnings, d.byShape, d.toolNames = append(d.warnings, warnings...), map[string]*endpoint{}, english.Names{suite.RetrieverPrefix + d.name: true}
 
 	d.db.Measure(ctx)
 	questions := d.readQuestions(ctx)

@@ -11,8 +11,6 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
-const retrieverPrefix = "query_"
-
 // recipe is a kind of task to look for.
 type recipe struct {
 	sources []chains.Source
@@ -52,7 +50,7 @@ func (d *domain) chainTasks(ctx context.Context, questions []*question) error {
 			d.walker.Withhold(ctx)
 		}
 		if len(d.walker.Passages) > 0 {
-			toolset.Retrievers = []suite.Retriever{{Name: retrieverPrefix + d.name, Collection: d.name}}
+			toolset.Retrievers = []suite.Retriever{{Name: suite.RetrieverPrefix + d.name, Collection: d.name}}
 		}
 		drafts = append(drafts, d.draft(ctx, suite.MultiTurn, dialogs(len(toolset.Retrievers) > 0))...)
 	}
@@ -104,7 +102,7 @@ func (d *domain) link(t *task) bool {
 		}
 		if link.Query == nil {
 			calls = append(calls, suite.GoldCall{
-				Name: retrieverPrefix + d.name, Arguments: pyjson.Dumps(pyjson.NewObject("question", link.Search)), Passages: []string{link.Passage.Text},
+				Name: suite.RetrieverPrefix + d.name, Arguments: pyjson.Dumps(pyjson.NewObject("question", link.Search)), Passages: []string{link.Passage.Text},
 			})
 			t.steps, t.origin.SQL = append(t.steps, step{}), append(t.origin.SQL, "")
 			continue

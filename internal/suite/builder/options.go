@@ -57,10 +57,8 @@ var Defaults = Settings{Generate: 40, MaxRows: 10_000, QueryTimeout: 10 * time.S
 
 // Check refuses options that can be seen to be wrong without reading a file.
 func (o *Options) Check() error {
-	for _, capability := range o.Capabilities {
-		if err := suite.CheckCapability(capability); err != nil {
-			return err
-		}
+	if err := suite.CheckCapabilities(o.Capabilities); err != nil {
+		return err
 	}
 	switch {
 	case o.Databases == "":

@@ -26,7 +26,7 @@ func (d *domain) tableTasks(ctx context.Context, questions []*question) error {
 		t := d.newTask(q, suite.TableTools, q.unsaid(func(int) string { return "" }))
 		// Only SEL can show a long result, so a short one is mostly given to SLOT.
 		sets := []bool{true}
-		if len(q.rows) <= tablechain.PeekRows {
+		if len(q.rows) <= suite.PeekRows {
 			selection := d.random("tools "+q.key).IntN(5) == 0
 			sets = []bool{selection, !selection}
 		}

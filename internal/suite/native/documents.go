@@ -9,9 +9,6 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
 
-// retrieverPrefix goes before a domain's name to make its retriever's.
-const retrieverPrefix = "query_"
-
 // retrieverParameters are the same for every retriever.
 var retrieverParameters = []suite.Parameter{
 	{Name: "question", Type: suite.String},
@@ -68,7 +65,7 @@ func (d *domain) retriever() (suite.Retriever, error) {
 		return suite.Retriever{}, err
 	}
 	description := strings.TrimSpace("Searches the documents of " + d.name + ", and gives the passages that best match a question. " + settings.about)
-	return suite.Retriever{Name: retrieverPrefix + d.name, Description: description, Collection: d.name}, nil
+	return suite.Retriever{Name: suite.RetrieverPrefix + d.name, Description: description, Collection: d.name}, nil
 }
 
 // passageTexts looks up the ids that a gold call lists.

@@ -28,7 +28,7 @@ func (d *domain) offer() (*offer, error) {
 		return nil, err
 	}
 	for _, owner := range settings.collections {
-		if i, ok := tools.index[retrieverPrefix+owner.name]; ok {
+		if i, ok := tools.index[suite.RetrieverPrefix+owner.name]; ok {
 			return nil, tools.nodes[i].Errorf("tool %q has the name of the retriever on the documents of %s; rename the tool", tools.SQL[i].Name, owner.name)
 		}
 	}
@@ -46,7 +46,7 @@ func (o *offer) searched(tool string) *domain {
 		return nil
 	}
 	for _, owner := range o.collections {
-		if strings.EqualFold(tool, retrieverPrefix+owner.name) {
+		if strings.EqualFold(tool, suite.RetrieverPrefix+owner.name) {
 			return owner
 		}
 	}
@@ -64,7 +64,7 @@ func (o *offer) readCalls(entries []callEntry) ([]suite.GoldCall, error) {
 		call := suite.GoldCall{Name: entry.Name, Arguments: pyjson.Dumps(arguments)}
 		owner := o.searched(entry.Name)
 		if owner != nil {
-			call.Name = retrieverPrefix + owner.name
+			call.Name = suite.RetrieverPrefix + owner.name
 		}
 		switch {
 		case !entry.Label.IsNull():
@@ -107,7 +107,7 @@ func (o *offer) readArguments(call *callEntry) (*pyjson.Object, error) {
 }
 
 func (o *offer) hint(tool string) string {
-	if name, ok := strings.CutPrefix(tool, retrieverPrefix); ok && o.domain.source.domains[name] != nil {
+	if name, ok := strings.CutPrefix(tool, suite.RetrieverPrefix); ok && o.domain.source.domains[name] != nil {
 		return "to offer it, give " + name + " documents and list it under retrievers in domain.yaml"
 	}
 	if found, column := findTableTool(tool); found != nil && column == "" {
@@ -115,7 +115,7 @@ func (o *offer) hint(tool string) string {
 	}
 	names := slices.Sorted(maps.Keys(o.index))
 	for _, owner := range o.collections {
-		names = append(names, retrieverPrefix+owner.name)
+		names = append(names, suite.RetrieverPrefix+owner.name)
 	}
 	return nearest.Hint(tool, names)
 }

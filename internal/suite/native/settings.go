@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/nearest"
 	"github.com/vakra-cluster/vakra/internal/text/yamlfile"
 )
@@ -69,7 +70,7 @@ func (s *Source) collectionOwners(nodes []*yamlfile.Node) ([]*domain, error) {
 		owner, ok := s.domains[strings.ToLower(name)]
 		switch {
 		case !ok:
-			return nil, nodes[i].Errorf("retrievers lists domains, and the suite has no domain %.80q; %s", name, nearest.Hint(strings.TrimPrefix(name, retrieverPrefix), s.Domains()))
+			return nil, nodes[i].Errorf("retrievers lists domains, and the suite has no domain %.80q; %s", name, nearest.Hint(strings.TrimPrefix(name, suite.RetrieverPrefix), s.Domains()))
 		case slices.Contains(owners, owner):
 			return nil, nodes[i].Errorf("retriever %.80q is listed twice; remove one", name)
 		case owner.err != nil:

@@ -78,8 +78,8 @@ func (s *Source) useLiveNames(domain string, tasks []suite.Task) error {
 		}
 		for i := range task.Gold.Calls {
 			c := &task.Gold.Calls[i]
-			if collection, ok := strings.CutPrefix(c.Name, retrieverPrefix); ok && live[c.Name] == "" {
-				c.Name = retrieverPrefix + s.spelling(collection)
+			if collection, ok := strings.CutPrefix(c.Name, suite.RetrieverPrefix); ok && live[c.Name] == "" {
+				c.Name = suite.RetrieverPrefix + s.spelling(collection)
 			}
 			c.Name = cmp.Or(live[c.Name], c.Name)
 		}

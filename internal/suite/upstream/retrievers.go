@@ -13,7 +13,6 @@ import (
 
 // What a collection's retriever is called, live and in gold.
 const (
-	retrieverPrefix     = "query_"
 	goldRetrieverPrefix = "retriever_clapnq_"
 )
 
@@ -43,7 +42,7 @@ func (s *Source) retrievers(domain string) ([]suite.Retriever, error) {
 		}
 		about, _ := descriptions.Value(collection).(*pyjson.Object)
 		retriever := suite.Retriever{
-			Name:        retrieverPrefix + collection,
+			Name:        suite.RetrieverPrefix + collection,
 			Description: cmp.Or(textOf(about.Value("description")), "Searches the documents on "+collection+" for passages that bear on a question."),
 			Collection:  collection,
 		}
@@ -58,11 +57,11 @@ func (s *Source) retrievers(domain string) ([]suite.Retriever, error) {
 func retrieval(c call) (suite.GoldCall, bool) {
 	collection, ok := strings.CutPrefix(c.name, goldRetrieverPrefix)
 	if !ok {
-		if collection, ok = strings.CutPrefix(c.name, retrieverPrefix); !ok {
+		if collection, ok = strings.CutPrefix(c.name, suite.RetrieverPrefix); !ok {
 			return suite.GoldCall{}, false
 		}
 	}
-	live := suite.GoldCall{Name: retrieverPrefix + collection, Arguments: c.arguments, Label: c.label, Passages: passagesIn(c.response)}
+	live := suite.GoldCall{Name: suite.RetrieverPrefix + collection, Arguments: c.arguments, Label: c.label, Passages: passagesIn(c.response)}
 	if released := pyjson.ParseObject(live.Arguments); released != nil && released.Value("question") == nil {
 		arguments := pyjson.NewObject()
 		for name, v := range released.All() {

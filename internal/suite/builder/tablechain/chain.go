@@ -25,8 +25,6 @@ func (u Unsupported) Error() string { return "the table tools cannot express " +
 const (
 	// maxCalls is VAKRA's own longest chain.
 	maxCalls = 12
-	// PeekRows is how many rows of a table the tools show.
-	PeekRows = 3
 	// maxArguments bounds a list that the agent has to type out for the next call.
 	maxArguments = 2000
 )
@@ -66,8 +64,8 @@ func (c *Chain) Rows(calls []*vakrav1.Call) ([][]any, error) {
 		case []any:
 			columns = append(columns, response)
 		case *pyjson.Object:
-			if n, _ := response.Value("num_records").(int64); n > PeekRows {
-				return nil, fmt.Errorf("the result has %d rows, and the tools show %d", n, PeekRows)
+			if n, _ := response.Value("num_records").(int64); n > suite.PeekRows {
+				return nil, fmt.Errorf("the result has %d rows, and the tools show %d", n, suite.PeekRows)
 			}
 			details, _ := response.Value("key_details").([]any)
 			for _, detail := range details {
