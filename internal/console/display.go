@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -74,10 +75,7 @@ func (d *Display) keepTime() {
 
 // Start says what is about to run, and into which folder if there is one.
 func (d *Display) Start(spec *vakrav1.RunSpec, folder string, resumed bool) {
-	tasks := 0
-	for _, shard := range spec.GetShards() {
-		tasks += len(shard.GetTasks())
-	}
+	tasks, _ := runspec.Tasks(spec)
 	verb, size := "Running", plain.Count(len(spec.GetAgents()), "agent")+" x "+plain.Count(tasks, "task")
 	if sample := results.PartOf(spec).Sample; sample != nil {
 		size += fmt.Sprintf(" (a sample of %d)", sample.Of)

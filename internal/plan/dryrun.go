@@ -110,3 +110,5 @@ func estimateWork(ctx context.Context, src suite.Source, spec *vakrav1.RunSpec, 
 	}
 	return played, judged, ctx.Err()
 }
+
+func isModel(agent *vakrav1.AgentSpec) bool { return agent.GetReact() != nil }

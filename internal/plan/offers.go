@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/score/replay"
 	"github.com/vakra-cluster/vakra/internal/suite"
@@ -72,7 +71,3 @@ func (s listingSource) Tools(domain string, capability int) (*suite.Toolset, err
 }
 
 func (listingSource) Documents(string) ([]suite.Passage, error) { return nil, suite.ErrUnavailable }
-
-func (d *domain) chosenIn(capability int) []suite.Task {
-	return slices.DeleteFunc(slices.Clone(d.chosen), func(t suite.Task) bool { return t.Capability != capability })
-}

@@ -71,10 +71,6 @@ func Grows(old, asked *vakrav1.RunSpec) bool {
 	return is > was || asked.GetEpochs() > old.GetEpochs()
 }
 
-// mayGainTasks holds for a run that was asked for as a part of its selection. In any other,
-// more tasks are more likely a forgotten flag, which would be paid for.
-func mayGainTasks(old *vakrav1.RunSpec) bool { return old.GetSample() != nil }
-
 func taskChanges(old, asked *vakrav1.RunSpec) []string {
 	had, of := Tasks(old)
 	has, selected := Tasks(asked)
@@ -89,7 +85,7 @@ func taskChanges(old, asked *vakrav1.RunSpec) []string {
 		return []string{fmt.Sprintf("sample-seed was %d and is now %d", was.GetSeed(), is.GetSeed())}
 	case is != nil && has < had:
 		return []string{fmt.Sprintf("sample was %d and is now %d, but can only grow", had, has)}
-	case mayGainTasks(old):
+	case was != nil: // in any but a sample, more tasks are likely a forgotten flag, which would be paid for
 		return shardChanges(old.GetShards(), within(old.GetShards(), asked.GetShards()))
 	}
 	return shardChanges(old.GetShards(), asked.GetShards())
