@@ -11,14 +11,8 @@ import (
 )
 
 func credentialsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "credentials",
-		Short: "Make a cluster's certificates and tokens",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(credentialsInitCommand(), tokenCommand(), revokeCommand())
-	return command
+	return withVerbs(&cobra.Command{Use: "credentials", Short: "Make a cluster's certificates and tokens"},
+		credentialsInitCommand(), tokenCommand(), revokeCommand())
 }
 
 func credentialsInitCommand() *cobra.Command {

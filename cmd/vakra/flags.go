@@ -1,15 +1,18 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vakra-cluster/vakra/agentgw"
 	"github.com/vakra-cluster/vakra/internal/config"
+	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/suite/source"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
@@ -103,4 +106,15 @@ func (d dollars) Set(text string) (err error) {
 // settingFlag adds the flag of a field of the run's spec, or of its agents'.
 func settingFlag(flags *pflag.FlagSet, o *config.Options, name, usage string) {
 	flags.Var(o.Setting(name), name, usage)
+}
+
+// yesFlag adds --yes, and returns what asks a question unless it is given.
+func yesFlag(command *cobra.Command) func(ctx context.Context, question string) error {
+	yes := command.Flags().BoolP("yes", "y", false, "do not ask first")
+	return func(ctx context.Context, question string) error {
+		if *yes {
+			return nil
+		}
+		return console.Confirm(ctx, question, command.InOrStdin(), command.ErrOrStderr())
+	}
 }

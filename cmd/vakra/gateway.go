@@ -7,6 +7,9 @@ import (
 
 	"github.com/vakra-cluster/vakra/agentgw"
 	"github.com/vakra-cluster/vakra/internal/cluster"
+	"github.com/vakra-cluster/vakra/internal/text/bytesize"
+	"github.com/vakra-cluster/vakra/storage/replycache"
+	"github.com/vakra-cluster/vakra/storage/vectorcache"
 )
 
 func gatewayCommand() *cobra.Command {
@@ -24,7 +27,8 @@ func gatewayCommand() *cobra.Command {
 	flags.StringVar(&cfg.Endpoints.Path, "config", "", "a YAML `FILE` of endpoints, limits and prices, read again when it changes")
 	flags.StringVar(&cfg.AgentListen, "agent-listen", "", "the `ADDR` to serve remote agents on (default: none are served)")
 	flags.IntVar(&cfg.MaxEpisodes, "max-episodes", agentgw.DefaultMaxEpisodes, "play at most `N` episodes of built-in agents at once, over all runs")
-	cacheFlags(flags, &cfg)
+	flags.Var(bytesize.NewFlag(&cfg.MaxReplyBytes, replycache.DefaultMaxBytes), "max-replies", "the `SIZE` of the replies kept in --dir; the oldest make way")
+	flags.Var(bytesize.NewFlag(&cfg.MaxVectorBytes, vectorcache.DefaultMaxBytes), "max-vectors", "the `SIZE` of the vectors kept in --dir; the oldest make way")
 	patienceFlag(flags, &cfg.Patience)
 	return command
 }

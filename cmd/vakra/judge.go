@@ -11,14 +11,8 @@ import (
 )
 
 func judgeCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "judge",
-		Short: "Find how far a judge can be trusted",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(judgeCheckCommand())
-	return command
+	return withVerbs(&cobra.Command{Use: "judge", Short: "Find how far a judge can be trusted"},
+		judgeCheckCommand())
 }
 
 func judgeCheckCommand() *cobra.Command {

@@ -3,16 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vakra-cluster/vakra/internal/config"
-	"github.com/vakra-cluster/vakra/internal/console"
 	"github.com/vakra-cluster/vakra/internal/results/outdir"
 	"github.com/vakra-cluster/vakra/internal/runclient"
 	"github.com/vakra-cluster/vakra/internal/sweep"
-	"github.com/vakra-cluster/vakra/internal/text/nearest"
 )
 
 func runsCommand() *cobra.Command {
@@ -26,18 +23,8 @@ output folder. With a cluster, write a folder with a slash, as in ./out.`,
 		Example: `  vakra run --cluster vakra.lab:7400 --name night --detach
   vakra runs watch night --cluster vakra.lab:7400
   vakra runs status runs/try-1`,
-		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return command.Help()
-			}
-			var verbs []string
-			for _, sub := range command.Commands() {
-				verbs = append(verbs, sub.Name())
-			}
-			return fmt.Errorf("unknown command %q; %s", args[0], nearest.Hint(args[0], verbs))
-		},
 	}
-	command.AddCommand(
+	withVerbs(command,
 		listCommand(),
 		statusCommand(),
 		onRun("watch", "Show a run's progress until it ends, and exit with its code", `
@@ -121,17 +108,6 @@ refused. Exported folders stay.`,
 		func(r runclient.Runs, ctx context.Context, run string) error { return r.Delete(ctx, run, confirm) })
 	confirm = yesFlag(command)
 	return command
-}
-
-// yesFlag adds --yes, and returns what asks a question unless it is given.
-func yesFlag(command *cobra.Command) func(ctx context.Context, question string) error {
-	yes := command.Flags().BoolP("yes", "y", false, "do not ask first")
-	return func(ctx context.Context, question string) error {
-		if *yes {
-			return nil
-		}
-		return console.Confirm(ctx, question, command.InOrStdin(), command.ErrOrStderr())
-	}
 }
 
 func rejudgeCommand() *cobra.Command {

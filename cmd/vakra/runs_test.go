@@ -202,6 +202,7 @@ func TestWrongUseOfTheRunsCommandsIsToldItsFix(t *testing.T) {
 		want    string
 	}{
 		{"run --detach", exitUsage, "--detach needs --cluster"},
+		{"suite biuld", exitUsage, `did you mean "build"?`},
 		{"runs stats night", exitUsage, `did you mean "status"?`},
 		{"runs status", exitUsage, "give one run"},
 		{"runs status night", exitFailed, "or a run's name with --cluster"},

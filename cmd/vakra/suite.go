@@ -9,15 +9,9 @@ import (
 )
 
 func suiteCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "suite",
-		Short: "Work with suites",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(suiteInitCommand(), suiteBuildCommand(), suiteFetchCommand(), suiteCheckCommand(), suitePushCommand(), suiteListCommand(),
+	return withVerbs(&cobra.Command{Use: "suite", Short: "Work with suites"},
+		suiteInitCommand(), suiteBuildCommand(), suiteFetchCommand(), suiteCheckCommand(), suitePushCommand(), suiteListCommand(),
 		suiteDeleteCommand(), suitePruneCommand())
-	return command
 }
 
 func suiteInitCommand() *cobra.Command {
