@@ -11,13 +11,12 @@ from contextlib import suppress
 
 from vakra import _errors
 from vakra._episode import Episode
-from vakra._hold import MAX_TEXT_BYTES, Hold, log
+from vakra._hold import MAX_TEXT_BYTES, Hold, log, reason, too_long
 
 Agent = Callable[[Episode], object]
 """A function, plain or async, that returns the answer: text, or a value for JSON."""
 
 GIVEN_BACK = "given_back"
-_MAX_REASON = 4000
 _GRACE_SECONDS = 1  # for an agent to clean up once its episode is over
 _CANCELLED = (asyncio.CancelledError, concurrent.futures.CancelledError)
 
@@ -89,8 +88,8 @@ class Attempt:
                 return {}
             if isinstance(cause, _errors.Hole):
                 log.warning("%s is a hole: %s", self._hold.name, cause)
-                return {"hole": str(cause)[:_MAX_REASON] or "no reason given"}
-        why = _errors.describe(error)[:_MAX_REASON]
+                return {"hole": reason(str(cause))}
+        why = reason(_errors.describe(error))
         if isinstance(error, _CANCELLED) or any(
             _errors.is_the_machines(cause) or _errors.is_the_gateways(cause, self._url)
             for cause in causes
@@ -114,6 +113,6 @@ def _text(answer: object) -> str:
         text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
     except TypeError as error:
         raise TypeError(f"the agent's answer is neither text nor JSON: {error}") from None
-    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+    if too_long(text):
         raise ValueError(f"the agent's answer is over {MAX_TEXT_BYTES >> 20} MiB")
     return text

@@ -20,7 +20,7 @@ from vakra._access import Access, find_access
 from vakra._episode import Episode
 from vakra._errors import Hole, SetupError
 from vakra._gateway import Gateway
-from vakra._hold import MAX_TEXT_BYTES, Hold
+from vakra._hold import MAX_TEXT_BYTES, Hold, reason, too_long
 
 _T = TypeVar("_T")
 
@@ -74,13 +74,13 @@ class Rollout(Episode):
 
     def answer(self, text: str) -> Result:
         """End the episode. If it has already ended, as at its step limit, that ending stands."""
-        if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+        if too_long(text):
             return self.fail(f"the answer is over {MAX_TEXT_BYTES >> 20} MiB")
         return self._end(answer=text)
 
     def fail(self, why: str) -> Result:
         """End the episode as the model's own failure, such as a reply that never ends."""
-        return self._end(error=why[:4000] or "no reason given")
+        return self._end(error=reason(why))
 
     def close(self) -> None:
         self._result = self._result or Result("hole")

@@ -14,7 +14,17 @@ from vakra._gateway import Gateway
 log = logging.getLogger("vakra")
 
 _MAX_LOG = 8 << 10  # the gateway keeps no more
+_MAX_REASON = 4000
 MAX_TEXT_BYTES = 15 << 20  # leaves room for the rest of a request
+
+
+def too_long(text: str) -> bool:
+    return len(text.encode(errors="replace")) > MAX_TEXT_BYTES
+
+
+def reason(why: str) -> str:
+    """Fit an error or a hole to a report, where an empty one would pass for an answer."""
+    return why[:_MAX_REASON] or "no reason given"
 
 
 class Hold:
@@ -52,7 +62,7 @@ class Hold:
         self._stream.cancel()
 
     def call(self, name: str, arguments: str) -> Future[Any]:
-        if len(f"{name}{arguments}".encode(errors="replace")) > MAX_TEXT_BYTES:
+        if too_long(f"{name}{arguments}"):
             raise ValueError(f"a call's arguments are over {MAX_TEXT_BYTES >> 20} MiB")
         with self._lock:
             if self.over.done():
