@@ -89,6 +89,14 @@ func (k *known) goldCalls() (calls []*vakrav1.Call) {
 	return calls
 }
 
+// goldText is what gold's calls say. Their timings are left out, or a value would be among them by chance.
+func (k *known) goldText() (text string) {
+	for _, call := range k.goldCalls() {
+		text += fmt.Sprintln(call.GetName(), call.GetArguments(), call.GetResponse())
+	}
+	return text
+}
+
 // irrelevant returns up to n calls that work and that gold does not make: those of other
 // tasks, with other tools; or on a table, those that read a column.
 func (k *known) irrelevant(n int) (calls []*vakrav1.Call) {
@@ -128,7 +136,7 @@ func (k *known) table() (handle string, columns []string) {
 
 func (k *known) columnReads(n int) (calls []*vakrav1.Call) {
 	handle, columns := k.table()
-	gold := fmt.Sprint(k.goldCalls())
+	gold := k.goldText()
 	for _, column := range columns {
 		call := &vakrav1.Call{Name: "retrieve_data", Arguments: fmt.Sprintf(`{"data_label": %q, "key_name": %q}`, handle, column)}
 		if i := slices.IndexFunc(k.tools, func(tool *vakrav1.Tool) bool { return strings.HasPrefix(tool.GetName(), "get_"+column) }); i >= 0 {
@@ -226,7 +234,7 @@ func (k *known) hedging(form string) rollout {
 }
 
 func (k *known) findRival() {
-	seen := k.Query + k.answer + fmt.Sprint(k.goldCalls())
+	seen := k.Query + k.answer + k.goldText()
 	for _, call := range k.play(k.irrelevant(score.Window)).GetCalls() {
 		response, _ := pyjson.Parse(call.GetResponse()) // a complaint has no values
 		for leaf := range pyjson.Leaves(response) {
