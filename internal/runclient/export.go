@@ -16,7 +16,7 @@ import (
 )
 
 // Export writes the output folder, and returns the run's state at that time.
-func (c *Client) Export(ctx context.Context, run string, to *outdir.Folder) (summary *results.Summary, state vakrav1.RunState, err error) {
+func (c *Client) Export(ctx context.Context, run string, to *outdir.Folder) (*results.Summary, vakrav1.RunState, error) {
 	defer os.RemoveAll(to.Staging())
 	// The survey comes first, so that results which are overtaken never replace newer ones.
 	var found outdir.Survey
@@ -24,22 +24,29 @@ func (c *Client) Export(ctx context.Context, run string, to *outdir.Folder) (sum
 	if err == nil {
 		found, err = to.Survey(ctx, stored.GetSpec().GetAgents())
 	}
+	var export staged
 	if err == nil {
-		summary, state, err = c.stage(ctx, run, to.Staging())
+		export, err = c.stage(ctx, run, to.Staging())
 	}
 	if err == nil {
-		err = to.Publish(ctx, found, c.Display)
+		err = to.Publish(ctx, found, export.digests, c.Display)
 	}
 	if status.Code(err) == codes.NotFound {
-		return nil, state, errDeleted(run)
+		return nil, export.state, errDeleted(run)
 	} else if err != nil {
-		return nil, state, fmt.Errorf("write the results of run %s, which are safe in the archive: %w", run, err)
+		return nil, export.state, fmt.Errorf("write the results of run %s, which are safe in the archive: %w", run, err)
 	}
-	return summary, state, nil
+	return export.summary, export.state, nil
+}
+
+type staged struct {
+	summary *results.Summary
+	state   vakrav1.RunState
+	digests map[string]string
 }
 
 // stage writes a run's export into dir, in place of what an earlier try left there.
-func (c *Client) stage(ctx context.Context, run, dir string) (summary *results.Summary, state vakrav1.RunState, err error) {
+func (c *Client) stage(ctx context.Context, run, dir string) (export staged, err error) {
 	err = c.ask(ctx, "send the results", func() error {
 		if err := os.RemoveAll(dir); err != nil {
 			return err
@@ -59,15 +66,16 @@ func (c *Client) stage(ctx context.Context, run, dir string) (summary *results.S
 			return err
 		}
 		defer w.Abort()
-		state = first.GetStatus().GetState()
+		export.state = first.GetStatus().GetState()
 		err = receive(c, stream, func(reply *vakrav1.ExportRunResponse) error {
 			w.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
 			return w.Add(reply.GetEpisode())
 		})
 		if err == nil {
-			summary, err = w.Close()
+			export.summary, err = w.Close()
+			export.digests = w.Digests()
 		}
 		return err
 	})
-	return summary, state, err
+	return export, err
 }

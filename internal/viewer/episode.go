@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
@@ -160,12 +162,13 @@ type excerpt struct {
 	MessagesLeftOut  int `json:"messages_left_out,omitempty"`
 	// AnswerCut keeps a reader from labelling a part of the answer as the whole.
 	AnswerCut bool `json:"answer_cut,omitempty"`
-	// Row is the episode's in the [Index].
-	Row int `json:"row"`
 }
 
-func excerptOf(e Episode, row int) excerpt {
-	x := excerpt{Episode: e, Row: row, MessagesLeftOut: len(e.Messages), AnswerCut: len(e.Answer) > maxText}
+// Excerpt returns what report.html would keep of the episode, for [Sample.Add].
+func (e *Episode) Excerpt() ([]byte, error) { return fastjson.Marshal(new(excerptOf(*e))) }
+
+func excerptOf(e Episode) excerpt {
+	x := excerpt{Episode: e, MessagesLeftOut: len(e.Messages), AnswerCut: len(e.Answer) > maxText}
 	x.Messages, x.Faults = nil, cutAll(e.Faults)
 	for _, text := range []*string{&x.Query, &x.Answer, &x.Error, &x.GoldAnswer, &x.JudgeError, &x.Evidence, &x.Policy, &x.PolicyViolation} {
 		*text = cut(*text, maxText)

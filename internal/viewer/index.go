@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/vakra-cluster/vakra/internal/text/plain"
 )
@@ -33,9 +35,13 @@ type Index struct {
 // nth value.
 type column struct {
 	values dictionary
-	codes  []byte
-	rows   int
+	// packed has the earlier codes in zstd, which leaves little of them.
+	packed, codes []byte
+	rows          int
 }
+
+// packBytes is how much of a column's codes waits to be packed.
+const packBytes = 32 << 10
 
 type dictionary struct {
 	values []any
@@ -122,13 +128,21 @@ func (x *Index) set(name string, value any) {
 		x.columns[name] = c
 	}
 	c.fillTo(x.rows)
-	c.codes = strconv.AppendInt(append(c.codes, ','), int64(c.values.place(value)+1), 10)
-	c.rows++
+	c.add(c.values.place(value) + 1)
+}
+
+func (c *column) add(code int) {
+	if c.rows++; c.rows > 1 {
+		c.codes = append(c.codes, ',')
+	}
+	if c.codes = strconv.AppendInt(c.codes, int64(code), 10); len(c.codes) >= packBytes {
+		c.packed, c.codes = zstd.EncodeTo(c.packed, c.codes), c.codes[:0]
+	}
 }
 
 func (c *column) fillTo(rows int) {
-	for ; c.rows < rows; c.rows++ {
-		c.codes = append(c.codes, ",0"...)
+	for c.rows < rows {
+		c.add(0)
 	}
 }
 
@@ -156,8 +170,9 @@ func (x *Index) Compress() ([]byte, error) {
 		}
 		c := x.columns[name]
 		c.fillTo(x.rows)
-		err = errors.Join(err, values.Encode(name))
-		fmt.Fprintf(out, `:{"codes":[%s],"values":`, c.codes[1:])
+		earlier, unpackErr := zstd.DecodeTo(nil, c.packed)
+		err = errors.Join(err, unpackErr, values.Encode(name))
+		fmt.Fprintf(out, `:{"codes":[%s%s],"values":`, earlier, c.codes)
 		err = errors.Join(err, values.Encode(c.values.values))
 		fmt.Fprint(out, "}")
 	}

@@ -15,7 +15,6 @@ package viewer
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -24,6 +23,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 //go:embed assets

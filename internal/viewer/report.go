@@ -3,7 +3,6 @@ package viewer
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/version"
@@ -33,7 +33,7 @@ func WriteReport(w io.Writer, dir string, summary *results.Summary, sample *Samp
 	if err != nil {
 		return err
 	}
-	stamp, err := stampOf(dir, io.Discard)
+	stamp, err := stampOf(dir, sample.lines)
 	if err != nil {
 		return err
 	}
@@ -66,27 +66,23 @@ func WriteReport(w io.Writer, dir string, summary *results.Summary, sample *Samp
 }
 
 // stampOf stands for all that the page's data is made of: this build, and the bytes of the
-// folder's files. It copies episodes.jsonl to lines as it reads.
-func stampOf(dir string, lines io.Writer) (string, error) {
-	hash, buffer := xxhash.New(), make([]byte, 256<<10)
+// folder's files. The hash has had those of episodes.jsonl.
+func stampOf(dir string, hash *xxhash.Digest) (string, error) {
 	fmt.Fprint(hash, version.String())
-	for _, name := range []string{results.SummaryFile, results.ToolsFile, results.EpisodesFile} {
-		file, err := os.Open(filepath.Join(dir, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		to := io.Writer(hash)
-		if name == results.EpisodesFile {
-			to = io.MultiWriter(hash, lines)
-		}
-		_, err = io.CopyBuffer(to, struct{ io.Reader }{file}, buffer) // a file would copy in smaller pieces
-		if err = errors.Join(err, file.Close()); err != nil {
-			return "", err
-		}
+	err := errors.Join(copyFile(hash, dir, results.SummaryFile), copyFile(hash, dir, results.ToolsFile))
+	return fmt.Sprintf("%016x", hash.Sum64()), err
+}
+
+// copyFile takes a missing file for an empty one.
+func copyFile(to io.Writer, dir, name string) error {
+	file, err := os.Open(filepath.Join(dir, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	return fmt.Sprintf("%016x", hash.Sum64()), nil
+	_, err = io.CopyBuffer(to, struct{ io.Reader }{file}, make([]byte, 256<<10)) // a file would copy in smaller pieces
+	return errors.Join(err, file.Close())
 }
 
 // Listing is what a host needs of all episodes, as report.html has it ready.
@@ -109,7 +105,10 @@ func ReadListing(dir string, add func(Brief)) (*Listing, error) {
 	stamped := make(chan struct{})
 	go func() {
 		defer close(stamped)
-		stamp, stampErr = stampOf(dir, &ends)
+		hash := xxhash.New()
+		if stampErr = copyFile(io.MultiWriter(hash, &ends), dir, results.EpisodesFile); stampErr == nil {
+			stamp, stampErr = stampOf(dir, hash)
+		}
 	}()
 	page, err := readReport(filepath.Join(dir, results.ViewerFile))
 	var briefs int

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -12,6 +11,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzip"
 )
 
 // A page within these limits opens at once, and fits in an email when zipped.
@@ -38,6 +40,7 @@ type Sample struct {
 	briefs                briefList
 	// catalog has the tools of all episodes, chosen or not.
 	catalog Catalog
+	lines   *xxhash.Digest
 
 	spool    *os.File
 	excerpts *bufio.Writer
@@ -56,25 +59,24 @@ func NewSample(dir string) (*Sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sample{maxEpisodes: maxEpisodes, maxBytes: maxBytes, spool: spool, excerpts: bufio.NewWriterSize(spool, 256<<10), starts: []int64{0}}, nil
+	return &Sample{maxEpisodes: maxEpisodes, maxBytes: maxBytes, lines: xxhash.New(), spool: spool, excerpts: bufio.NewWriterSize(spool, 256<<10), starts: []int64{0}}, nil
 }
 
 // Close removes the sample's file.
 func (s *Sample) Close() error { return errors.Join(s.spool.Close(), os.Remove(s.spool.Name())) }
 
-// Add takes the episode of the next line of episodes.jsonl.
-func (s *Sample) Add(e Episode) error {
+// Add takes the next line of episodes.jsonl, with its episode and that one's excerpt.
+func (s *Sample) Add(e *Episode, excerpt, line []byte) error {
 	row := len(s.entries)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%s/%d", e.Capability, e.Domain, e.Task, e.Epoch))
 	s.entries = append(s.entries, entry{agent: int32(s.agents.place(e.Agent)), task: binary.BigEndian.Uint64(sum[:]), class: classOf(e.Outcome), row: int32(row)})
-	s.index.Add(&e)
+	s.index.Add(e)
 	s.briefs.add(e.Brief())
-	s.catalog.Add(&e)
-	text, err := json.Marshal(excerptOf(e, row))
-	if err == nil {
-		_, err = s.excerpts.Write(text)
-	}
-	s.starts = append(s.starts, s.starts[row]+int64(len(text)))
+	s.catalog.Add(e)
+	_, _ = s.lines.Write(line) // a hash takes anything
+	// The page finds an excerpt by its row in the index.
+	size, err := fmt.Fprintf(s.excerpts, `{"row":%d,%s`, row, excerpt[1:])
+	s.starts = append(s.starts, s.starts[row]+int64(size))
 	return err
 }
 

@@ -22,7 +22,9 @@ func sampled(t *testing.T, episodes, bytes int, answer string, agents ...string)
 	for agent, letters := range agents {
 		for task, letter := range letters {
 			outcome := map[rune]Outcome{'p': Passed, 'f': Failed, 'h': InfraError}[letter]
-			if err := s.Add(Episode{Agent: fmt.Sprint(agent), Outcome: outcome, Domain: fmt.Sprint(task * 4 / len(letters)), Task: fmt.Sprint(task), Answer: answer}); err != nil {
+			e := &Episode{Agent: fmt.Sprint(agent), Outcome: outcome, Domain: fmt.Sprint(task * 4 / len(letters)), Task: fmt.Sprint(task), Answer: answer}
+			excerpt, err := e.Excerpt()
+			if err := errors.Join(err, s.Add(e, excerpt, nil)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -75,7 +77,7 @@ func TestSampleSpansTheDomainsInOrder(t *testing.T) {
 
 func TestExcerptSaysWhatItCut(t *testing.T) {
 	response := "x" + strings.Repeat("é", maxCallText)
-	x := excerptOf(Episode{Calls: slices.Repeat([]Call{{Response: response}}, maxCalls+3)}, 0)
+	x := excerptOf(Episode{Calls: slices.Repeat([]Call{{Response: response}}, maxCalls+3)})
 	if len(x.Calls) != maxCalls || x.CallsLeftOut != 3 {
 		t.Errorf("kept %d calls and left out %d; want %d and 3", len(x.Calls), x.CallsLeftOut, maxCalls)
 	}

@@ -63,8 +63,13 @@ func Digest(path string) (string, error) {
 // Digests returns those of all that is under dir, by its path there with slashes.
 func Digests(dir string) (map[string]string, error) {
 	files := map[string]string{}
-	return files, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+	return files, AddDigests(files, dir)
+}
+
+// AddDigests completes what [Digests] would return, and does not read the files that it has.
+func AddDigests(files map[string]string, dir string) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && files[path] == "" {
 			files[path], err = Digest(filepath.Join(dir, path))
 		}
 		return err

@@ -13,12 +13,13 @@ import (
 	"fmt"
 
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/runspec"
 	"github.com/vakra-cluster/vakra/internal/score"
 	"github.com/vakra-cluster/vakra/internal/text/usd"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-// Run gathers one run. It is not safe for concurrent use.
+// Run gathers one run. Only Describe and Paused are safe for concurrent use.
 type Run struct {
 	spec    *vakrav1.RunSpec
 	status  *vakrav1.RunStatus
@@ -67,42 +68,54 @@ func (r *Run) agent() *vakrav1.AgentSpec {
 // Paused is why an agent stopped before its end, or "".
 func (r *Run) Paused(agent string) string { return progressOf(r.status, agent).GetPaused() }
 
-// Add counts the next episode and returns its line, which is nil if it was never
-// played. It must get each of the spec's once, ordered by agent as in the spec,
-// then by capability, domain, task and epoch.
-func (r *Run) Add(record *vakrav1.EpisodeRecord) (*results.Episode, error) {
+// Describe returns a record's line, or nil if it was never played.
+func (r *Run) Describe(record *vakrav1.EpisodeRecord) *results.Episode {
+	task, ok := r.plan.find(record.GetKey())
+	if !ok || record.GetResult() == nil && record.GetHole() == "" {
+		return nil
+	}
+	e := results.NewEpisode(record, r.plan.tasks[task].hasGold, cmp.Or(r.spec.GetJudge().GetName(), score.RulesName))
+	e.Weight, e.Experiment = r.plan.tasks[task].weight, results.ExperimentOf(r.spec, runspec.Agent(r.spec, e.Agent))
+	if r.spec.GetSample() != nil {
+		e.StandsFor = r.plan.tasks[task].standsFor
+	}
+	if r.repair != nil {
+		e.Repair = r.repair.describe(task, e)
+	}
+	return e
+}
+
+// Count takes the next record with what Describe made of it, and reports whether that line
+// belongs in the output. It must get each of the spec's episodes once, ordered by agent as
+// in the spec, then by capability, domain, task and epoch.
+func (r *Run) Count(record *vakrav1.EpisodeRecord, e *results.Episode) (listed bool, _ error) {
 	key := record.GetKey()
 	task, ok := r.plan.find(key)
 	if !ok {
-		return nil, errors.New("the run has no such episode")
+		return false, errors.New("the run has no such episode")
 	}
 	if r.current == nil || r.agent().GetName() != key.GetAgent() {
 		if err := r.finishAgent(); err != nil {
-			return nil, err
+			return false, err
 		}
 		if next := r.agent(); next == nil || next.GetName() != key.GetAgent() {
-			return nil, errors.New("its agent is not the next in the run's spec")
+			return false, errors.New("its agent is not the next in the run's spec")
 		}
 		r.current = newTally(r.plan)
 		r.current.held = r.newHeld(key.GetAgent())
 	}
 	if err := r.current.admit(task, key.GetEpoch()); err != nil {
-		return nil, err
+		return false, err
 	}
 	if record.GetResult() == nil && r.current.held.skips(task) {
 		r.current.addSkipped(task, results.SpendOf(record))
-		return nil, nil
+		return false, nil
 	}
-	if record.GetResult() == nil && record.GetHole() == "" {
+	if e == nil {
 		r.current.addPending(task, results.SpendOf(record))
-		return nil, nil
+		return false, nil
 	}
 	r.warnings.add(record.GetResult().GetEnding().GetWarnings())
-	e := results.NewEpisode(record, r.plan.tasks[task].hasGold, cmp.Or(r.spec.GetJudge().GetName(), score.RulesName))
-	e.Weight, e.Experiment = r.plan.tasks[task].weight, results.ExperimentOf(r.spec, r.agent())
-	if r.spec.GetSample() != nil {
-		e.StandsFor = r.plan.tasks[task].standsFor
-	}
 	if r.repair != nil {
 		r.repair.add(task, e)
 	}
@@ -111,7 +124,7 @@ func (r *Run) Add(record *vakrav1.EpisodeRecord) (*results.Episode, error) {
 	if e.LeftByPause(r.Paused(e.Agent)) {
 		r.current.paused++
 	}
-	return e, nil
+	return true, nil
 }
 
 // finishAgent refuses an agent with episodes missing, whose part would pass for the whole.

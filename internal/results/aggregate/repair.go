@@ -46,16 +46,20 @@ func newRepairTally(spec *vakrav1.RunSpec, p *plan) *repairTally {
 	return t
 }
 
-func (t *repairTally) add(task int, e *results.Episode) {
+func (t *repairTally) describe(task int, e *results.Episode) *results.EpisodeRepair {
 	was := t.planned[e.Agent][slot{task, e.Epoch}]
-	e.Repair = &results.EpisodeRepair{Failure: was.GetFailure(), GivenSteps: int(was.GetGivenSteps()), GoldSteps: int(was.GetGoldSteps())}
+	repair := &results.EpisodeRepair{Failure: was.GetFailure(), GivenSteps: int(was.GetGivenSteps()), GoldSteps: int(was.GetGoldSteps())}
 	if step := was.GetFailureStep(); step > 0 {
-		e.Repair.FailureStep = new(int(step))
+		repair.FailureStep = new(int(step))
 	}
+	return repair
+}
+
+func (t *repairTally) add(task int, e *results.Episode) {
 	if e.Strict == nil {
 		return
 	}
-	agent := t.agents[e.Agent]
+	was, agent := t.planned[e.Agent][slot{task, e.Epoch}], t.agents[e.Agent]
 	for _, shares := range []*sharesTally{&agent.all, sharesOf(agent.byFailure, was.GetFailure()), sharesOf(agent.byStep, was.GetFailureStep())} {
 		if was.GetGivenSteps() < was.GetGoldSteps() {
 			shares.stepsLeft.add(task, e.Domain, 1, *e.Strict)

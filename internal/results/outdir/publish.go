@@ -28,10 +28,10 @@ func (f *Folder) Staging() string { return filepath.Join(f.State, "export") }
 
 // Publish moves the staged export into place, and deletes what is left of the one
 // before. Each file arrives whole, and the summary last. It touches only the surveyed
-// files, and those only if they are still as they were found.
-func (f *Folder) Publish(ctx context.Context, found Survey, display *console.Display) error {
-	staged, err := owned.Digests(f.Staging())
-	if err != nil {
+// files, and those only if they are still as they were found. staged has the digests of the
+// staged files that the caller knows, and gets the rest.
+func (f *Folder) Publish(ctx context.Context, found Survey, staged map[string]string, display *console.Display) error {
+	if err := owned.AddDigests(staged, f.Staging()); err != nil {
 		return err
 	}
 	var stale, replaced []string

@@ -3,17 +3,23 @@ package writer
 import (
 	"bufio"
 	"errors"
+	"io"
 	"os"
 	"sync"
 
-	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
 )
 
-// lineFile writes episodes.jsonl in the background, since encoding is half of an export's work.
+// lineBuffers holds those of lines that have been written.
+var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// lineFile writes episodes.jsonl in the background. It takes the file's digest on the way,
+// since that file is nearly all of a folder's bytes.
 type lineFile struct {
-	episodes chan *results.Episode
-	// close waits for the lines, and reports any that failed. It may be called again.
-	close func() error
+	lines chan *[]byte
+	size  int64
+	// close waits for the lines, and returns the digest. It may be called again.
+	close func() (string, error)
 }
 
 func createLines(path string) (*lineFile, error) {
@@ -21,25 +27,29 @@ func createLines(path string) (*lineFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	episodes, done := make(chan *results.Episode, 16), make(chan error)
+	lines, done := make(chan *[]byte, 16), make(chan struct{})
+	var digest string
 	go func() {
-		out := bufio.NewWriterSize(file, 256<<10)
-		var err error
-		for e := range episodes {
-			if err == nil {
-				err = results.WriteLine(out, e)
+		defer close(done)
+		digest, err = owned.DigestOf(func(hash io.Writer) error {
+			out := bufio.NewWriterSize(io.MultiWriter(file, hash), 256<<10) // which keeps any error for Flush
+			for line := range lines {
+				_, _ = out.Write(*line)
+				lineBuffers.Put(line)
 			}
-		}
-		if err == nil {
-			err = out.Flush()
-		}
-		done <- errors.Join(err, file.Close())
+			return errors.Join(out.Flush(), file.Close())
+		})
 	}()
-	return &lineFile{episodes, sync.OnceValue(func() error {
-		close(episodes)
-		return <-done
+	return &lineFile{lines: lines, close: sync.OnceValues(func() (string, error) {
+		close(lines)
+		<-done
+		return digest, err
 	})}, nil
 }
 
-// add takes an episode that will not be changed again.
-func (l *lineFile) add(e *results.Episode) { l.episodes <- e }
+// add takes a buffer of [lineBuffers] over, and returns the offset after its line.
+func (l *lineFile) add(line *[]byte) int64 {
+	l.size += int64(len(*line))
+	l.lines <- line
+	return l.size
+}

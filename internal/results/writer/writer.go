@@ -22,12 +22,18 @@ var errClosed = errors.New("the export is already closed")
 // Writer exports one run into an empty folder, which is whole only after Close.
 // It is not safe for concurrent use.
 type Writer struct {
-	dir     string
-	folders map[string]string // by agent
-	run     *aggregate.Run
-	lines   *lineFile
+	dir   string
+	run   *aggregate.Run
+	lines *lineFile
+	// drafts are the episodes that have been added and not yet written, oldest first.
+	drafts     []*draft
+	draftBytes int
+
+	// A whole folder has a sample for its report, and a bare one has list.
 	sample  *viewer.Sample
-	// formats are VAKRA's own, open for the agent whose episodes are arriving.
+	list    func(e *viewer.Episode, end int64)
+	folders map[string]string // of VAKRA's formats, by agent
+	// formats are open for the agent whose episodes are being written.
 	agent   string
 	formats []recordWriter
 	// err is the first failure. After one, no summary is written.
@@ -42,22 +48,15 @@ type recordWriter interface {
 // New starts an export into dir, which must be new or empty. The caller must end it
 // with Close or Abort, and remove the folder of one that fails.
 func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version string) (*Writer, error) {
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		return nil, fmt.Errorf("export to %s: it is not empty", dir)
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, fmt.Errorf("prepare the output folder: %w", err)
-	}
-	sample, err := viewer.NewSample(dir)
+	w, err := NewBare(dir, spec, status, version, nil)
 	if err != nil {
-		return nil, fmt.Errorf("prepare the output folder: %w", err)
+		return nil, err
 	}
-	lines, err := createLines(filepath.Join(dir, results.EpisodesFile))
-	if err != nil {
-		return nil, fmt.Errorf("prepare the output folder: %w", errors.Join(err, sample.Close()))
+	if w.sample, err = viewer.NewSample(dir); err != nil {
+		w.Abort()
+		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
 	agents := spec.GetAgents()
-	w := &Writer{dir: dir, folders: map[string]string{}, run: aggregate.New(spec, status, version), lines: lines, sample: sample}
 	for i, folder := range results.Folders(agents) {
 		// VAKRA's formats cannot say that a run is an experiment, or only of failures.
 		if results.ExperimentOf(spec, agents[i]) == nil && spec.GetFailedIn() == "" {
@@ -65,6 +64,22 @@ func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version s
 		}
 	}
 	return w, nil
+}
+
+// NewBare is [New] without report.html and VAKRA's formats, for a caller that serves the
+// folder itself. list gets each episode in turn, with the offset after its line.
+func NewBare(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version string, list func(e *viewer.Episode, end int64)) (*Writer, error) {
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return nil, fmt.Errorf("export to %s: it is not empty", dir)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("prepare the output folder: %w", err)
+	}
+	lines, err := createLines(filepath.Join(dir, results.EpisodesFile))
+	if err != nil {
+		return nil, fmt.Errorf("prepare the output folder: %w", err)
+	}
+	return &Writer{dir: dir, run: aggregate.New(spec, status, version), lines: lines, list: list, folders: map[string]string{}}, nil
 }
 
 // AddToolList takes the tools that results name by digest. It ignores a nil list,
@@ -78,29 +93,47 @@ func (w *Writer) AddToolList(digest string, list *vakrav1.ToolList) {
 	}
 }
 
-// Add takes the next episode, played or not, in the order that [aggregate.Run.Add] needs.
+// Add takes the next episode, played or not, in the order that [aggregate.Run.Count] needs.
+// The record must not be changed afterwards. A failure may show only in a later Add, or in Close.
 func (w *Writer) Add(record *vakrav1.EpisodeRecord) error {
-	if w.err != nil {
-		return w.err
-	}
-	if err := w.add(record); err != nil {
-		key := record.GetKey()
-		w.err = fmt.Errorf("export task %s (%s) of %s, epoch %d: %w", key.GetTask(), key.GetDomain(), key.GetAgent(), key.GetEpoch(), err)
+	if w.err == nil {
+		d := w.startDraft(record)
+		w.drafts, w.draftBytes = append(w.drafts, d), w.draftBytes+d.size
+		w.writeUntil(maxDrafts)
 	}
 	return w.err
 }
 
-func (w *Writer) add(record *vakrav1.EpisodeRecord) error {
-	e, err := w.run.Add(record)
+// writeUntil writes the oldest drafts, until at most that many are left.
+func (w *Writer) writeUntil(left int) {
+	for w.err == nil && (len(w.drafts) > left || w.draftBytes > maxDraftBytes) {
+		d := w.drafts[0]
+		w.drafts[0], w.drafts, w.draftBytes = nil, w.drafts[1:], w.draftBytes-d.size
+		<-d.done
+		if err := w.write(d); err != nil {
+			key := d.record.GetKey()
+			w.err = fmt.Errorf("export task %s (%s) of %s, epoch %d: %w", key.GetTask(), key.GetDomain(), key.GetAgent(), key.GetEpoch(), err)
+		}
+	}
+}
+
+func (w *Writer) write(d *draft) error {
+	listed, err := w.run.Count(d.record, d.episode)
+	switch err = errors.Join(err, d.err); {
+	case err != nil || !listed:
+	case w.sample == nil:
+		w.list(&d.shown, w.lines.add(d.line))
+	default:
+		err = w.sample.Add(&d.shown, d.excerpt, *d.line)
+		w.lines.add(d.line)
+	}
 	if err != nil {
 		return err
 	}
-	if e != nil {
-		w.lines.add(e)
-		if err := w.sample.Add(viewer.Show(e, w.run.Paused(e.Agent))); err != nil {
-			return err
-		}
-	}
+	return w.addToFormats(d.record)
+}
+
+func (w *Writer) addToFormats(record *vakrav1.EpisodeRecord) error {
 	if agent := record.GetKey().GetAgent(); agent != w.agent {
 		if err := w.closeFormats(); err != nil {
 			return err
@@ -132,20 +165,29 @@ func (w *Writer) closeFormats() (err error) {
 // Add did, or if an episode was never added.
 func (w *Writer) Close() (*results.Summary, error) {
 	defer w.Abort()
-	if w.err != nil {
+	if w.writeUntil(0); w.err != nil {
 		return nil, w.err
 	}
 	summary, err := w.run.Finish()
-	if err = errors.Join(err, w.closeFormats(), w.lines.close()); err == nil {
-		err = w.append(results.SummaryFile, summary.WriteJSON)
+	if err = errors.Join(err, w.closeFormats()); err == nil {
+		_, err = w.lines.close()
 	}
 	if err == nil {
-		err = w.append(results.ViewerFile, func(out io.Writer) error { return viewer.WriteReport(out, w.dir, summary, w.sample) })
+		err = w.append(results.SummaryFile, summary.WriteJSON)
 	}
-	if err = errors.Join(err, w.sample.Close()); err != nil {
+	if err == nil && w.sample != nil {
+		err = errors.Join(w.append(results.ViewerFile, func(out io.Writer) error { return viewer.WriteReport(out, w.dir, summary, w.sample) }), w.sample.Close())
+	}
+	if err != nil {
 		return nil, fmt.Errorf("export to %s: %w", w.dir, err)
 	}
 	return summary, nil
+}
+
+// Digests has, after Close, those of the files that need not be read for one.
+func (w *Writer) Digests() map[string]string {
+	digest, _ := w.lines.close() // Close has returned the error
+	return map[string]string{results.EpisodesFile: digest}
 }
 
 // Abort gives the export up. After Close it does nothing, so it can be deferred.
@@ -153,8 +195,10 @@ func (w *Writer) Abort() {
 	w.err = errClosed
 	// The errors concern files that are about to be deleted.
 	_ = w.closeFormats()
-	_ = w.lines.close()
-	_ = w.sample.Close()
+	_, _ = w.lines.close()
+	if w.sample != nil {
+		_ = w.sample.Close()
+	}
 }
 
 func (w *Writer) append(name string, content func(io.Writer) error) error {

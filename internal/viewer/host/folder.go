@@ -2,7 +2,7 @@
 // folder of them.
 //
 // It keeps the viewer's index, each line's offset and the beginning of its answer. Those come from
-// report.html, or else from parsing episodes.jsonl. An episode is read when it is asked for.
+// report.html, from parsing episodes.jsonl, or from whoever writes it. An episode is read when it is asked for.
 package host
 
 import (
@@ -52,8 +52,8 @@ func (f *Folder) stat() (files [2]fs.FileInfo, err error) {
 	return files, err
 }
 
-// Read indexes the output folder dir.
-func Read(ctx context.Context, dir string) (f *Folder, err error) {
+// open returns a folder without its listing.
+func open(dir string) (f *Folder, err error) {
 	f = &Folder{dir: dir, paused: map[string]string{}}
 	if f.files, err = f.stat(); err != nil {
 		return nil, fmt.Errorf("%w; give the --out of a run, or write one with `vakra runs export`", err)
@@ -64,49 +64,42 @@ func Read(ctx context.Context, dir string) (f *Folder, err error) {
 	for _, agent := range f.summary.Agents {
 		f.paused[agent.Agent] = results.OrZero(agent.Paused)
 	}
+	return f, nil
+}
+
+// Read indexes the output folder dir.
+func Read(ctx context.Context, dir string) (*Folder, error) {
+	f, err := open(dir)
+	if err != nil {
+		return nil, err
+	}
 	if listing, err := viewer.ReadListing(dir, f.briefs.add); err == nil {
 		f.Listing = *listing
 		return f, nil
 	}
-	f.briefs = briefs{}
 	file, err := os.Open(f.episodesPath())
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	var index viewer.Index
-	var catalog viewer.Catalog
+	var lister Lister
 	for lines := (lineReader{from: bufio.NewReaderSize(file, 1<<20)}); ctx.Err() == nil; {
 		batch, err := lines.batch()
 		if err != nil {
 			return nil, err
 		}
 		if len(batch) == 0 {
-			return f, f.pack(&index, &catalog)
+			return f, lister.fill(f)
 		}
 		episodes, err := f.parseAll(batch)
 		if err != nil {
 			return nil, err
 		}
 		for i, e := range episodes {
-			index.Add(e)
-			catalog.Add(e)
-			f.briefs.add(e.Brief())
-			f.Ends = append(f.Ends, batch[i].end)
+			lister.Add(e, batch[i].end)
 		}
 	}
 	return nil, context.Cause(ctx)
-}
-
-func (f *Folder) pack(index *viewer.Index, catalog *viewer.Catalog) error {
-	tools, err := catalog.Tools(f.dir)
-	if err == nil {
-		f.Tools, err = viewer.Compress(tools)
-	}
-	if err == nil {
-		f.Index, err = index.Compress()
-	}
-	return err
 }
 
 // parseAll uses every core, since parsing is nearly all of the time that Read takes.

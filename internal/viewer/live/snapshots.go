@@ -212,7 +212,7 @@ func (s *snapshots) keepOnly(runs []*vakrav1.RunListing) {
 	}
 }
 
-// export writes the run's output folder as "vakra runs export" would, so the page
+// export writes the run's episodes and summary as "vakra runs export" would, so the page
 // cannot disagree with that.
 func export(ctx context.Context, runs vakrav1.RunServiceClient, run, dir string) (*host.Folder, error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -225,7 +225,8 @@ func export(ctx context.Context, runs vakrav1.RunServiceClient, run, dir string)
 	if err != nil {
 		return nil, err
 	}
-	w, err := writer.New(dir, reply.GetSpec(), reply.GetStatus(), version.String())
+	var lister host.Lister
+	w, err := writer.NewBare(dir, reply.GetSpec(), reply.GetStatus(), version.String(), lister.Add)
 	if err != nil {
 		return nil, err
 	}
@@ -242,5 +243,5 @@ func export(ctx context.Context, runs vakrav1.RunServiceClient, run, dir string)
 	if _, err := w.Close(); err != nil {
 		return nil, err
 	}
-	return host.Read(ctx, dir)
+	return lister.Folder(dir)
 }

@@ -143,7 +143,7 @@ func (s *summaries) sum(name string) (*results.Summary, error) {
 	run := aggregate.New(reply.GetSpec(), reply.GetStatus(), version.String())
 	for err == nil {
 		if reply, err = stream.Recv(); err == nil {
-			_, err = run.Add(reply.GetEpisode())
+			_, err = run.Count(reply.GetEpisode(), run.Describe(reply.GetEpisode()))
 		}
 	}
 	if !errors.Is(err, io.EOF) {
