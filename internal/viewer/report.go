@@ -29,21 +29,17 @@ func WriteReport(w io.Writer, dir string, summary *results.Summary, sample *Samp
 	if err != nil {
 		return err
 	}
-	kept, err := sample.choose()
-	if err != nil {
-		return err
-	}
 	stamp, err := stampOf(dir, sample.lines)
 	if err != nil {
 		return err
 	}
-	keptTools, entries := fitTools(tools), Head(summary, sample.index.rows)
+	kept, keptTools, entries := sample.choose(), fitTools(tools), Head(summary, sample.index.rows)
 	entries["left_out"], entries["tools_left_out"], entries["stamp"] = sample.index.rows-len(kept), len(tools)-len(keptTools), stamp
 	// Marshal escapes <, > and &, so no text can end the element that holds it.
 	head, headErr := json.Marshal(entries)
 	index, indexErr := sample.index.Compress()
 	briefs, briefsErr := sample.briefs.close()
-	episodes, episodesErr := Compress(kept)
+	episodes, episodesErr := sample.pack(kept)
 	definitions, toolsErr := Compress(keptTools)
 	if err := errors.Join(headErr, indexErr, briefsErr, episodesErr, toolsErr); err != nil {
 		return fmt.Errorf("encode the viewer's data: %w", err)

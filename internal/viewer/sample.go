@@ -37,7 +37,7 @@ type Sample struct {
 	entries               []entry
 	agents                dictionary
 	index                 Index
-	briefs                briefList
+	briefs                packedList
 	// catalog has the tools of all episodes, chosen or not.
 	catalog Catalog
 	lines   *xxhash.Digest
@@ -71,7 +71,8 @@ func (s *Sample) Add(e *Episode, excerpt, line []byte) error {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%s/%d", e.Capability, e.Domain, e.Task, e.Epoch))
 	s.entries = append(s.entries, entry{agent: int32(s.agents.place(e.Agent)), task: binary.BigEndian.Uint64(sum[:]), class: classOf(e.Outcome), row: int32(row)})
 	s.index.Add(e)
-	s.briefs.add(e.Brief())
+	brief, _ := json.Marshal(e.Brief()) // strings always encode
+	s.briefs.add(brief)
 	s.catalog.Add(e)
 	_, _ = s.lines.Write(line) // a hash takes anything
 	// The page finds an excerpt by its row in the index.
@@ -116,10 +117,9 @@ func (s *Sample) wanted() (groups [][]int32) {
 	return groups
 }
 
-// choose returns the excerpts that fit, by row. It stops at the first group that does not,
+// choose returns the rows whose excerpts fit. It stops at the first group that does not,
 // or a small pass would take the room that a large failure left.
-func (s *Sample) choose() ([]json.RawMessage, error) {
-	var chosen []int32
+func (s *Sample) choose() (chosen []int32) {
 	var size int64
 	for _, group := range s.wanted() {
 		for _, row := range group {
@@ -131,33 +131,40 @@ func (s *Sample) choose() ([]json.RawMessage, error) {
 		chosen = append(chosen, group...)
 	}
 	slices.Sort(chosen)
-	kept, err := make([]json.RawMessage, len(chosen)), s.excerpts.Flush()
-	for i := 0; i < len(chosen) && err == nil; i++ {
-		start, end := s.starts[chosen[i]], s.starts[chosen[i]+1]
-		kept[i] = make([]byte, end-start)
-		_, err = s.spool.ReadAt(kept[i], start)
-	}
-	return kept, err
+	return chosen
 }
 
-// briefList is a JSON array of briefs in gzip, packed as they come. The zero value is empty.
-type briefList struct {
+// pack returns the excerpts of those rows, as a JSON array in gzip.
+func (s *Sample) pack(rows []int32) ([]byte, error) {
+	var list packedList
+	err := s.excerpts.Flush()
+	for i := 0; i < len(rows) && err == nil; i++ {
+		start, end := s.starts[rows[i]], s.starts[rows[i]+1]
+		excerpt := make([]byte, end-start)
+		_, err = s.spool.ReadAt(excerpt, start)
+		list.add(excerpt)
+	}
+	packed, packErr := list.close()
+	return packed, errors.Join(err, packErr)
+}
+
+// packedList is a JSON array in gzip, packed as its members come. The zero value is empty.
+type packedList struct {
 	packed bytes.Buffer
 	out    *gzip.Writer // which keeps any error for Close
 }
 
-func (l *briefList) add(brief Brief) {
+func (l *packedList) add(member []byte) {
 	separator := ","
 	if l.out == nil {
 		l.out, separator = gzip.NewWriter(&l.packed), "["
 	}
-	encoded, _ := json.Marshal(brief) // strings always encode
-	fmt.Fprintf(l.out, "%s%s", separator, encoded)
+	fmt.Fprintf(l.out, "%s%s", separator, member)
 }
 
-func (l *briefList) close() ([]byte, error) {
+func (l *packedList) close() ([]byte, error) {
 	if l.out == nil {
-		return Compress([]Brief{})
+		return Compress([]any{})
 	}
 	fmt.Fprint(l.out, "]")
 	err := l.out.Close()

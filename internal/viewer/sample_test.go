@@ -1,6 +1,8 @@
 package viewer
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,14 +13,14 @@ import (
 )
 
 // sampled returns what a sample keeps of agents that have a letter for each task: pass, fail or hole.
-func sampled(t *testing.T, episodes, bytes int, answer string, agents ...string) []excerpt {
+func sampled(t *testing.T, episodes, size int, answer string, agents ...string) []excerpt {
 	t.Helper()
 	s, err := NewSample(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	s.maxEpisodes, s.maxBytes = episodes, bytes
+	s.maxEpisodes, s.maxBytes = episodes, size
 	for agent, letters := range agents {
 		for task, letter := range letters {
 			outcome := map[rune]Outcome{'p': Passed, 'f': Failed, 'h': InfraError}[letter]
@@ -29,12 +31,13 @@ func sampled(t *testing.T, episodes, bytes int, answer string, agents ...string)
 			}
 		}
 	}
-	chosen, err := s.choose()
-	kept := make([]excerpt, len(chosen))
-	for i, encoded := range chosen {
-		err = errors.Join(err, json.Unmarshal(encoded, &kept[i]))
+	packed, packErr := s.pack(s.choose())
+	text, err := gzip.NewReader(bytes.NewReader(packed))
+	if err = errors.Join(packErr, err); err != nil {
+		t.Fatal(err)
 	}
-	if err != nil {
+	var kept []excerpt
+	if err := json.NewDecoder(text).Decode(&kept); err != nil {
 		t.Fatal(err)
 	}
 	return kept

@@ -137,9 +137,5 @@ func set(txn *badger.Txn, key []byte, m proto.Message, meta byte) error {
 
 // get fills m, which stays empty if the key is not there.
 func get(txn *badger.Txn, key []byte, m proto.Message) error {
-	value, err := kv.Get(txn, key)
-	if err != nil {
-		return err
-	}
-	return proto.Unmarshal(value, m)
+	return kv.Use(txn, key, func(value []byte) error { return proto.Unmarshal(value, m) })
 }

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
+	"github.com/vakra-cluster/vakra/storage/internal/kv"
 )
 
 // Spec returns a run's latest spec.
@@ -80,7 +81,7 @@ func (x *Index) Verdicts(run, judge string, visit func(key *vakrav1.EpisodeKey, 
 func (x *Index) WholeVerdicts(run, judge string, visit func(*vakrav1.Verdict)) error {
 	return x.db.Items(tableKey(run, verdictTable+judge), func(item *badger.Item) error {
 		verdict := &vakrav1.Verdict{}
-		err := item.Value(func(value []byte) error { return proto.Unmarshal(value, verdict) })
+		err := kv.UseValue(item, func(value []byte) error { return proto.Unmarshal(value, verdict) })
 		if err == nil {
 			visit(verdict)
 		}

@@ -33,8 +33,9 @@ func (w *Writer) startDraft(record *vakrav1.EpisodeRecord) *draft {
 		if d.episode = w.run.Describe(record); d.episode == nil {
 			return
 		}
-		d.line, d.shown = lineBuffers.Get().(*[]byte), viewer.Show(d.episode, w.run.Paused(d.episode.Agent))
-		if *d.line, d.err = d.episode.AppendLine((*d.line)[:0]); d.err == nil && w.sample != nil {
+		// A line repeats each response in its messages, and escapes its quotes.
+		d.line, d.shown = lineBuffer(2*d.size+4096), viewer.Show(d.episode, w.run.Paused(d.episode.Agent))
+		if *d.line, d.err = d.episode.AppendLine(*d.line); d.err == nil && w.sample != nil {
 			d.excerpt, d.err = d.shown.Excerpt()
 		}
 	}()

@@ -4,22 +4,42 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"math/bits"
 	"os"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/vakra-cluster/vakra/internal/machine/owned"
 )
 
-// lineBuffers holds those of lines that have been written.
-var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// syncBytes is how much is written between two syncs.
+const syncBytes = 16 << 20
 
-// lineFile writes episodes.jsonl in the background. It takes the file's digest on the way,
-// since that file is nearly all of a folder's bytes.
+// lineBuffers are kept by size, since one line can be a thousand times as long as the next.
+var lineBuffers [bits.UintSize]sync.Pool
+
+// lineBuffer returns an empty buffer with room for size bytes.
+func lineBuffer(size int) *[]byte {
+	class := bits.Len(uint(size))
+	if buffer, ok := lineBuffers[class].Get().(*[]byte); ok {
+		return buffer
+	}
+	return new(make([]byte, 0, 1<<class))
+}
+
+// lineFile writes episodes.jsonl in the background. That file is nearly all of a folder's
+// bytes, so its digest is taken on the way.
 type lineFile struct {
+	file  *os.File
 	lines chan *[]byte
 	size  int64
 	// close waits for the lines, and returns the digest. It may be called again.
 	close func() (string, error)
+
+	// With durable, the disk is kept busy meanwhile, and a later sync has little to wait for.
+	durable bool
+	syncing errgroup.Group
 }
 
 func createLines(path string) (*lineFile, error) {
@@ -27,29 +47,38 @@ func createLines(path string) (*lineFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines, done := make(chan *[]byte, 16), make(chan struct{})
+	l, done := &lineFile{file: file, lines: make(chan *[]byte, 16)}, make(chan struct{})
+	l.syncing.SetLimit(1)
 	var digest string
 	go func() {
 		defer close(done)
-		digest, err = owned.DigestOf(func(hash io.Writer) error {
-			out := bufio.NewWriterSize(io.MultiWriter(file, hash), 256<<10) // which keeps any error for Flush
-			for line := range lines {
-				_, _ = out.Write(*line)
-				lineBuffers.Put(line)
-			}
-			return errors.Join(out.Flush(), file.Close())
-		})
+		digest, err = owned.DigestOf(l.drain)
 	}()
-	return &lineFile{lines: lines, close: sync.OnceValues(func() (string, error) {
-		close(lines)
+	l.close = sync.OnceValues(func() (string, error) {
+		close(l.lines)
 		<-done
-		return digest, err
-	})}, nil
+		// A sync that failed must be reported here, since the next one would not fail again.
+		return digest, errors.Join(err, l.syncing.Wait(), file.Close())
+	})
+	return l, nil
 }
 
-// add takes a buffer of [lineBuffers] over, and returns the offset after its line.
+func (l *lineFile) drain(hash io.Writer) error {
+	out := bufio.NewWriterSize(io.MultiWriter(l.file, hash), 256<<10) // which keeps any error for Flush
+	for line := range l.lines {
+		_, _ = out.Write(*line)
+		*line = (*line)[:0]
+		lineBuffers[bits.Len(uint(cap(*line)))-1].Put(line)
+	}
+	return out.Flush()
+}
+
+// add takes a [lineBuffer] over, and returns the offset after its line.
 func (l *lineFile) add(line *[]byte) int64 {
-	l.size += int64(len(*line))
+	before := l.size
+	if l.size += int64(len(*line)); l.durable && l.size/syncBytes > before/syncBytes {
+		l.syncing.TryGo(l.file.Sync)
+	}
 	l.lines <- line
 	return l.size
 }

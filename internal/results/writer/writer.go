@@ -56,6 +56,7 @@ func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version s
 		w.Abort()
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
+	w.lines.durable = true
 	agents := spec.GetAgents()
 	for i, folder := range results.Folders(agents) {
 		// VAKRA's formats cannot say that a run is an experiment, or only of failures.
