@@ -19,7 +19,7 @@ func (s *Selection) readFailures(ctx context.Context, warn func(string)) (run st
 	}
 	summary, err := readRun(ctx, s.FailedIn, func(e *results.Episode) {
 		if counts(e.Agent, e.Experiment) && e.Strict != nil && *e.Strict == 0 {
-			s.failed[results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}] = true
+			s.failed[e.TaskKey()] = true
 		}
 	})
 	if err != nil {

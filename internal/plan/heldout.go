@@ -80,7 +80,7 @@ func (s *Selection) holdOut(ctx context.Context, src suite.Source, warn func(str
 func (s *Selection) holdOutFrom(ctx context.Context, out string, src suite.Source) error {
 	recorded := map[results.Task]bool{}
 	summary, err := readRun(ctx, out, func(e *results.Episode) {
-		task := results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}
+		task := e.TaskKey()
 		recorded[task] = recorded[task] || e.Query != ""
 		s.asked.add(e.Query)
 		for _, turn := range e.History {

@@ -41,6 +41,9 @@ type Task struct {
 	ID         string `json:"task"`
 }
 
+// TaskKey names the episode's task.
+func (e *Episode) TaskKey() Task { return Task{int(e.Capability), e.Domain, e.Task} }
+
 // Name is the task as --task takes it.
 func (t Task) Name() string { return suite.TaskName(t.Capability, t.Domain, t.ID) }
 
@@ -76,7 +79,7 @@ func FirstEpoch(dir, agent string) (tasks, filtered []Task, _ error) {
 			return nil, nil, err
 		}
 		if e.Agent == agent && e.Epoch == 1 {
-			tasks = append(tasks, Task{int(e.Capability), e.Domain, e.Task})
+			tasks = append(tasks, e.TaskKey())
 			if OrZero(e.HoleCause) == HoleFiltered {
 				filtered = append(filtered, tasks[len(tasks)-1])
 			}

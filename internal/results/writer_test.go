@@ -1,13 +1,21 @@
 package results_test
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/machine/owned"
 	"github.com/vakra-cluster/vakra/internal/results"
+	"github.com/vakra-cluster/vakra/internal/results/writer"
+	"github.com/vakra-cluster/vakra/internal/viewer/host"
 )
 
 // snapshot returns every file under dir, by its path.
@@ -69,5 +77,67 @@ func TestFailedExportHasNoSummary(t *testing.T) {
 				t.Error("the folder has a summary")
 			}
 		})
+	}
+}
+
+// longRun has more episodes than are drafted at once, and one that is larger than all those may be.
+func longRun() run {
+	script := strings.Repeat("PF H. ", 60)
+	r := newRun("a", script, "b", script)
+	for _, i := range []int{0} {
+		r.records[i].Result.Calls[0].Response = strings.Repeat(`"`, 9<<20)
+	}
+	return r
+}
+
+func TestLinesKeepTheirOrderAndTheirDigest(t *testing.T) {
+	dir, r := t.TempDir(), longRun()
+	w := r.start(t, dir)
+	if _, err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	var got, want []string
+	for _, record := range r.records {
+		if key := record.GetKey(); record.GetResult() != nil || record.GetHole() != "" {
+			want = append(want, fmt.Sprint(key.GetAgent(), key.GetTask(), key.GetEpoch()))
+		}
+	}
+	for e, err := range results.Episodes(dir) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, fmt.Sprint(e.Agent, e.Task, e.Epoch))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the lines are %q; want %q", got, want)
+	}
+	if digest, err := owned.Digest(filepath.Join(dir, results.EpisodesFile)); err != nil || w.Digests()[results.EpisodesFile] != digest {
+		t.Errorf("Digests = %v; want %s, %v", w.Digests(), digest, err)
+	}
+}
+
+func TestABareExportListsWhatAWholeOneDoes(t *testing.T) {
+	whole, bare, r := t.TempDir(), t.TempDir(), newRun("a", "PF H.|UC nn", "b", "FF PP|.P hn")
+	r.export(t, whole)
+	var lister host.Lister
+	w, err := writer.NewBare(bare, r.spec, r.status, "v1.2.3", lister.Add)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, record := range r.records {
+		_ = w.Add(record) // Close reports it
+	}
+	_, closeErr := w.Close()
+	got, listErr := lister.Folder(bare)
+	want, readErr := host.Read(t.Context(), whole)
+	if err := errors.Join(closeErr, listErr, readErr); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(got.Listing, want.Listing) {
+		t.Error("the listings differ")
+	}
+	wanted := map[string]string{results.EpisodesFile: read(t, whole, results.EpisodesFile), results.SummaryFile: read(t, whole, results.SummaryFile)}
+	if files := snapshot(t, bare); !maps.Equal(files, wanted) {
+		t.Errorf("the bare folder has %q; want the whole one's episodes and summary", slices.Collect(maps.Keys(files)))
 	}
 }

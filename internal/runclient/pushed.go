@@ -2,7 +2,6 @@ package runclient
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -111,7 +110,5 @@ func printSuitesJSON(suites []*vakrav1.PushedSuite, out io.Writer) error {
 			"tasks": s.GetTasks(), "bytes": s.GetSize(), "pushed": s.GetPushed().AsTime().Format(time.RFC3339),
 		})
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(rows)
+	return console.WriteJSON(out, rows)
 }

@@ -103,7 +103,7 @@ func (f *folder) read(ctx context.Context) error {
 }
 
 func (f *folder) count(e *results.Episode, metric, point int) {
-	key := results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}
+	key := e.TaskKey()
 	i, ok := f.index[key]
 	if !ok {
 		i = len(f.tasks)

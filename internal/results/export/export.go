@@ -153,7 +153,7 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 			return n, err
 		}
 		n.read++
-		tasks[results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}] = true
+		tasks[e.TaskKey()] = true
 		if !o.Choice.has(e) {
 			continue
 		}

@@ -66,7 +66,7 @@ func sampleOf(e *results.Episode) sample {
 	r := rowOf(e)
 	s := sample{
 		sampleHead: sampleHead{
-			ID: results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}.Name(), Epoch: e.Epoch,
+			ID: e.TaskKey().Name(), Epoch: e.Epoch,
 			Input: e.Query, Target: results.OrZero(r.GoldAnswer), ModelUsage: usageByModel(e.Agent, e.Usage.Agent), TotalTime: r.WallSeconds,
 			Metadata: object{
 				"capability": e.Capability, "domain": e.Domain, "task": e.Task, "weight": r.Weight,

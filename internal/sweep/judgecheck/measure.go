@@ -90,7 +90,7 @@ func match(labels []Label, episodes iter.Seq2[*results.Episode, error]) ([]Outco
 		if e.Status == results.StatusAnswered && len(e.Calls) == 0 && len(gold.Steps) > 0 {
 			return nil, errors.New("an executor did not make gold's calls, so it is older than this vakra; upgrade the cluster's roles, and check again into a new --out")
 		}
-		for _, o := range waiting[results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}] {
+		for _, o := range waiting[e.TaskKey()] {
 			o.goldHidden = o.Right && e.Strict != nil && !score.ShowsGold(e.Query, string(gold.Answer), responsesOf(e))
 			if o.Query, o.Gold, o.Why = e.Query, gold.Answer, cmp.Or(why(e), o.Why); e.Strict != nil {
 				o.Accepted = new(*e.Strict == 1)

@@ -95,7 +95,7 @@ func readQuestions(ctx context.Context, of Side) map[results.Task]string {
 			break
 		}
 		if e.Agent == of.Agent && e.Query != "" {
-			questions[results.Task{Capability: int(e.Capability), Domain: e.Domain, ID: e.Task}] = plain.Excerpt(e.Query, questionBytes)
+			questions[e.TaskKey()] = plain.Excerpt(e.Query, questionBytes)
 		}
 	}
 	return questions
