@@ -52,7 +52,7 @@ func storedResponses(record *pyjson.Object) (digests []string) {
 	sequences, _ := objectsIn(firstOf(turn, "sequence", "gold_sequence"), "sequence")
 	for _, sequence := range sequences {
 		responses, _ := sequence.Value(responsesKey).([]any)
-		if slices.Contains(responses, any(omitted)) {
+		if sequence.Value(responsesKey) == omitted || slices.Contains(responses, any(omitted)) {
 			return nil
 		}
 		for _, response := range responses {

@@ -8,12 +8,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/suite"
 )
 
 // locate finds the path of names under dir, each in any letter case, and a
 // .json file as .jsonl too. What is not there keeps the name given, so that
 // opening it fails as usual. Two matches are an error, since the one that was
-// edited might be the one left unread.
+// edited might be the one left unread. So is a broken link, which would pass for
+// a file that the dataset never had.
 func locate(dir string, names ...string) (string, error) {
 	for _, name := range names {
 		entries, err := os.ReadDir(dir)
@@ -28,6 +31,9 @@ func locate(dir string, names ...string) (string, error) {
 			name = entries[0].Name()
 		}
 		dir = filepath.Join(dir, name)
+		if _, err := os.Stat(dir); len(entries) == 1 && errors.Is(err, fs.ErrNotExist) {
+			return "", suite.Unavailable("%s is a link that leads nowhere; copy or mount what it points at too, or remove it", dir)
+		}
 	}
 	return dir, nil
 }

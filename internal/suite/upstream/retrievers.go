@@ -11,10 +11,8 @@ import (
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
-// What a collection's retriever is called, live and in gold.
-const (
-	goldRetrieverPrefix = "retriever_clapnq_"
-)
+// goldRetrieverPrefix is what gold has in place of [suite.RetrieverPrefix].
+const goldRetrieverPrefix = "retriever_clapnq_"
 
 // retrievers lists a domain's own retriever and those it could be confused
 // with. As upstream, a domain that is not in the list of them has only its own.

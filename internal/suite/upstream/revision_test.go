@@ -6,6 +6,7 @@ import (
 
 	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/testkit"
+	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 )
 
 func TestEachChangeIsKnownByItsOwnMark(t *testing.T) {
@@ -56,6 +57,15 @@ func TestLaterFormsOfGold(t *testing.T) {
 		chainHandles(tc.released)
 		if got := liveChain(tc.released); !reflect.DeepEqual(got, tc.want) {
 			t.Errorf("%s: calls = %+v\nwant %+v", name, got, tc.want)
+		}
+	}
+}
+
+func TestStoredResponsesAreAllOrNone(t *testing.T) {
+	for second, want := range map[string]int{`["b"]`: 2, `["` + omitted + `"]`: 0, `"` + omitted + `"`: 0} {
+		record := pyjson.ParseObject(`{"output": [{"sequence": [{"tool_response": ["a"]}, {"tool_response": ` + second + `}]}]}`)
+		if got := storedResponses(record); len(got) != want {
+			t.Errorf("with %s there are %d digests; want %d", second, len(got), want)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func HasTraining(checkout, data string) bool {
 	return holdsQuestions(cmp.Or(data, filepath.Join(checkout, "data")), "train", "", suite.Capabilities)
 }
 
-// holdsFolder counts a name that is ambiguous, which is reported when it is read.
+// holdsFolder counts a name that is ambiguous or a broken link, which is reported when it is read.
 func holdsFolder(dir, name string) bool {
 	path, err := locate(dir, name)
 	return isFolder(path) || err != nil && isFolder(dir)
@@ -77,7 +77,8 @@ func inputFiles(data, split string, capability int) (map[string]string, error) {
 
 // holdsQuestions says whether a split has a file for the domain, or for any if
 // that is "", in which a record begins. An empty list, an empty file and a Git
-// LFS pointer have none. What cannot be listed counts, and is reported when read.
+// LFS pointer have none. What cannot be listed or opened counts, and is reported
+// when it is read.
 func holdsQuestions(data, split, domain string, capabilities []int) bool {
 	for _, capability := range capabilities {
 		paths, err := inputFiles(data, split, capability)
@@ -88,7 +89,7 @@ func holdsQuestions(data, split, domain string, capabilities []int) bool {
 			if domain != "" && !strings.EqualFold(name, domain) {
 				continue
 			}
-			if head, _, _ := readHead(path); strings.Contains(head, "{") {
+			if head, _, err := readHead(path); err != nil || strings.Contains(head, "{") {
 				return true
 			}
 		}

@@ -1,6 +1,9 @@
 package upstream
 
 import (
+	"os"
+	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -54,5 +57,27 @@ func TestOtherSplitSaysWhereTasksAre(t *testing.T) {
 		if got := src.OtherSplit(tc.domain, tc.capabilities); !strings.Contains(got, tc.want) || (got == "") != (tc.want == "") {
 			t.Errorf("%s: got %q; want %q", name, got, tc.want)
 		}
+	}
+}
+
+// The Hub's cache keeps a dataset as links, which break when its folder is copied or mounted alone.
+func TestABrokenLinkIsNotAnAbsentFile(t *testing.T) {
+	for _, name := range []string{zooInput, zooOutput, path.Dir(zooInput), path.Dir(zooOutput), "data/test"} {
+		t.Run(name, func(t *testing.T) {
+			dir := zooCheckout.with(files{zooInput: oneQuestion, zooOutput: "[]", trainInput: oneQuestion}).write(t)
+			check(t, os.RemoveAll(filepath.Join(dir, name)))
+			check(t, os.Symlink("blobs/gone", filepath.Join(dir, name)))
+			src, err := Open(dir, "", "")
+			if err == nil {
+				_, err = src.Tasks("zoo", suite.Endpoints)
+			}
+			wantError(t, err, name+" is a link that leads nowhere")
+
+			src, err = Open(dir, "", "train")
+			check(t, err)
+			if tasks, err := src.Tasks("zoo", suite.Endpoints); len(tasks) != 1 {
+				t.Errorf("the other split has %d tasks, and the error %v", len(tasks), err)
+			}
+		})
 	}
 }
