@@ -40,6 +40,7 @@ type Client struct {
 
 	endpoint *url.URL
 	token    string
+	login    *url.Userinfo // a mirror's, from its address
 	stall    time.Duration
 	wait     func(context.Context, time.Duration) error
 }
@@ -52,7 +53,9 @@ func FromEnvironment() (*Client, error) {
 	}
 	token := findToken()
 	secret.Remember("Hugging Face", token)
-	return &Client{endpoint: endpoint, token: token, stall: stallLimit, wait: await.Sleep}, nil
+	c := &Client{endpoint: endpoint, token: token, login: endpoint.User, stall: stallLimit, wait: await.Sleep}
+	endpoint.User = nil // messages quote the address
+	return c, nil
 }
 
 // findToken takes an unreadable file as no token, since public data needs none.
@@ -84,14 +87,19 @@ func (c *Client) isHub(address *url.URL) bool {
 	return address.Scheme == c.endpoint.Scheme && strings.EqualFold(address.Host, c.endpoint.Host)
 }
 
-// authorizer adds the token hop by hop. Set on the first request, net/http
-// would pass it on to subdomains and other ports, where the Hub's storage is.
+// authorizer adds the token, or else the login, hop by hop. Set on the first request,
+// net/http would pass it on to subdomains and other ports, where the Hub's storage is.
 type authorizer struct{ *Client }
 
 func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if a.token != "" && a.isHub(request.URL) {
+	if a.isHub(request.URL) {
 		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", "Bearer "+a.token)
+		if a.token != "" {
+			request.Header.Set("Authorization", "Bearer "+a.token)
+		} else if a.login != nil {
+			password, _ := a.login.Password()
+			request.SetBasicAuth(a.login.Username(), password)
+		}
 	}
 	return http.DefaultTransport.RoundTrip(request)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -303,6 +305,32 @@ func TestRefusalsNameTheFix(t *testing.T) {
 	}
 	if _, err := oneFile(t).plan("v9"); !strings.Contains(fmt.Sprint(err), "v9: lab/zoo has no such revision") {
 		t.Errorf("an unknown revision gives %v", err)
+	}
+}
+
+func TestAMirrorGetsItsLoginOnEveryPage(t *testing.T) {
+	b := newBench(t, hubtest.Dataset{Files: map[string]string{"a.json": "1", "b.json": "2", "c.json": "3", database: content}}, "")
+	proxy := httputil.NewSingleHostReverseProxy(b.client.endpoint)
+	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "hush" || password != "h@sh" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		r.Header.Del("Authorization")
+		proxy.ServeHTTP(w, r)
+	}))
+	defer mirror.Close()
+	t.Setenv("HF_ENDPOINT", "http://hush:h%40sh@"+mirror.Listener.Addr().String())
+	t.Setenv("HF_TOKEN", "")
+	t.Setenv("HUGGING_FACE_HUB_TOKEN", "")
+	t.Setenv("HF_TOKEN_PATH", os.DevNull)
+	var err error
+	if b.client, err = FromEnvironment(); err != nil {
+		t.Fatal(err)
+	}
+	b.mustFetch("a.json", "b.json", "c.json", database)
+	if _, err := b.plan("v9"); err == nil || strings.Contains(err.Error(), "hush") {
+		t.Errorf("an unknown revision gives %v; want an error without the login", err)
 	}
 }
 

@@ -68,7 +68,7 @@ func (c *Client) refusal(repo string, response *http.Response) error {
 	if message := response.Header.Get("X-Error-Message"); message != "" {
 		answer = fmt.Errorf("%w (%.200q)", answer, secret.Hide(message))
 	}
-	switch page := c.endpoint.Redacted() + "/datasets/" + repo; {
+	switch page := c.endpoint.String() + "/datasets/" + repo; {
 	case status == http.StatusTooManyRequests:
 		return transient{answer, askedWait(response.Header)}
 	case status >= 500 || status == http.StatusRequestTimeout:
