@@ -32,7 +32,7 @@ func (p *part) checkTask(ctx context.Context, box *toolbox.Box, task *suite.Task
 	finding, err := judgeGold(ctx, task, played)
 	if finding.Task = task.ID; finding.Kind != "" {
 		p.find(finding)
-	} else {
+	} else if task.Rule != suite.UnknownRule { // which has had its finding
 		p.Sound++
 	}
 	return err
