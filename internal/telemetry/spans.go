@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/vakra-cluster/vakra/internal/runspec"
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -171,7 +172,7 @@ func (t *tracing) fail(span trace.Span, class, text string) {
 	if !t.content || text == "" {
 		text = class
 	}
-	span.SetStatus(codes.Error, clip(text))
+	span.SetStatus(codes.Error, clip(secret.Hide(text)))
 }
 
 // Word is an enum's name without its prefix, in lower case.

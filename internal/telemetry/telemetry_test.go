@@ -2,11 +2,16 @@ package telemetry
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+
+	"github.com/vakra-cluster/vakra/internal/text/secret"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -48,6 +53,19 @@ func TestTracingThatIsOffAllocatesNothing(t *testing.T) {
 		end("", nil, "", nil)
 	}); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestAFaultsTextHasNoSecret(t *testing.T) {
+	const key = "hush-4be1c0de7a9f3d52"
+	secret.Remember("a test", key)
+	spans := tracetest.NewSpanRecorder()
+	tracer.Store(&tracing{sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)).Tracer("test"), true})
+	defer tracer.Store(nil)
+	_, end := TraceAttempt(t.Context(), &vakrav1.Claim{})
+	end("", nil, "fault", errors.New("refused "+key))
+	if got := spans.Ended()[0].Status().Description; !strings.HasPrefix(got, "refused ") || strings.Contains(got, key) {
+		t.Errorf("the span says %q", got)
 	}
 }
 
