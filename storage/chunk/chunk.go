@@ -31,6 +31,23 @@ func CheckDigest(digest string) error {
 	return nil
 }
 
+// CheckFile refuses a file whose chunks are not digests, or not as many as its size needs.
+func CheckFile(file *vakrav1.File) error {
+	chunks := int64(len(file.GetChunks()))
+	if size := file.GetSize(); size < 0 || size > chunks*Size || size <= (chunks-1)*Size {
+		return fmt.Errorf("a file of %d bytes cannot have %d chunks", size, chunks)
+	}
+	for _, digest := range file.GetChunks() {
+		if err := CheckDigest(digest); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Length is that of a file's nth chunk, counted from 0.
+func Length(file *vakrav1.File, n int64) int64 { return max(0, min(Size, file.GetSize()-n*Size)) }
+
 // Verify checks that a chunk is what its digest says.
 func Verify(c *vakrav1.Chunk) error {
 	if got := Digest(c.GetData()); got != c.GetDigest() {

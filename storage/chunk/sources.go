@@ -26,8 +26,7 @@ type place struct {
 // AddFile records where file's chunks are. The label names content in errors.
 func (s *Sources) AddFile(label string, content io.ReaderAt, file *vakrav1.File) {
 	for i, digest := range file.GetChunks() {
-		offset := int64(i) * Size
-		s.add(digest, place{content, label, offset, min(Size, file.GetSize()-offset)})
+		s.add(digest, place{content, label, int64(i) * Size, Length(file, int64(i))})
 	}
 }
 

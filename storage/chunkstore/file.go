@@ -29,8 +29,8 @@ type File struct {
 
 // File opens a file whose chunks the store holds.
 func (s *Store) File(file *vakrav1.File) (*File, error) {
-	if size := file.GetSize(); size < 0 || (size+chunk.Size-1)/chunk.Size != int64(len(file.GetChunks())) {
-		return nil, fmt.Errorf("a file of %d bytes cannot have %d chunks", size, len(file.GetChunks()))
+	if err := chunk.CheckFile(file); err != nil {
+		return nil, err
 	}
 	return &File{store: s, file: file}, nil
 }

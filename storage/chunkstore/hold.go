@@ -39,7 +39,7 @@ type Sizes map[string]int64
 // Add adds a file's chunks.
 func (s Sizes) Add(file *vakrav1.File) {
 	for i, digest := range file.GetChunks() {
-		s[digest] = max(0, min(chunk.Size, file.GetSize()-int64(i)*chunk.Size))
+		s[digest] = chunk.Length(file, int64(i))
 	}
 }
 

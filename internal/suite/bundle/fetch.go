@@ -17,23 +17,10 @@ const keptChunks = 256
 // Fetch returns the content of a chunk, having checked it.
 type Fetch func(digest string) ([]byte, error)
 
-func checkFile(file *vakrav1.File) error {
-	chunks := int64(len(file.GetChunks()))
-	if size := file.GetSize(); size < 0 || size > chunks*chunk.Size || size <= (chunks-1)*chunk.Size {
-		return fmt.Errorf("a file of %d bytes cannot have %d chunks", size, chunks)
-	}
-	for _, digest := range file.GetChunks() {
-		if err := chunk.CheckDigest(digest); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// piece returns the nth chunk of a file that has passed checkFile.
+// piece returns the nth chunk of a file that has passed [chunk.CheckFile].
 func (fetch Fetch) piece(file *vakrav1.File, n int64) ([]byte, error) {
 	data, err := fetch(file.GetChunks()[n])
-	if err == nil && int64(len(data)) != min(chunk.Size, file.GetSize()-n*chunk.Size) {
+	if err == nil && int64(len(data)) != chunk.Length(file, n) {
 		return nil, fmt.Errorf("chunk %s does not have the length that its file needs", file.GetChunks()[n])
 	}
 	return data, err
@@ -44,7 +31,7 @@ func (fetch Fetch) all(file *vakrav1.File, limit int64) ([]byte, error) {
 	if err := checkSize("it", file.GetSize(), limit); err != nil {
 		return nil, err
 	}
-	if err := checkFile(file); err != nil {
+	if err := chunk.CheckFile(file); err != nil {
 		return nil, err
 	}
 	content := make([]byte, 0, file.GetSize())

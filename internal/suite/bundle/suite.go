@@ -68,7 +68,7 @@ func ReadSuite(file *vakrav1.File, fetch Fetch) (*vakrav1.SuiteManifest, error) 
 		return nil, fmt.Errorf("the suite has format %d and this vakra reads %d; upgrade vakra", manifest.GetFormat(), suiteFormat)
 	}
 	for _, file := range suiteFiles(manifest) {
-		if err := checkFile(file); err != nil {
+		if err := chunk.CheckFile(file); err != nil {
 			return nil, fmt.Errorf("read the suite's manifest: %w", err)
 		}
 	}
