@@ -3,6 +3,9 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"iter"
+	"maps"
+	"slices"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -19,16 +22,7 @@ var lenient = protojson.UnmarshalOptions{DiscardUnknown: true}
 // change, until ctx ends.
 func (p *Process) WatchNodes(ctx context.Context, role Role, update func([]*vakrav1.Node)) error {
 	return p.watch(ctx, role.prefix(), func(entries map[string]*mvccpb.KeyValue) {
-		var nodes []*vakrav1.Node
-		for key, entry := range entries {
-			node := &vakrav1.Node{}
-			if err := lenient.Unmarshal(entry.Value, node); err != nil {
-				p.Log.Warn("ignoring an unreadable entry in etcd", "key", key, "error", err)
-				continue
-			}
-			nodes = append(nodes, node)
-		}
-		update(nodes)
+		update(p.readNodes(maps.Values(entries)))
 	})
 }
 
@@ -38,13 +32,19 @@ func (p *Process) Nodes(ctx context.Context, role Role) ([]*vakrav1.Node, error)
 	if err != nil {
 		return nil, fmt.Errorf("etcd does not answer: %w", err)
 	}
-	var nodes []*vakrav1.Node
-	for _, entry := range reply.Kvs {
-		if node := new(vakrav1.Node); lenient.Unmarshal(entry.Value, node) == nil {
-			nodes = append(nodes, node)
+	return p.readNodes(slices.Values(reply.Kvs)), nil
+}
+
+func (p *Process) readNodes(entries iter.Seq[*mvccpb.KeyValue]) (nodes []*vakrav1.Node) {
+	for entry := range entries {
+		node := &vakrav1.Node{}
+		if err := lenient.Unmarshal(entry.Value, node); err != nil {
+			p.Log.Warn("ignoring an unreadable entry in etcd", "key", string(entry.Key), "error", err)
+			continue
 		}
+		nodes = append(nodes, node)
 	}
-	return nodes, nil
+	return nodes
 }
 
 // watch calls update with all entries under prefix, now and after every change,

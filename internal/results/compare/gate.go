@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vakra-cluster/vakra/internal/results"
 )
 
 // Errors of [Result.Gate].
@@ -49,4 +51,33 @@ func (r *Result) Gate(minShared int) error {
 		return fmt.Errorf("%w: finish the run of %s", ErrHoles, strings.Join(incomplete, ", "))
 	}
 	return partial
+}
+
+// GateRun is [Result.Gate] for the agents of a run that were held against a base. Their own
+// holes are the caller's to report.
+func GateRun(summary *results.Summary) error {
+	var worse []string
+	var holes error
+	for _, agent := range summary.Agents {
+		switch a := agent.Against; {
+		case a == nil:
+		case a.Verdict == string(Worse):
+			var metrics []string
+			for _, m := range a.Metrics {
+				if m.Verdict == a.Verdict {
+					metrics = append(metrics, m.Metric)
+				}
+			}
+			worse = append(worse, fmt.Sprintf("%s (%s)", agent.Agent, strings.Join(metrics, " and ")))
+		case !agent.Overall.Complete:
+		case a.Verdict == results.Undecided:
+			return errors.New("the cluster is of an older vakra, which played every task; for the verdict, give both folders to vakra compare")
+		case !a.Early && a.BaseHoles > 0:
+			holes = fmt.Errorf("%w: finish the run of %s", ErrHoles, Side{Folder: a.Out, Agent: a.Agent})
+		}
+	}
+	if len(worse) > 0 {
+		return fmt.Errorf("%w: %s", ErrWorse, strings.Join(worse, ", "))
+	}
+	return holes
 }

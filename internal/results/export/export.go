@@ -153,7 +153,9 @@ func feed(ctx context.Context, o Options, to encoder) (n counts, _ error) {
 			return n, err
 		}
 		n.read++
-		tasks[e.TaskKey()] = true
+		if len(o.Choice.Tasks) > 0 {
+			tasks[e.TaskKey()] = true
+		}
 		if !o.Choice.has(e) {
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 
 const (
 	failuresShown = 3
+	maxQuoted     = 160
 	// maxComment is the most characters that GitHub takes in a comment.
 	maxComment = 65536
 )
@@ -35,7 +36,7 @@ func newMarkdown(w io.Writer, summary *results.Summary, agents []string) *markdo
 
 func (m *markdownEncoder) add(e *results.Episode) (string, error) {
 	if key := [2]string{e.Agent, results.OrZero(e.Failure)}; e.FailureEvidence != nil && m.examples[key] == "" {
-		m.examples[key] = code(e.Task) + ": " + code(shorten(*e.FailureEvidence))
+		m.examples[key] = code(e.Task) + ": " + code(plain.Brief(*e.FailureEvidence, maxQuoted))
 	}
 	return "", nil
 }
@@ -53,7 +54,7 @@ func (m *markdownEncoder) finish() (notes []string, _ error) {
 	m.page.WriteString("\n### Notes\n\n")
 	for _, agent := range m.agents {
 		if agent.Paused != nil {
-			fmt.Fprintf(&m.page, "- %s was paused: %s\n", code(agent.Agent), code(shorten(*agent.Paused)))
+			fmt.Fprintf(&m.page, "- %s was paused: %s\n", code(agent.Agent), code(plain.Brief(*agent.Paused, maxQuoted)))
 		}
 	}
 	for _, remark := range console.Remarks(m.summary) {

@@ -9,8 +9,6 @@ import (
 // Outside text goes in code spans, and is not escaped with backslashes: on GitHub
 // those do not stop @name from notifying someone, or #1 from linking.
 
-const maxQuoted = 160
-
 var (
 	// plainWord has nothing that Markdown or GitHub would act on.
 	plainWord = regexp.MustCompile(`^[("]?\$?[\pL\pN%?'-]+([,./][\pL\pN%'-]+)*[)"]?[.,;:]?$`)
@@ -56,11 +54,4 @@ func prose(text string) string {
 		}
 	}
 	return strings.Join(parts, " ")
-}
-
-func shorten(text string) string {
-	if runes := []rune(text); len(runes) > maxQuoted {
-		return string(runes[:maxQuoted-3]) + "..."
-	}
-	return text
 }
