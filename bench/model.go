@@ -56,7 +56,13 @@ func reply(fields string, texts ...any) []byte {
 	for i, text := range texts {
 		texts[i], _ = json.Marshal(text) // a string always encodes
 	}
-	return fmt.Appendf(nil, `{"choices": [{"message": {"role": "assistant", `+fields+`}}], "usage": {"prompt_tokens": 9000, "completion_tokens": 50}}`, texts...)
+	return fmt.Appendf(nil, `{"choices": [{"message": {"role": "assistant", `+fields+`}}], `, texts...)
+}
+
+// writeReply ends what [reply] began. A count of tokens that did not follow the prompt's
+// size would have the gateway test each long one for a cut.
+func writeReply(w io.Writer, reply []byte, r *http.Request) {
+	_, _ = fmt.Fprintf(w, `%s"usage": {"prompt_tokens": %d, "completion_tokens": 50}}`, reply, r.ContentLength/4)
 }
 
 // writeCompletion has every field that the format requires, since peers check them.
@@ -109,13 +115,13 @@ func (m *modelServer) serve(w http.ResponseWriter, r *http.Request, see func(bod
 		m.arrived, m.bytes = append(m.arrived, time.Now()), m.bytes+len(body)
 	})
 	if replies[0] == nil {
-		_, _ = w.Write(okReply)
+		writeReply(w, okReply, r)
 		return
 	}
 	if time.Sleep(m.delay); observed {
 		replies[0] = replies[1]
 	}
-	_, _ = w.Write(replies[0])
+	writeReply(w, replies[0], r)
 }
 
 // take returns when the calls since it was last asked arrived, and their mean size.
