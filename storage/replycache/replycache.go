@@ -8,6 +8,7 @@ package replycache
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -28,6 +29,19 @@ const DefaultMaxBytes = 1 << 30
 // Cache is safe for concurrent use. A nil *Cache keeps nothing.
 type Cache struct {
 	db *kv.Cache
+
+	writing sync.Mutex
+	mu      sync.Mutex
+	next    *group
+}
+
+// group is the replies that come during one write, and share the next. A write costs
+// about the same for one as for many.
+type group struct {
+	keys    []string
+	values  [][]byte
+	written chan struct{}
+	err     error
 }
 
 // Open opens or creates the cache in dir, with a cap of maxBytes or, for 0, the default.
@@ -36,7 +50,7 @@ func Open(dir string, maxBytes int64) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cache{db}, nil
+	return &Cache{db: db}, nil
 }
 
 // Close closes the cache.
@@ -69,7 +83,28 @@ func (c *Cache) Put(key string, reply *vakrav1.CompleteResponse) error {
 	if err != nil {
 		return err
 	}
-	return c.db.Put([]string{prefix + key}, [][]byte{value}, lifetime)
+	c.mu.Lock()
+	first := c.next == nil
+	if first {
+		c.next = &group{written: make(chan struct{})}
+	}
+	g := c.next
+	g.keys, g.values = append(g.keys, prefix+key), append(g.values, value)
+	if c.mu.Unlock(); first {
+		c.write(g)
+	}
+	<-g.written
+	return g.err
+}
+
+func (c *Cache) write(g *group) {
+	defer close(g.written)
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	c.mu.Lock()
+	c.next = nil
+	c.mu.Unlock()
+	g.err = c.db.Put(g.keys, g.values, lifetime)
 }
 
 // Tidy gives back the disk of expired replies from time to time, until ctx ends.

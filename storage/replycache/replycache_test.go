@@ -5,7 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -62,4 +64,19 @@ func TestDamagedReplyIsNotReplayed(t *testing.T) {
 	if err := c.Put("key", reply); !proto.Equal(c.Get("key"), reply) {
 		t.Errorf("Put = %v, and did not mend it", err)
 	}
+}
+
+func TestRepliesPutTogetherAreEachKeptOnReturn(t *testing.T) {
+	c := open(t, t.TempDir())
+	var putting sync.WaitGroup
+	for i := range 200 {
+		putting.Go(func() {
+			key := strconv.Itoa(i)
+			own := &vakrav1.CompleteResponse{Outcome: &vakrav1.CompleteResponse_Reply{Reply: &vakrav1.Message{Content: key}}}
+			if err := c.Put(key, own); err != nil || !proto.Equal(c.Get(key), own) {
+				t.Errorf("Put(%s) = %v, and Get gives %v", key, err, c.Get(key))
+			}
+		})
+	}
+	putting.Wait()
 }
