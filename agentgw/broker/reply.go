@@ -17,6 +17,9 @@ import (
 // maxBlanks is how often a reply with neither text nor calls comes before it counts.
 const maxBlanks = 3
 
+// toolFraming is about what [proto.Size] adds to a tool's texts. Asking it for each of a long list is slow.
+const toolFraming = 8
+
 // Complete returns the model's reply, and the time to charge its episode for it. Only
 // the model's own time counts against limit: waits and failed tries do not. The time is
 // negative if the episode is given back what it had lost in a server's queue.
@@ -55,7 +58,7 @@ func (e *Endpoint) chatCall(req *model.Request, limit time.Duration, reply **mod
 		request.size.Bytes += proto.Size(message)
 	}
 	for _, tool := range req.Tools {
-		request.size.Bytes += proto.Size(tool)
+		request.size.Bytes += toolFraming + len(tool.GetName()) + len(tool.GetDescription()) + len(tool.GetInputSchema())
 	}
 	if e.caches.Load() {
 		request.prefixes = prefixesOf(req)

@@ -64,6 +64,8 @@ func Open(source Source) (*Catalog, error) {
 			MaxIdleConnsPerHost: 4096,
 			MaxIdleConns:        openfiles.ForModels() / 2,
 			IdleConnTimeout:     time.Minute,
+			// Each call in flight has one, and only headers pass through it.
+			WriteBufferSize: 1 << 10,
 		},
 	}}
 	if _, err := c.Reload(); err != nil {

@@ -55,6 +55,8 @@ func (m *Memo[K, V]) Get(ctx context.Context, key K, work func() (value V, size 
 	e, first := m.find(key)
 	if e.place != nil {
 		m.idle.MoveToBack(e.place)
+		m.mu.Unlock()
+		return e.value, nil
 	}
 	if m.mu.Unlock(); first {
 		size := Unshared

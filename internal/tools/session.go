@@ -61,8 +61,11 @@ func (s *Session) checkNames() error {
 	return nil
 }
 
-// Specs lists the tools. The specs are shared and must not be changed.
+// Specs lists the tools. The list and its specs are shared and must not be changed.
 func (s *Session) Specs() []*vakrav1.Tool {
+	if len(s.instances) == 1 {
+		return slices.Clip(s.instances[0].Catalog().specs)
+	}
 	var specs []*vakrav1.Tool
 	for _, instance := range s.instances {
 		specs = append(specs, instance.Catalog().specs...)

@@ -42,9 +42,7 @@ func decodeReply(body []byte, req *model.Request) (*model.Reply, error) {
 		found = found || len(part.Message) > 0
 	}
 	for _, part := range response.Choices {
-		var specific wire.Object
-		_ = json.Unmarshal(part.Specific, &specific) // it is seldom there
-		native := cmp.Or(wire.Text(part.NativeReason), wire.Text(specific["native_finish_reason"]))
+		native := cmp.Or(wire.Text(part.NativeReason), wire.Text(wire.Fields(part.Specific)["native_finish_reason"]))
 		if _, err := wire.Finish(reply, wire.Text(part.FinishReason), native); err != nil {
 			return nil, err
 		}

@@ -60,7 +60,7 @@ func encodeMessage(m *vakrav1.Message, gemini bool) map[string]any {
 	for _, call := range m.GetToolCalls() {
 		sent := providerFields(call.GetProviderData())
 		sent["id"], sent["type"] = call.GetId(), "function"
-		sent["function"] = map[string]string{"name": model.Alias(call.GetName()), "arguments": wire.PastArguments(call)}
+		sent["function"] = map[string]any{"name": model.Alias(call.GetName()), "arguments": wire.PastArguments(call)}
 		if gemini && calls == nil && call.GetProviderData() == "" && !strings.Contains(m.GetProviderData(), "signature") && !strings.Contains(m.GetProviderData(), "reasoning_details") {
 			sent["extra_content"] = unsigned // only a message's first call is signed
 		}
@@ -79,8 +79,7 @@ func encodeMessage(m *vakrav1.Message, gemini bool) map[string]any {
 
 // providerFields unpacks what [wire.Opaque] kept.
 func providerFields(data string) map[string]any {
-	var raw map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(data), &raw) // empty data gives no fields
+	raw := wire.Fields(data)
 	fields := make(map[string]any, len(raw)+3)
 	for key, value := range raw {
 		if !wire.IsLayout(key) { // another format's data means nothing here

@@ -46,7 +46,7 @@ func TestCallsInTheHistory(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := encodeMessage(&vakrav1.Message{Content: tc.content, ToolCalls: called(tc.arguments), CallsFromText: tc.fromText}, false)
-			function := got["tool_calls"].([]any)[0].(map[string]any)["function"].(map[string]string)
+			function := got["tool_calls"].([]any)[0].(map[string]any)["function"].(map[string]any)
 			if got["content"] != tc.wantContent || function["arguments"] != tc.wantArguments {
 				t.Errorf("message = %v; want content %v and arguments %s", got, tc.wantContent, tc.wantArguments)
 			}

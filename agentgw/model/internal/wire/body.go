@@ -50,7 +50,7 @@ func (b Body) Encode(extra string, reserved ...string) (*Payload, error) {
 	tools, hasTools := b["tools"].(Tools)
 	delete(b, "tools")
 	payload, err := newPayload(func() ([][]byte, error) {
-		var e encoder
+		e := encoder{last: make([]byte, 0, 1<<10)}
 		if e.object(b); hasTools && e.err == nil {
 			return tools.appendTo(append(e.done, e.last[:len(e.last)-1]))
 		}

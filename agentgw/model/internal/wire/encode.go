@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vakra-cluster/vakra/internal/memo"
 )
@@ -46,14 +47,21 @@ func (e *encoder) plain(v any) {
 }
 
 func (e *encoder) text(s string) {
-	if len(s) < longText {
+	switch {
+	case len(s) >= longText:
+		e.done, e.last = append(e.done, e.last, escaped.Value(s, func() ([]byte, int) {
+			data, _ := json.Marshal(s) // a string always encodes
+			return data, len(s) + len(data)
+		})), nil
+	case strings.ContainsFunc(s, mayBeEscaped):
 		e.plain(s)
-		return
+	default:
+		e.last = append(append(append(e.last, '"'), s...), '"')
 	}
-	e.done, e.last = append(e.done, e.last, escaped.Value(s, func() ([]byte, int) {
-		data, _ := json.Marshal(s) // a string always encodes
-		return data, len(s) + len(data)
-	})), nil
+}
+
+func mayBeEscaped(r rune) bool {
+	return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
 }
 
 func (e *encoder) object(fields map[string]any) {
@@ -61,10 +69,12 @@ func (e *encoder) object(fields map[string]any) {
 		e.plain(fields)
 		return
 	}
+	names := slices.AppendSeq(make([]string, 0, 8), maps.Keys(fields))
+	slices.Sort(names)
 	before := byte('{')
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	for _, name := range names {
 		e.last, before = append(e.last, before), ','
-		e.plain(name)
+		e.text(name)
 		e.last = append(e.last, ':')
 		e.value(fields[name])
 	}

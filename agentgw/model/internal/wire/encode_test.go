@@ -8,6 +8,9 @@ import (
 
 func FuzzABodyIsEncodedAsTheLibraryWould(f *testing.F) {
 	f.Add("", "")
+	for r := range rune(128) {
+		f.Add("name", "a"+string(r))
+	}
 	f.Add("<name>", "a \"b\"\n\\ \u2028 é \xff")
 	f.Fuzz(func(t *testing.T, name, text string) {
 		long := strings.Repeat(text, 1+longText/max(1, len(text)))

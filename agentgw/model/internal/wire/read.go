@@ -13,7 +13,7 @@ type Object = map[string]json.RawMessage
 // Fields returns nil unless text is a JSON object.
 func Fields[T ~string | ~[]byte](text T) Object {
 	var fields Object
-	if json.Unmarshal([]byte(text), &fields) != nil {
+	if len(text) == 0 || json.Unmarshal([]byte(text), &fields) != nil {
 		return nil
 	}
 	return fields
@@ -33,6 +33,9 @@ func Count(tokens float64) int64 {
 // Text returns a JSON string's text, nothing for null, and any other value as
 // it was written: some servers send arguments as an object.
 func Text(raw json.RawMessage) string {
+	if len(raw) == 0 { // as most of a reply's fields are, and the error would cost more than reading one
+		return ""
+	}
 	var s string
 	if json.Unmarshal(raw, &s) != nil {
 		return strings.ToValidUTF8(string(raw), "\uFFFD")
@@ -43,7 +46,7 @@ func Text(raw json.RawMessage) string {
 // Content reads a message's text, which may come as a list of parts.
 func Content(raw json.RawMessage) string {
 	var parts []Object
-	if json.Unmarshal(raw, &parts) != nil {
+	if len(raw) == 0 || raw[0] == '"' || json.Unmarshal(raw, &parts) != nil {
 		return Text(raw)
 	}
 	var joined strings.Builder
