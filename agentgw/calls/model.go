@@ -3,14 +3,15 @@ package calls
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
-	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/rpc"
@@ -23,6 +24,8 @@ type Model struct {
 	router *Router
 	name   string
 	claim  *vakrav1.Claim
+	// episode is the digest of the claim's run, episode and agent.
+	episode func() (string, error)
 
 	mu       sync.Mutex
 	answered map[string]int // by request, so that asking twice samples twice
@@ -32,15 +35,15 @@ type Model struct {
 
 // Model returns the model with that name, for a claim.
 func (r *Router) Model(claim *vakrav1.Claim, name string) *Model {
-	return &Model{router: r, name: name, claim: claim, answered: map[string]int{}}
+	episode := sync.OnceValues(func() (string, error) { return Digest(claim.GetAccount().GetRunId(), claim.GetKey(), claim.GetAgent()) })
+	return &Model{router: r, name: name, claim: claim, episode: episode, answered: map[string]int{}}
 }
 
 // Complete returns the model's reply and the model's own time. A later attempt
 // that makes the same request gets both again, without paying.
 func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Duration) (*model.Reply, time.Duration, error) {
 	call := &vakrav1.CompleteRequest{Model: m.name, Messages: req.Messages, Sampling: req.Sampling, Options: req.Options}
-	// The tools are most of a request. Their hash has only to tell apart one episode's requests.
-	digest, err := Digest(m.claim.GetAccount().GetRunId(), m.claim.GetKey(), m.claim.GetAgent(), call, wrapperspb.UInt64(req.ToolsHash()))
+	digest, err := m.digest(call, req.ToolsHash())
 	if err != nil {
 		return nil, 0, &model.Error{Kind: model.Rejected, Message: "encode the request: " + err.Error()}
 	}
@@ -60,6 +63,21 @@ func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Dur
 	m.mu.Unlock()
 	reply, err := Unpack(m.name, response, err)
 	return reply, response.GetTook().AsDuration(), err
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// digest identifies a call. Its own part is long and has only to tell apart one
+// episode's calls, so a quick hash does for that.
+func (m *Model) digest(call *vakrav1.CompleteRequest, tools uint64) (string, error) {
+	episode, err := m.episode()
+	if err != nil {
+		return "", err
+	}
+	encoded := scratch.Get().(*[]byte)
+	defer scratch.Put(encoded)
+	*encoded, err = proto.MarshalOptions{Deterministic: true}.MarshalAppend(binary.BigEndian.AppendUint64((*encoded)[:0], tools), call)
+	return fmt.Sprintf("%s/%x", episode, xxhash.Sum64(*encoded)), err
 }
 
 // Unpack turns the outcome of [Router.Complete] into a reply or an error.

@@ -37,7 +37,8 @@ type Router struct {
 	Work    vakrav1.WorkServiceClient
 	Log     *slog.Logger
 
-	turns memo.Memo[string, struct{}] // by reply key
+	turns   memo.Memo[string, struct{}] // by reply key
+	lookups memo.Memo[string, string]   // of owners, by model
 }
 
 // AtOwner runs a request on a model: local if this gateway owns the model, and
@@ -53,7 +54,7 @@ func AtOwner[T any](ctx context.Context, r *Router, name string, use endpoints.P
 	}
 	for waited, pause := time.Duration(0), 10*time.Millisecond; ; waited, pause = waited+pause, min(2*pause, time.Second) {
 		var address string
-		switch address, err = r.Owners.Of(ctx, name, able); {
+		switch address, err = r.ownerOf(ctx, name, able); {
 		case err != nil:
 		case address == "":
 			return local()
@@ -66,6 +67,15 @@ func AtOwner[T any](ctx context.Context, r *Router, name string, use endpoints.P
 			return reply, err
 		}
 	}
+}
+
+// ownerOf lets calls share a lookup. A model has no owner when its run begins, and
+// each of thousands of first calls would send etcd a transaction.
+func (r *Router) ownerOf(ctx context.Context, name string, able func() error) (string, error) {
+	return r.lookups.Get(ctx, name, func() (string, int, error) {
+		address, err := r.Owners.Of(ctx, name, able)
+		return address, memo.Unkept, err
+	})
 }
 
 func callPeer[T any](peers *cluster.Pool, address string, remote func(vakrav1.GatewayServiceClient) (T, error)) (reply T, err error) {
