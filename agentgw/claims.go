@@ -46,6 +46,7 @@ func (g *Gateway) pull(ctx context.Context) error {
 				defer g.freed.Notify()
 				defer g.room.Add(1)
 				defer done()
+				rpc.GrowStack[[8 << 10]byte]()
 				_ = g.attempt(claim, g.agent(claim)) // the coordinator has the reason
 			})
 		}

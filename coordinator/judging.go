@@ -29,6 +29,7 @@ func (l *leader) judgeAll(ctx context.Context) error {
 			done, payer := l.judging.Begin(), account(s.Spec(j.Key.GetRun()), j.Key.GetAgent(), true)
 			judging.Go(func() {
 				defer done()
+				rpc.GrowStack[[4 << 10]byte]()
 				l.judge(ctx, j, payer)
 			})
 		}

@@ -23,6 +23,7 @@ func streamDirectly(caller context.Context, desc *grpc.StreamDesc, conn *grpc.Cl
 	up, down := make(chan proto.Message, 1), make(chan proto.Message, 1)
 	go func() {
 		defer done()
+		GrowStack[[4 << 10]byte]()
 		if err := h.streams[method](&directEnd{ctx: ctx, end: end, in: up, out: down}); err != nil {
 			end(asStatus(err))
 		}
