@@ -47,6 +47,7 @@ func BenchmarkLargeRun(b *testing.B) {
 
 func heapBytes() float64 {
 	runtime.GC()
+	runtime.GC() // the first leaves what pools hold
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc)
