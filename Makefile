@@ -5,7 +5,7 @@
 # CI has, run: make race CONCURRENT=./cmd/vakra
 CONCURRENT := ./agentgw ./agentgw/calls ./agentgw/embedding ./agentgw/remote ./agentgw/broker ./coordinator ./executor \
 	./storage/archive ./storage/chunkstore ./internal/cluster ./internal/rpc/... ./internal/memo ./internal/telemetry \
-	./internal/sweep/command ./internal/console ./internal/results/compare ./internal/results/outdir ./internal/results/writer ./internal/viewer/host ./internal/viewer/live \
+	./internal/sweep/command ./internal/console ./internal/results/compare ./internal/results/outdir ./internal/results ./internal/viewer/host ./internal/viewer/live \
 	./internal/suite/audit ./internal/suite/builder ./internal/suite/hub/... \
 	./internal/tools/bi ./internal/tools/explore ./internal/tools/mcp ./internal/tools/search ./internal/tools/sqlite
 # These race sweep, plan and runclient, whose tests are whole commands.

@@ -102,6 +102,11 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
+	return newLoneSite(t)
+}
+
+// newLoneSite is for a test beside which no other may run.
+func newLoneSite(t *testing.T) *site {
 	etcd, err := localetcd.Start(t.Context(), t.TempDir())
 	check(t, err)
 	t.Cleanup(etcd.Close)

@@ -15,7 +15,7 @@ func TestAResultCountsOnceHoweverOftenItIsSent(t *testing.T) {
 		return testutil.ToFloat64(resultsTotal.WithLabelValues("committed")), testutil.ToFloat64(resultsTotal.WithLabelValues("duplicate")),
 			testutil.ToFloat64(commitsTotal.WithLabelValues("refused"))
 	}
-	n := newSite(t).lead()
+	n := newLoneSite(t).lead()
 	check(t, n.submit(newSpec(1)))
 	committed, duplicate, refused := read()
 	mend := n.breakArchive()
