@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -47,14 +48,16 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 		return "", nil
 	}
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		suspended := awake.Watch()
 		leave, err := m.send(ctx, req)
-		switch {
-		case err != nil: // the ticket may have been taken all the same
+		switch { // after a refusal too, the ticket may have been taken by an earlier try
+		case err != nil:
 			return req.GetId(), fmt.Errorf("ask whether the run allows a call: %s", rpc.Reason(err))
 		case leave.GetNeedless():
-			return "", &model.Error{Kind: model.Passing, Message: "the episode was finished by another attempt, or cancelled"}
+			return req.GetId(), &model.Error{Kind: model.Passing, Message: "the episode was finished by another attempt, or cancelled"}
 		case leave.GetRefusal() != "":
-			return "", &model.Error{Kind: model.Unavailable, Message: leave.GetRefusal()}
+			return req.GetId(), &model.Error{Kind: model.Unavailable, Message: leave.GetRefusal()}
+		case suspended(): // the episode may since have been played elsewhere, so ask again
 		case !leave.GetWait():
 			return req.GetId(), nil
 		}
