@@ -8,11 +8,14 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
-	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
+
+// staleLeave is the age at which the leader's answer is asked for again. A suspension or
+// a partition can hold it up until the episode has been played elsewhere.
+const staleLeave = 2 * time.Second
 
 // meter charges a model's calls to a run, at the coordinator.
 type meter struct {
@@ -47,8 +50,9 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 	} else if m.episode == nil {
 		return "", nil
 	}
+	renewed := false
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		suspended := awake.Watch()
+		asked := time.Now()
 		leave, err := m.send(ctx, req)
 		switch { // after a refusal too, the ticket may have been taken by an earlier try
 		case err != nil:
@@ -57,7 +61,8 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 			return req.GetId(), &model.Error{Kind: model.Passing, Message: "the episode was finished by another attempt, or cancelled"}
 		case leave.GetRefusal() != "":
 			return req.GetId(), &model.Error{Kind: model.Unavailable, Message: leave.GetRefusal()}
-		case suspended(): // the episode may since have been played elsewhere, so ask again
+		case !renewed && time.Since(asked) > staleLeave:
+			renewed = true // only once, or a slow leader would allow nothing
 		case !leave.GetWait():
 			return req.GetId(), nil
 		}
