@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/score/rules"
+	"github.com/vakra-cluster/vakra/internal/suite"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -46,14 +47,11 @@ func wasLookedUp(result *vakrav1.Result, c Case) bool {
 
 // sizeOnly drops the rows of a table's opening, unless they are all of it: the agent did not choose them.
 func sizeOnly(opening *vakrav1.Call) *vakrav1.Call {
-	if rows, _ := pyjson.ParseObject(opening.GetResponse()).Value("num_records").(int64); rows > peekRows {
+	if rows, _ := pyjson.ParseObject(opening.GetResponse()).Value("num_records").(int64); rows > suite.PeekRows {
 		return &vakrav1.Call{Response: pyjson.Str(rows), Outcome: opening.GetOutcome()}
 	}
 	return opening
 }
-
-// peekRows is how many rows a peek shows.
-const peekRows = 3
 
 // isLikeGold reports whether a call has something in common with one of gold's: its result,
 // the value of an argument, or a column of its response.
