@@ -120,18 +120,23 @@ func (w *Writer) writeUntil(left int) {
 
 func (w *Writer) write(d *draft) error {
 	listed, err := w.run.Count(d.record, d.episode)
-	switch err = errors.Join(err, d.err); {
-	case err != nil || !listed:
-	case w.sample == nil:
-		w.list(&d.shown, w.lines.add(d.line))
-	default:
-		err = w.sample.Add(&d.shown, d.excerpt, *d.line)
-		w.lines.add(d.line)
+	if err = errors.Join(err, d.err); err == nil && listed {
+		err = w.addLine(d)
 	}
 	if err != nil {
 		return err
 	}
 	return w.addToFormats(d.record)
+}
+
+func (w *Writer) addLine(d *draft) error {
+	if w.sample == nil {
+		w.list(&d.shown, w.lines.add(d.line))
+		return nil
+	}
+	err := w.sample.Add(&d.shown, d.excerpt, *d.line) // first, since the file takes the line's buffer over
+	w.lines.add(d.line)
+	return err
 }
 
 func (w *Writer) addToFormats(record *vakrav1.EpisodeRecord) error {
