@@ -102,7 +102,7 @@ func (p *process) wait(code int) {
 	select {
 	case <-p.exited:
 	case <-time.After(stuck):
-		p.t.Fatalf("%v did not end\n%s", p.cmd.Args[1:], &p.stderr)
+		p.t.Fatalf("%v did not end\n%s%s", p.cmd.Args[1:], &p.stdout, &p.stderr)
 	}
 	if got := p.cmd.ProcessState.ExitCode(); got != code {
 		p.t.Fatalf("%v exited with %d; want %d\n%s%s", p.cmd.Args[1:], got, code, &p.stdout, &p.stderr)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import venv
@@ -16,13 +15,14 @@ from vakra._cli import load
 
 PROJECT = Path(__file__).parents[1]
 AGENT = """
+import signal
 import threading
 
 def solve(episode):
     return episode.tools[0].name
 
 def stall(episode):
-    print("stalled", flush=True)
+    signal.raise_signal(signal.SIGINT)  # the system may give Ctrl-C to any thread
     threading.Event().wait()
 """
 
@@ -54,10 +54,7 @@ def test_ctrl_c_gives_back_the_episode_of_an_agent_that_blocks(
     (tmp_path / "mine.py").write_text(AGENT)
     run = start()
     play = [sys.executable, "-m", "vakra", run.address, "mine"]
-    with subprocess.Popen([*play, f"{tmp_path}/mine.py:stall"], stdout=subprocess.PIPE) as agent:
-        assert agent.stdout and agent.stdout.readline() == b"stalled\n"
-        agent.send_signal(signal.SIGINT)
-        assert agent.wait(STUCK) == 130
+    assert subprocess.call([*play, f"{tmp_path}/mine.py:stall"], timeout=STUCK) == 130
     subprocess.run([*play, "mine:solve"], cwd=tmp_path, check=True, timeout=STUCK)
     assert [(e["status"], len(e["faults"])) for e in run.episodes()] == [("answered", 1)]
 

@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections import Counter
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -31,6 +31,7 @@ MAX_CONCURRENCY = 4096  # each episode takes three threads
 PATIENCE = 120.0
 _RETRY_SECONDS = 0.25
 _IDLE_SECONDS = 1.0
+_SIGNAL_SECONDS = 0.1
 _REFUSALS = (
     grpc.StatusCode.UNAUTHENTICATED,
     grpc.StatusCode.PERMISSION_DENIED,
@@ -79,7 +80,11 @@ def play(agent: Agent | type, address: str, name: str, **options: "Unpack[Option
     """
     player = _Player(agent, address, name, background_loop("vakra agents"), **options)
     try:
-        return player.start().result()
+        played = player.start()
+        # A wait with no end sleeps through a Ctrl-C that came just before it, or to another thread.
+        while not played.done():
+            wait([played], _SIGNAL_SECONDS)
+        return played.result()
     finally:
         player.close()
 
@@ -140,6 +145,7 @@ class _Player:
         self._no_more = threading.Event()  # nothing more is to be claimed
         self._probing = threading.Lock()
         self._lock = threading.Lock()
+        self._waiting: set[Any] = set()  # the streams of claims that have no episode yet
         self._endings: Counter[str] = Counter()
         self._finished = False
         self._complaint = ""
@@ -150,6 +156,10 @@ class _Player:
 
     def close(self) -> None:
         self._no_more.set()
+        # These go first, or each could take an episode that we give back, and use up its attempts.
+        with self._lock:
+            for stream in self._waiting:
+                stream.cancel()
         self._gateway.close()
         if self._relay:
             self._relay.close()
@@ -187,8 +197,16 @@ class _Player:
     def _claim(self) -> str:
         """Play one episode if there is one. Return why the gateway could not say."""
         try:
-            stream = self._gateway.claim(queue=self._queue, run=self._run, sends_log=True)
-            reply = next(stream, None)
+            with self._lock:
+                if self._no_more.is_set():
+                    return ""
+                stream = self._gateway.claim(queue=self._queue, run=self._run, sends_log=True)
+                self._waiting.add(stream)
+            try:
+                reply = next(stream, None)
+            finally:
+                with self._lock:
+                    self._waiting.remove(stream)
         except grpc.RpcError as error:
             if error.code() in _REFUSALS:
                 raise SetupError(f"{self._access.target} refuses: {error.details()}") from None
