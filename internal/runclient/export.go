@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -51,31 +52,16 @@ func (c *Client) stage(ctx context.Context, run, dir string) (export staged, err
 		if err := os.RemoveAll(dir); err != nil {
 			return err
 		}
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		stream, err := c.runs.ExportRun(ctx, &vakrav1.ExportRunRequest{Run: run})
-		if err != nil {
-			return err
-		}
-		first, err := stream.Recv()
-		if err != nil {
-			return err
-		}
-		w, err := writer.New(dir, first.GetSpec(), first.GetStatus(), version.String())
-		if err != nil {
-			return err
-		}
-		defer w.Abort()
-		export.state = first.GetStatus().GetState()
-		err = receive(c, stream, func(reply *vakrav1.ExportRunResponse) error {
-			w.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
-			return w.Add(reply.GetEpisode())
-		})
-		if err == nil {
-			export.summary, err = w.Close()
+		return results.Receive(ctx, c.runs, run, func(s results.Stream) error {
+			w, err := writer.New(dir, s.Spec, s.Status, version.String())
+			if err != nil {
+				return err
+			}
+			export.state = s.Status.GetState()
+			export.summary, err = w.Fill(s, func() { c.lastHeard = time.Now() })
 			export.digests = w.Digests()
-		}
-		return err
+			return err
+		})
 	})
 	return export, err
 }

@@ -46,7 +46,7 @@ type recordWriter interface {
 }
 
 // New starts an export into dir, which must be new or empty. The caller must end it
-// with Close or Abort, and remove the folder of one that fails.
+// with Fill, Close or Abort, and remove the folder of one that fails.
 func New(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, version string) (*Writer, error) {
 	w, err := NewBare(dir, spec, status, version, nil)
 	if err != nil {
@@ -81,6 +81,20 @@ func NewBare(dir string, spec *vakrav1.RunSpec, status *vakrav1.RunStatus, versi
 		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
 	return &Writer{dir: dir, run: aggregate.New(spec, status, version), lines: lines, list: list, folders: map[string]string{}}, nil
+}
+
+// Fill adds all of a stream, and ends the export. heard is called as each episode arrives.
+func (w *Writer) Fill(s results.Stream, heard func()) (*results.Summary, error) {
+	defer w.Abort()
+	err := s.Each(func(record *vakrav1.EpisodeRecord, list *vakrav1.ToolList) error {
+		heard()
+		w.AddToolList(record.GetResult().GetToolList(), list)
+		return w.Add(record)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w.Close()
 }
 
 // AddToolList takes the tools that results name by digest. It ignores a nil list,

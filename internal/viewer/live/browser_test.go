@@ -97,8 +97,8 @@ func stage(t *testing.T, b *browser.Tab) *stagedRun {
 		status: &vakrav1.RunStatus{State: vakrav1.RunState_RUN_STATE_RUNNING, Agents: make([]*vakrav1.AgentProgress, 1)}, now: time.Unix(1e9, 0),
 	}
 	r.pass(2, 0)
-	s := newSnapshots(t.Context(), t.TempDir(), nil)
-	t.Cleanup(s.close)
+	s := newSnapshots(newBackground(t.Context()), t.TempDir(), nil)
+	t.Cleanup(s.work.close)
 	s.export, s.now = r.export, func() (now time.Time) {
 		r.change(func() { r.now = r.now.Add(time.Millisecond); now = r.now })
 		return now

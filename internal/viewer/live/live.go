@@ -80,10 +80,9 @@ func (p *Page) serve(ctx context.Context) error {
 	leader := p.process.DialLeader()
 	defer leader.Close()
 	runs := vakrav1.NewRunServiceClient(leader)
-	snapshots := newSnapshots(ctx, dir, runs)
-	defer snapshots.close()
-	summaries := newSummaries(ctx, runs)
-	defer summaries.close()
+	work := newBackground(ctx)
+	defer work.close()
+	snapshots, summaries := newSnapshots(work, dir, runs), &summaries{work: work, runs: runs}
 
 	status := status{p.process, leader, runs, snapshots}
 	api := http.NewServeMux()

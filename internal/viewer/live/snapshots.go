@@ -2,9 +2,7 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vakra-cluster/vakra/internal/results"
 	"github.com/vakra-cluster/vakra/internal/results/writer"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/runspec"
@@ -35,14 +34,12 @@ const (
 // snapshots keeps an output folder of each run that is being looked at. It makes
 // one at a time, in the background, and only of a run that has changed.
 type snapshots struct {
-	ctx    context.Context
-	stop   context.CancelFunc
+	work   *background
 	dir    string
 	export func(ctx context.Context, run, dir string) (*host.Folder, error)
 	now    func() time.Time
 
-	working sync.WaitGroup
-	turn    sync.Mutex // held by the export under way
+	turn sync.Mutex // held by the export under way
 
 	mu   sync.Mutex
 	runs map[string]*snapshot
@@ -76,18 +73,10 @@ type freshness struct {
 	Error  string  `json:"error,omitempty"`
 }
 
-func newSnapshots(ctx context.Context, dir string, runs vakrav1.RunServiceClient) *snapshots {
-	s := &snapshots{dir: dir, now: time.Now, runs: map[string]*snapshot{}}
-	s.ctx, s.stop = context.WithCancel(ctx)
+func newSnapshots(work *background, dir string, runs vakrav1.RunServiceClient) *snapshots {
+	s := &snapshots{work: work, dir: dir, now: time.Now, runs: map[string]*snapshot{}}
 	s.export = func(ctx context.Context, run, dir string) (*host.Folder, error) { return export(ctx, runs, run, dir) }
 	return s
-}
-
-func (s *snapshots) close() {
-	s.mu.Lock()
-	s.stop() // under the lock, so that no export starts after it
-	s.mu.Unlock()
-	s.working.Wait()
 }
 
 // stampOf changes when an export would. It leaves out what moves with no new
@@ -116,9 +105,8 @@ func (s *snapshots) want(spec *vakrav1.RunSpec, status *vakrav1.RunStatus, asOf 
 	own.asked = now
 	s.evict(now)
 	due := !now.Before(own.restUntil) || own.err == nil && own.asOf.Before(asOf) && asOf.Before(now)
-	if own.stamp != stamp && !own.exporting && due && s.ctx.Err() == nil {
-		own.exporting = true
-		s.working.Go(func() { s.refresh(name, own, stamp) })
+	if own.stamp != stamp && !own.exporting && due {
+		own.exporting = s.work.start(func(ctx context.Context) { s.refresh(ctx, name, own, stamp) })
 	}
 	r := freshness{Now: now.UnixMilli(), Current: own.stamp == stamp, Exporting: own.exporting, NextIn: max(0, own.restUntil.Sub(now).Seconds())}
 	if own.folder != nil {
@@ -130,14 +118,14 @@ func (s *snapshots) want(spec *vakrav1.RunSpec, status *vakrav1.RunStatus, asOf 
 	return r
 }
 
-func (s *snapshots) refresh(name string, own *snapshot, stamp string) {
+func (s *snapshots) refresh(ctx context.Context, name string, own *snapshot, stamp string) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	began := s.now()
 	var folder *host.Folder
 	dir, err := os.MkdirTemp(s.dir, exportPrefix)
 	if err == nil {
-		folder, err = s.export(s.ctx, name, dir)
+		folder, err = s.export(ctx, name, dir)
 	}
 	s.mu.Lock()
 	ended := s.now()
@@ -215,32 +203,15 @@ func (s *snapshots) keepOnly(runs []*vakrav1.RunListing) {
 // export writes the run's episodes and summary as "vakra runs export" would, so the page
 // cannot disagree with that.
 func export(ctx context.Context, runs vakrav1.RunServiceClient, run, dir string) (*host.Folder, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := runs.ExportRun(ctx, &vakrav1.ExportRunRequest{Run: run})
-	if err != nil {
-		return nil, err
-	}
-	reply, err := stream.Recv()
-	if err != nil {
-		return nil, err
-	}
 	var lister host.Lister
-	w, err := writer.NewBare(dir, reply.GetSpec(), reply.GetStatus(), version.String(), lister.Add)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Abort()
-	for err == nil {
-		if reply, err = stream.Recv(); err == nil {
-			w.AddToolList(reply.GetEpisode().GetResult().GetToolList(), reply.GetToolList())
-			err = w.Add(reply.GetEpisode())
+	err := results.Receive(ctx, runs, run, func(s results.Stream) error {
+		w, err := writer.NewBare(dir, s.Spec, s.Status, version.String(), lister.Add)
+		if err == nil {
+			_, err = w.Fill(s, func() {})
 		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if _, err := w.Close(); err != nil {
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return lister.Folder(dir)

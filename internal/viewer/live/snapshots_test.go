@@ -14,8 +14,8 @@ import (
 )
 
 func TestSnapshots(t *testing.T) {
-	s := newSnapshots(t.Context(), t.TempDir(), nil)
-	defer s.close()
+	s := newSnapshots(newBackground(t.Context()), t.TempDir(), nil)
+	defer s.work.close()
 	now, exports := time.Unix(0, 0), 0
 	var failure error
 	var asOf time.Time
@@ -33,7 +33,7 @@ func TestSnapshots(t *testing.T) {
 		t.Helper()
 		now = now.Add(after)
 		r := s.want(&vakrav1.RunSpec{Name: run, Id: id}, &vakrav1.RunStatus{Agents: []*vakrav1.AgentProgress{{Played: played}}}, asOf)
-		s.working.Wait()
+		s.work.working.Wait()
 		if folders, _ := os.ReadDir(s.dir); exports != wantExports || len(folders) != wantFolders {
 			t.Fatalf("%s: %d exports and %d folders; want %d and %d", why, exports, len(folders), wantExports, wantFolders)
 		}

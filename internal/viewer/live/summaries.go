@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -25,10 +24,8 @@ const retryAfter = 30 * time.Second
 // no summary, so each is summed from the run's episodes, once for as long as the run stays
 // as it is. That goes a run at a time, newest first, and only while somebody looks.
 type summaries struct {
-	ctx     context.Context
-	stop    context.CancelFunc
-	runs    vakrav1.RunServiceClient
-	working sync.WaitGroup
+	work *background
+	runs vakrav1.RunServiceClient
 
 	mu     sync.Mutex
 	known  map[string]summed
@@ -41,19 +38,6 @@ type summed struct {
 	run   history.Run
 	stamp string
 	at    time.Time
-}
-
-func newSummaries(ctx context.Context, runs vakrav1.RunServiceClient) *summaries {
-	s := &summaries{runs: runs}
-	s.ctx, s.stop = context.WithCancel(ctx)
-	return s
-}
-
-func (s *summaries) close() {
-	s.mu.Lock()
-	s.stop() // under the lock, so that no work starts after it
-	s.mu.Unlock()
-	s.working.Wait()
 }
 
 func stampOfListed(run *vakrav1.RunListing) string {
@@ -89,19 +73,18 @@ func (s *summaries) history(r *http.Request) (history.History, error) {
 		}
 		runs = append(runs, run)
 	}
-	if len(s.wanted) > 0 && !s.busy && s.ctx.Err() == nil {
-		s.busy = true
-		s.working.Go(s.work)
+	if len(s.wanted) > 0 && !s.busy {
+		s.busy = s.work.start(s.sumWanted)
 	}
 	h := history.New(runs)
 	h.Reading = len(s.wanted)
 	return h, nil
 }
 
-func (s *summaries) work() {
-	for listed := s.next(); listed != nil; listed = s.next() {
+func (s *summaries) sumWanted(ctx context.Context) {
+	for listed := s.next(); listed != nil && ctx.Err() == nil; listed = s.next() {
 		began, own := time.Now(), summed{stamp: stampOfListed(listed)}
-		if summary, err := s.sum(listed.GetName()); err != nil {
+		if summary, err := s.sum(ctx, listed.GetName()); err != nil {
 			own.run = history.Run{Missing: rpc.Reason(err), Unreadable: true}
 		} else {
 			own.run = history.Of(listed.GetName(), summary)
@@ -113,7 +96,7 @@ func (s *summaries) work() {
 		s.mu.Unlock()
 		select { // the leader has runs to serve, so this takes half of its time at most
 		case <-time.After(time.Since(began)):
-		case <-s.ctx.Done():
+		case <-ctx.Done():
 		}
 	}
 }
@@ -122,34 +105,26 @@ func (s *summaries) work() {
 func (s *summaries) next() *vakrav1.RunListing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.busy = len(s.wanted) > 0 && s.ctx.Err() == nil && time.Since(s.asked) < watchedFor; !s.busy {
+	if s.busy = len(s.wanted) > 0 && time.Since(s.asked) < watchedFor; !s.busy {
 		return nil
 	}
 	return s.wanted[len(s.wanted)-1]
 }
 
 // sum gives the summary that an export would have, and writes nothing.
-func (s *summaries) sum(name string) (*results.Summary, error) {
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	stream, err := s.runs.ExportRun(ctx, &vakrav1.ExportRunRequest{Run: name})
-	if err != nil {
-		return nil, err
-	}
-	reply, err := stream.Recv()
-	if err != nil {
-		return nil, err
-	}
-	run := aggregate.New(reply.GetSpec(), reply.GetStatus(), version.String())
-	for err == nil {
-		if reply, err = stream.Recv(); err == nil {
-			_, err = run.Count(reply.GetEpisode(), run.Describe(reply.GetEpisode()))
+func (s *summaries) sum(ctx context.Context, name string) (summary *results.Summary, err error) {
+	err = results.Receive(ctx, s.runs, name, func(stream results.Stream) error {
+		run := aggregate.New(stream.Spec, stream.Status, version.String())
+		err := stream.Each(func(record *vakrav1.EpisodeRecord, _ *vakrav1.ToolList) error {
+			_, err := run.Count(record, run.Describe(record))
+			return err
+		})
+		if err == nil {
+			summary, err = run.Finish()
 		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	return run.Finish()
+		return err
+	})
+	return summary, err
 }
 
 // side finds a run's export for a comparison, and starts one if the last is out of date.
