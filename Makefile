@@ -24,15 +24,17 @@ MAKE_STUBS := buf build --type vakra.v1.AgentService --exclude-source-info --out
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/vakra ./cmd/vakra
 
-# An archive for each platform, in dist/.
+# An archive for each platform, in dist/. It has the files that the docs' commands name.
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64
+SHIPPED := LICENSE README.md CHANGELOG.md docs examples deploy/k8s python/pyproject.toml python/src
 release:
 	for platform in $(PLATFORMS); do \
 		name=vakra-$(VERSION)-$${platform%/*}-$${platform#*/} && mkdir -p dist/$$name && \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath \
 			-ldflags '-s -X github.com/vakra-cluster/vakra/internal/version.stamp=$(VERSION)' -o dist/$$name/vakra ./cmd/vakra && \
-		cp -R LICENSE README.md CHANGELOG.md docs examples dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
+		tar --exclude=__pycache__ -cf dist/$$name.tar $(SHIPPED) && tar -C dist/$$name -xf dist/$$name.tar && \
+		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name dist/$$name.tar || exit 1; \
 	done
 
 test:
