@@ -27,7 +27,7 @@ build:
 # An archive for each platform, in dist/. It has the files that the docs' commands name.
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64
-SHIPPED := LICENSE README.md CHANGELOG.md docs examples deploy/k8s python/pyproject.toml python/src
+SHIPPED := LICENSE README.md CHANGELOG.md docs examples deploy/k8s python/LICENSE python/pyproject.toml python/src
 release:
 	for platform in $(PLATFORMS); do \
 		name=vakra-$(VERSION)-$${platform%/*}-$${platform#*/} && mkdir -p dist/$$name && \

@@ -55,8 +55,8 @@ func tokenCommand() *cobra.Command {
 		Long: `Add a token's digest to the file, and print the token, which is kept nowhere.
 
 Running coordinators and gateways accept it once their copy of the file has it.`,
-		Example: `  vakra credentials token secrets/tokens.yaml --agent mine --model openai/gpt-6.2-sol > mine.token
-  vakra credentials token secrets/tokens.yaml --operator --name nightly > nightly.token`,
+		Example: `  vakra credentials token secrets/tokens.yaml --agent mine --model openai/gpt-6.2-sol > secrets/mine.token
+  vakra credentials token secrets/tokens.yaml --operator --name nightly > secrets/nightly.token`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if grant.Role = auth.Agent; operator {
