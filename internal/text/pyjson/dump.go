@@ -56,6 +56,9 @@ func (s style) append(b []byte, v any, depth int) []byte {
 	case []any:
 		b = append(b, '[')
 		for i, item := range v {
+			if cap(b)-len(b) < len(b)/16 {
+				b = slices.Grow(b, len(b)) // append adds only a quarter, and would copy long rows five times over
+			}
 			b = s.append(s.separate(b, i, depth+1), item, depth+1)
 		}
 		return append(s.end(b, len(v), depth), ']')

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -50,6 +51,9 @@ func ParseObject(text string) *Object {
 type parser struct {
 	text string
 	at   int
+	// open has the items so far of the lists that are being read. A list that grew by
+	// itself would leave four times its size as garbage.
+	open []any
 }
 
 func (p *parser) fail(problem string) error {
@@ -67,7 +71,7 @@ func (p *parser) want(what string) error {
 }
 
 func (p *parser) skipSpace() {
-	for p.at < len(p.text) && strings.IndexByte(" \n\t\r", p.text[p.at]) >= 0 {
+	for p.at < len(p.text) && isBlank(p.text[p.at]) {
 		p.at++
 	}
 }
@@ -79,6 +83,8 @@ func (p *parser) take(token string) bool {
 	}
 	return false
 }
+
+func isBlank(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
 
 func (p *parser) value(depth int) (any, error) {
 	if depth > maxDepth {
@@ -127,12 +133,18 @@ func (p *parser) items(closing string, item func() error) error {
 }
 
 func (p *parser) list(depth int) (any, error) {
-	list := []any{}
+	from := len(p.open)
 	err := p.items("]", func() error {
 		v, err := p.value(depth + 1)
-		list = append(list, v)
+		if len(p.open) == cap(p.open) {
+			p.open = slices.Grow(p.open, max(8, len(p.open)))
+		}
+		p.open = append(p.open, v)
 		return err
 	})
+	list := make([]any, len(p.open)-from)
+	copy(list, p.open[from:])
+	p.open = p.open[:from]
 	return list, err
 }
 
