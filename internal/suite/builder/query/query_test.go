@@ -32,7 +32,7 @@ func library(t testing.TB) *schema.Database {
 		INSERT INTO loan VALUES (1, 1, '2020-01-02'), (2, 1, '2021-03-04'), (3, 2, '2021-05-06')`); err != nil {
 		t.Fatal(err)
 	}
-	db, err := schema.Open(context.Background(), path, time.Second)
+	db, err := schema.Open(context.Background(), path, time.Minute)
 	if err != nil {
 		t.Fatal(err)
 	}
