@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,11 +19,12 @@ type Gold struct {
 	source string
 }
 
-// Long answers are read once, and not for each agent. A parsed one is some eight times its text.
+// Long answers are read once, and not for each agent. A parsed one is some eight times its text,
+// and each memo has room for one of 16 MiB, as long as a dataset's rows may be.
 var (
-	golds      = memo.New[string, Gold](64 << 20)
-	goldTexts  = memo.New[string, string](16 << 20)
-	firstTexts = memo.New[string, string](16 << 20)
+	golds      = memo.New[string, Gold](128 << 20)
+	goldTexts  = memo.New[string, string](32 << 20)
+	firstTexts = memo.New[string, string](32 << 20)
 )
 
 // ParseGold reads gold's answer. What is not JSON is taken as text.
@@ -105,22 +107,22 @@ func (g Gold) oneColumn() bool {
 }
 
 func (g Gold) text() string {
-	var rows []string
+	var text strings.Builder
+	text.Grow(len(g.source))
 	for _, row := range g.rows() {
-		var cells []string
+		gap := "; "
 		for leaf := range pyjson.Leaves(row) {
-			if !rules.Absent(leaf) {
-				cells = append(cells, rules.CellText(leaf))
+			if rules.Absent(leaf) {
+				continue
 			}
-		}
-		if len(cells) > 0 {
-			rows = append(rows, strings.Join(cells, " | "))
+			if text.Len() > 0 {
+				text.WriteString(gap)
+			}
+			text.WriteString(rules.CellText(leaf))
+			gap = " | "
 		}
 	}
-	if len(rows) == 0 {
-		return noneText
-	}
-	return strings.Join(rows, "; ")
+	return cmp.Or(text.String(), noneText)
 }
 
 func holdsValue(v any) bool {

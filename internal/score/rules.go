@@ -2,6 +2,7 @@ package score
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vakra-cluster/vakra/internal/score/rules"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -33,6 +34,7 @@ func (c Case) forRules() rules.Case {
 	return rules.Case{
 		Question: c.Question, Answer: c.Answer, Calls: c.Calls, ToolNotes: c.ToolNotes,
 		Gold: c.Gold.value, GoldSource: c.Gold.source, GoldDeclines: c.Gold.Unanswerable(), Verbatim: c.Answer == GoldText(c.Gold.source),
+		Desk: c.desk,
 	}
 }
 
@@ -43,12 +45,16 @@ func Invented(result *vakrav1.Result, verdict *vakrav1.Verdict) string {
 	if verdict.GetGrounded().GetPass() && IsRules(verdict.GetJudge()) {
 		return ""
 	}
-	c := caseOf(result).forRules()
-	c.Calls = result.GetCalls()
+	calls := result.GetCalls()
 	if opening := result.GetOpening(); opening != nil {
-		c.Calls = append([]*vakrav1.Call{opening}, c.Calls...)
+		calls = append([]*vakrav1.Call{opening}, calls...)
 	}
-	return rules.Invented(c)
+	if verdict.GetGrounded() != nil && verdict.GetJudge() == CurrentRules() && slices.Equal(calls, countedCalls(result, result.GetEvidence().GetReplayedCalls())) {
+		return rules.InventedBy(verdict.GetGrounded())
+	}
+	c := caseOf(result)
+	c.Calls = calls
+	return rules.Invented(c.forRules())
 }
 
 // ShowsGold reports whether the question and some responses hold all that gold's own answer states.

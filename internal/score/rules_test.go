@@ -3,9 +3,11 @@ package score
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vakra-cluster/vakra/internal/score/rules"
 	"github.com/vakra-cluster/vakra/internal/text/pyjson"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -67,6 +69,41 @@ func TestTheLimitOnAnAnswerLeavesRoomForGold(t *testing.T) {
 	v, err := Verdict(t.Context(), Rules(), answered(gold, GoldText(gold), true, gold))
 	if len(GoldText(gold)) <= 512<<10 || err != nil || !v.GetStrict() {
 		t.Errorf("the verdict on %d bytes is %v, %v", len(GoldText(gold)), v, err)
+	}
+}
+
+func TestAnInventionIsTakenOnlyFromAVerdictThatSawAllTheCalls(t *testing.T) {
+	const told = "The answer states what only this verdict knows."
+	late := append([]string{"[7]"}, slices.Repeat([]string{"[]"}, Window)...)
+	for name, tc := range map[string]struct {
+		judge, finding string
+		responses      []string
+		want           string
+	}{
+		"today's rules have said it":      {CurrentRules(), told, []string{"[7]"}, told},
+		"a refusal invents nothing":       {CurrentRules(), "The answer declines.", nil, ""},
+		"older rules are not trusted":     {RulesName, told, []string{"[7]"}, ""},
+		"nor is a model":                  {"openai/judge", told, []string{"[7]"}, ""},
+		"an early call is still a source": {CurrentRules(), told, late, ""},
+	} {
+		verdict := &vakrav1.Verdict{Judge: tc.judge, Grounded: fail(tc.finding)}
+		if got := Invented(answered("7", "7", true, tc.responses...), verdict); got != tc.want {
+			t.Errorf("%s: got %q; want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestADeskServesOnlyTheCaseThatIsOnIt(t *testing.T) {
+	c := caseOf(answered("7", "", true))
+	for _, step := range []struct{ answer, response, invented string }{
+		{"7", "[7]", ""}, {"8", "[7]", "8"}, {"8", "[8]", ""}, {"7", "[8]", "7"},
+	} {
+		c.Answer, c.Calls = step.answer, calls(step.response)
+		finding, _ := Rules().Grounded(t.Context(), c)
+		got, _, _ := strings.Cut(strings.TrimPrefix(rules.InventedBy(finding), "The answer states "), ",")
+		if got != step.invented {
+			t.Errorf("%q after %s invents %q; want %q", step.answer, step.response, got, step.invented)
+		}
 	}
 }
 

@@ -41,6 +41,8 @@ type Case struct {
 	Gold  Gold
 	// ToolNotes is what the descriptions of gold's tools say of its codes. It may be empty.
 	ToolNotes string
+
+	desk *rules.Desk
 }
 
 // caseOf reads an episode that ended without an answer as no calls and a blank
@@ -52,6 +54,7 @@ func caseOf(result *vakrav1.Result) Case {
 		Calls:     countedCalls(result, result.GetEvidence().GetReplayedCalls()),
 		Gold:      ParseGold(result.GetEvidence().GetGoldAnswer()),
 		ToolNotes: result.GetEvidence().GetToolNotes(),
+		desk:      new(rules.Desk),
 	}
 	if ending.GetStatus() == vakrav1.Status_STATUS_ANSWERED {
 		c.Answer = ending.GetAnswer()

@@ -32,7 +32,11 @@ type want struct {
 }
 
 func wantOf(columns []column) *want {
-	w := &want{columns: columns, isWanted: map[*value]bool{}}
+	most := 0
+	for _, column := range columns {
+		most += len(column.values)
+	}
+	w := &want{columns: columns, wanted: make([]*value, 0, most), isWanted: make(map[*value]bool, most)}
 	for _, column := range columns {
 		w.many = w.many || column.varies()
 		for _, v := range column.values {
@@ -58,7 +62,7 @@ type claim struct {
 	// leads has the most prominent mention of each family of kinds, gold or rival.
 	leads []lead
 	// gives has the mention by which the claim gives each wanted value.
-	gives map[*value]mention
+	gives map[*value]*mention
 }
 
 type lead struct {
@@ -68,7 +72,8 @@ type lead struct {
 
 // claimOf finds what an answer claims. If exact, a rounded number is another number.
 func (l *lexicon) claimOf(answer string, w *want, exact bool) *claim {
-	c := &claim{lexicon: l, passage: l.read(answer, exact), want: w, kinds: w.ownKinds, gives: map[*value]mention{}}
+	c := &claim{lexicon: l, passage: l.read(answer, exact), want: w, kinds: w.ownKinds}
+	c.gives = make(map[*value]*mention, min(len(c.mentions), len(l.gold)))
 	c.findKinds(w.perFamily[aNumber] > 0)
 	for family, n := range w.perFamily {
 		if n > 0 {
@@ -233,10 +238,10 @@ func (c *claim) collect(family kind, several, exact bool) {
 		weakest = secondary
 	}
 	// A rounded number may give more values than the one that it was read as.
-	rounded := map[*value]bool{}
-	tally := c.goldNumbers.tally(rounded)
-	var last mention
-	for _, m := range c.mentions {
+	tally := c.goldNumbers.tally()
+	last := new(mention)
+	for i := range c.mentions {
+		m := &c.mentions[i]
 		if !m.isGold() || m.kind.family() != family || m.stance > weakest {
 			continue
 		}
@@ -248,15 +253,14 @@ func (c *claim) collect(family kind, several, exact bool) {
 			last = m
 		}
 	}
-	tally.finish()
-	for v := range rounded {
+	for _, v := range tally.finish() {
 		if _, ok := c.gives[v]; !ok {
 			c.gives[v] = last
 		}
 	}
 	for _, l := range c.leads {
 		if l.isGold() && !c.many {
-			c.gives[l.value] = l.mention
+			c.gives[l.value] = new(l.mention)
 		}
 	}
 }

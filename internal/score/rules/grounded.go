@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
@@ -17,8 +17,7 @@ func Grounded(c Case) *vakrav1.Finding {
 	if why := c.Unread(); why != "" {
 		return fail(why)
 	}
-	s := sourcesOf(c)
-	claim := s.claimOf(c.Answer, s.asked, false)
+	s, claim := c.read()
 	if why := s.invention(claim); why != "" {
 		return fail(why)
 	}
@@ -39,8 +38,19 @@ func Invented(c Case) string {
 	if c.Unread() != "" {
 		return ""
 	}
-	s := sourcesOf(c)
-	return s.invention(s.claimOf(c.Answer, s.asked, false))
+	s, claim := c.read()
+	return s.invention(claim)
+}
+
+// states opens the explanation of an invention, and no other.
+const states = "The answer states "
+
+// InventedBy returns what [Invented] says of a case, given what [Grounded] found of it.
+func InventedBy(grounded *vakrav1.Finding) string {
+	if why := grounded.GetExplanation(); strings.HasPrefix(why, states) {
+		return why
+	}
+	return ""
 }
 
 func (s *sources) invention(c *claim) string {
@@ -51,7 +61,7 @@ func (s *sources) invention(c *claim) string {
 	if !found {
 		return ""
 	}
-	return fmt.Sprintf("The answer states %s, which is in neither the responses nor the question.", c.show(m))
+	return states + c.show(m) + ", which is in neither the responses nor the question."
 }
 
 // inventedValue finds gold that no source holds, or a stranger that is claimed in gold's place.
@@ -61,6 +71,12 @@ func (s *sources) inventedValue(c *claim) (mention, bool) {
 			return m, true
 		}
 	}
+	isStranger := func(m mention) bool {
+		return m.value == nil && m.kind.family() == aName && slices.ContainsFunc(c.tokens[m.from:m.to], func(t token) bool { return !s.words[stem(t.key)] })
+	}
+	if !slices.ContainsFunc(c.mentions, isStranger) {
+		return mention{}, false
+	}
 	claimed := c.extras()
 	for _, l := range c.leads {
 		if clause := c.clauseOf(l.mention); l.prominence >= notAnAside && (c.isName(l.mention) || !clause.wordy || clause.fit > 0) {
@@ -68,7 +84,7 @@ func (s *sources) inventedValue(c *claim) (mention, bool) {
 		}
 	}
 	for _, m := range claimed {
-		if m.value == nil && m.kind.family() == aName && slices.ContainsFunc(c.tokens[m.from:m.to], func(t token) bool { return !s.words[stem(t.key)] }) {
+		if isStranger(m) {
 			return m, true
 		}
 	}

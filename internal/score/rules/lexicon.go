@@ -37,13 +37,6 @@ type lexicon struct {
 	goldNumbers, otherNumbers numberSet
 }
 
-func lexiconOf(c Case) *lexicon {
-	return study(lexicons, c, func() (*lexicon, int) {
-		l := newLexicon(c)
-		return l, len(l.byKey)
-	})
-}
-
 func newLexicon(c Case) *lexicon {
 	l := &lexicon{
 		question: readQuestion(c.Question), phrases: newPhrases(),

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -27,7 +28,7 @@ func (c *claim) addTo(it *item, m mention) {
 	if m.isGold() && m.value != it.last {
 		it.gold, it.last = it.gold+1, m.value
 	}
-	it.gives = it.gives || c.isWanted[m.value] && c.gives[m.value].from == m.from
+	it.gives = it.gives || c.isWanted[m.value] && cmp.Or(c.gives[m.value], &mention{}).from == m.from
 }
 
 // extras returns what the answer puts on a level with the gold that it gives.
@@ -263,7 +264,7 @@ func (c *claim) additions() (extras []mention) {
 	}
 	for v, m := range c.gives {
 		if v.number == nil && c.isWanted[v] {
-			hasGold[c.clauseOf(m).sentence]++
+			hasGold[c.clauseOf(*m).sentence]++
 		}
 	}
 	for _, m := range c.mentions {

@@ -79,6 +79,7 @@ func (p *passage) echoes(m mention, q *question) bool {
 func (l *lexicon) find(text string, exact bool) *passage {
 	text = normalize(text)
 	p := &passage{tokens: l.respell(l.tokenize(text)), tail: text[len(strings.TrimRightFunc(text, func(r rune) bool { return !isAlnum(r) })):]}
+	p.mentions = make([]mention, 0, len(p.tokens)/2) // as in a table, where growing would cost most
 
 	// A comma or a line's end may be part of a value, or have been put into one.
 	var inItem, anywhere int32

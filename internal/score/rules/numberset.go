@@ -54,17 +54,17 @@ func (s *numberSet) find(readings []reading) *value {
 type tally struct {
 	set    *numberSet
 	opened []int32
-	found  map[*value]bool
+	found  []*value
 }
 
-func (s *numberSet) tally(found map[*value]bool) tally {
-	return tally{s, make([]int32, len(s.rounded)+1), found}
+func (s *numberSet) tally() *tally {
+	return &tally{set: s, opened: make([]int32, len(s.rounded)+1)}
 }
 
-func (t tally) add(readings []reading) {
+func (t *tally) add(readings []reading) {
 	for _, r := range readings {
 		if v := t.set.exact[r.key]; v != nil {
-			t.found[v] = true
+			t.found = append(t.found, v)
 		}
 		from, to := t.set.span(r)
 		t.opened[from]++
@@ -72,11 +72,13 @@ func (t tally) add(readings []reading) {
 	}
 }
 
-func (t tally) finish() {
+// finish returns the values, some of them more than once.
+func (t *tally) finish() []*value {
 	var open int32
 	for i, v := range t.set.rounded {
 		if open += t.opened[i]; open > 0 {
-			t.found[v] = true
+			t.found = append(t.found, v)
 		}
 	}
+	return t.found
 }

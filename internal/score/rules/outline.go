@@ -84,6 +84,7 @@ func (p *passage) outline(q *question) {
 		counted                  = map[string]int32{} // the clause in which each topic last counted
 		mentions                 = p.mentions
 	)
+	p.clauses = make([]clause, 0, len(mentions)+1) // a table has one for each cell
 	for i := range p.tokens {
 		t := &p.tokens[i]
 		gap := t.gap

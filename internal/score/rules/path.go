@@ -105,7 +105,7 @@ func (c *claim) pastesStrays(answer string) bool {
 // Echoes says of each call whether it was passed a value of the answer that neither the question nor an
 // earlier call had given. Its response then shows nothing that the agent did not bring. A search is never one.
 func Echoes(c Case) []bool {
-	l := lexiconOf(c)
+	l := c.open().lexicon
 	asked, echoes := l.asked.columns, make([]bool, len(c.Calls))
 	known := newSources(l)
 	known.addText(c.Question)

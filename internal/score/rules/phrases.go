@@ -6,6 +6,8 @@ package rules
 type phrases struct {
 	edges map[edge]int32
 	nodes []node
+	// into has the edge that leads to each node, until they are linked.
+	into []edge
 }
 
 type edge struct {
@@ -14,16 +16,15 @@ type edge struct {
 }
 
 type node struct {
-	in    edge
-	depth int32
 	value *value // the phrase that ends here, if one does
+	depth int32
 	// fallback is the longest proper suffix that is a node, and shorter the longest
 	// that is a phrase. Zero, the root, is none.
 	fallback, shorter int32
 }
 
 func newPhrases() *phrases {
-	return &phrases{edges: map[edge]int32{}, nodes: []node{{}}}
+	return &phrases{edges: map[edge]int32{}, nodes: []node{{}}, into: []edge{{}}}
 }
 
 func (p *phrases) add(v *value) {
@@ -34,7 +35,7 @@ func (p *phrases) add(v *value) {
 		if !ok {
 			next = int32(len(p.nodes))
 			p.edges[e] = next
-			p.nodes = append(p.nodes, node{in: e, depth: p.nodes[at].depth + 1})
+			p.nodes, p.into = append(p.nodes, node{depth: p.nodes[at].depth + 1}), append(p.into, e)
 		}
 		at = next
 	}
@@ -51,11 +52,12 @@ func (p *phrases) link() {
 	}
 	for _, level := range byDepth[min(2, len(byDepth)):] {
 		for _, i := range level {
-			n := &p.nodes[i]
-			n.fallback = p.step(p.nodes[n.in.from].fallback, n.in.key)
+			n, in := &p.nodes[i], p.into[i]
+			n.fallback = p.step(p.nodes[in.from].fallback, in.key)
 			n.shorter = p.longestAt(n.fallback)
 		}
 	}
+	p.into = nil
 }
 
 func (p *phrases) step(at int32, key string) int32 {

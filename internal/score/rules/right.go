@@ -12,8 +12,8 @@ import (
 // Right finds whether an answer claims the columns of gold that the question asks for.
 // It may round a fraction.
 func Right(c Case) *vakrav1.Finding {
-	return compare(c, func(l *lexicon) string {
-		claim := l.claimOf(c.Answer, l.asked, false)
+	return compare(c, func(d *Desk) string {
+		claim := d.asked(d.lexicon, c.Answer)
 		if why := claim.differs(c.Answer); why != "" || len(claim.wanted) == 0 {
 			return why
 		}
@@ -24,7 +24,8 @@ func Right(c Case) *vakrav1.Finding {
 // Correct finds whether an answer claims gold's first column, with every number exact, as
 // VAKRA's judge is told to. The rest of gold is never held against it.
 func Correct(c Case) *vakrav1.Finding {
-	return compare(c, func(l *lexicon) string {
+	return compare(c, func(d *Desk) string {
+		l := d.lexicon
 		first := wantOf(l.table.columns[:min(1, len(l.table.columns))])
 		why := l.claimOf(c.Answer, first, true).differs(c.Answer)
 		if why != "" && len(l.goldNumbers.rounded) > 0 && l.claimOf(c.Answer, first, false).differs(c.Answer) == "" {
@@ -35,12 +36,12 @@ func Correct(c Case) *vakrav1.Finding {
 }
 
 // compare settles the cases that need no reading, and leaves the rest to differs.
-func compare(c Case, differs func(*lexicon) string) *vakrav1.Finding {
+func compare(c Case, differs func(*Desk) string) *vakrav1.Finding {
 	switch why := c.Unread(); {
 	case why != "":
 		return fail(why)
 	case c.GoldDeclines && Declines(c.Answer):
-		if guess := lexiconOf(c).guess(c.Answer); guess != "" {
+		if guess := c.open().lexicon.guess(c.Answer); guess != "" {
 			return fail(fmt.Sprintf("Gold declines, and the answer gives %s for all that.", guess))
 		}
 		return pass("Gold declines, and so does the answer.")
@@ -49,7 +50,7 @@ func compare(c Case, differs func(*lexicon) string) *vakrav1.Finding {
 	case c.Verbatim:
 		return pass("The answer is gold's own.")
 	}
-	if why := differs(lexiconOf(c)); why != "" {
+	if why := differs(c.open()); why != "" {
 		return fail(why)
 	}
 	return pass("The answer claims what gold holds.")

@@ -44,6 +44,8 @@ type Case struct {
 	GoldDeclines bool
 	// Verbatim says that the answer is gold's own, to the letter.
 	Verbatim bool
+	// Desk lets the findings on one answer share their work. It may be nil.
+	Desk *Desk
 }
 
 // Unread says why an answer fails without being read, or returns "".

@@ -31,9 +31,11 @@ func newSources(l *lexicon) *sources {
 	return &sources{lexicon: l, holds: map[*value]bool{}, words: map[string]bool{}, added: map[string]bool{}}
 }
 
-func sourcesOf(c Case) *sources {
-	return study(allSources, c, func() (*sources, int) {
-		s := newSources(lexiconOf(c))
+// read returns a case's sources, and what its answer claims.
+func (c Case) read() (*sources, *claim) {
+	d := c.open()
+	s := allSources.Value(d.key, func() (*sources, int) {
+		s := newSources(d.lexicon)
 		responded := false
 		for _, response := range responses(c.Calls) {
 			s.addResponse(response)
@@ -47,8 +49,9 @@ func sourcesOf(c Case) *sources {
 		s.addRanges(s.addText(c.Question))
 		s.numbers.sort()
 		s.added = nil
-		return s, len(s.byKey) + len(s.numbers.exact) + len(s.words)/4
+		return s, d.key.bytes(len(s.byKey) + len(s.numbers.exact) + len(s.words)/4)
 	})
+	return s, d.asked(s.lexicon, c.Answer) // not the desk's lexicon, which may be a later copy
 }
 
 func (s *sources) has(v *value) bool {

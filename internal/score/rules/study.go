@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // Most of the rules judge's work is to index gold and the responses, which are the same
-// for every agent that took the same path. That work is remembered; no answer's is.
+// for every agent that took the same path. That work is remembered. An answer's lasts only as long as its [Desk].
 const (
 	// studyBytes is about what the least of cases takes, with its question.
 	studyBytes = 6 << 10
@@ -24,12 +25,7 @@ var (
 // studyKey has the last response apart from the calls, so that a long one is not copied.
 type studyKey struct{ gold, question, notes, calls, last string }
 
-// study returns what work makes of a case's gold, question and responses.
-func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T {
-	size := len(c.GoldSource) + len(c.Question)
-	for _, call := range c.Calls {
-		size += len(call.GetArguments()) + len(call.GetResponse())
-	}
+func keyOf(c Case) studyKey {
 	var calls strings.Builder
 	var last string
 	for _, call := range c.Calls {
@@ -38,8 +34,40 @@ func study[T any](known *memo.Memo[studyKey, T], c Case, work func() (T, int)) T
 		calls.WriteString(call.GetArguments())
 		last = call.GetResponse()
 	}
-	return known.Value(studyKey{c.GoldSource, c.Question, c.ToolNotes, calls.String(), last}, func() (T, int) {
-		made, values := work()
-		return made, studyBytes + size + values*valueBytes
-	})
+	return studyKey{c.GoldSource, c.Question, c.ToolNotes, calls.String(), last}
+}
+
+// bytes is about what a study with so many values takes.
+func (k studyKey) bytes(values int) int {
+	return studyBytes + len(k.gold) + len(k.question) + len(k.calls) + len(k.last) + values*valueBytes
+}
+
+// Desk holds the work on the latest case, however large, for the next finding on it. The
+// zero value is empty. It is not safe for concurrent use.
+type Desk struct {
+	key     studyKey
+	lexicon *lexicon
+	answer  string
+	claim   *claim
+}
+
+// open returns a desk with the case's lexicon on it.
+func (c Case) open() *Desk {
+	d, key := cmp.Or(c.Desk, new(Desk)), keyOf(c)
+	if d.lexicon == nil || d.key != key {
+		*d = Desk{key: key}
+		d.lexicon = lexicons.Value(key, func() (*lexicon, int) {
+			l := newLexicon(c)
+			return l, key.bytes(len(l.byKey))
+		})
+	}
+	return d
+}
+
+// asked returns what an answer claims of the columns that the question asks for.
+func (d *Desk) asked(l *lexicon, answer string) *claim {
+	if d.claim == nil || d.claim.lexicon != l || d.answer != answer {
+		d.answer, d.claim = answer, l.claimOf(answer, l.asked, false)
+	}
+	return d.claim
 }

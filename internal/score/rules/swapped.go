@@ -22,8 +22,8 @@ func (c *claim) swapped() string {
 			if !inOrder {
 				a, b = b, a
 			}
-			first, known := c.firstLabel(a, b, labels)
-			bare := a.kind.family() == aNumber && a.to == b.from && len(columns) == 2 && c.clauseOf(a).line == c.clauseOf(b).line && strings.Contains(c.tokens[b.from].gap, ",")
+			first, known := c.firstLabel(*a, *b, labels)
+			bare := a.kind.family() == aNumber && a.to == b.from && len(columns) == 2 && c.clauseOf(*a).line == c.clauseOf(*b).line && strings.Contains(c.tokens[b.from].gap, ",")
 			if known && inOrder != (first == 0) || !known && bare && !inOrder {
 				return fmt.Sprintf("The answer has %s and %s in each other's place.", a.value, b.value)
 			}

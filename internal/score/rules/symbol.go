@@ -36,10 +36,10 @@ func symbols(text string) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		at := 0
 		for line := range strings.Lines(text) {
-			fields := strings.Fields(line)
-			for i, field := range fields {
+			previous := ""
+			for field := range strings.FieldsSeq(line) {
 				at += strings.Index(text[at:], field)
-				if !isPunctuation(fields, i) {
+				if _, line, _ = strings.Cut(line, field); !isPunctuation(previous, field, line) {
 					start := at
 					for part := range strings.SplitSeq(strings.ReplaceAll(field, ";", ","), ",") {
 						if from, to := symbolIn(part); from < to && !yield(start+from, start+to) {
@@ -48,24 +48,26 @@ func symbols(text string) iter.Seq2[int, int] {
 						start += len(part) + 1
 					}
 				}
-				at += len(field)
+				at, previous = at+len(field), field
 			}
 		}
 	}
 }
 
-// isPunctuation reports whether a line's field i opens or joins its neighbours.
-func isPunctuation(fields []string, i int) bool {
-	if i+1 == len(fields) || strings.Trim(fields[i], "-+=#>/&—•") != "" {
+// isPunctuation reports whether a field opens the rest of its line, or joins that to the previous field.
+func isPunctuation(previous, field, rest string) bool {
+	if strings.Trim(field, "-+=#>/&—•") != "" {
 		return false
 	}
-	next := fields[i+1]
-	if i == 0 {
-		return next[0] != '('
+	var next string
+	for next = range strings.FieldsSeq(rest) {
+		break
 	}
-	previous := strings.ToLower(strings.TrimRight(fields[i-1], "*"))
-	return !symbolLeads[previous] && !strings.ContainsRune(":|,", lastRune(previous)) &&
-		next != "and" && next != "or" && next != "|" && next[0] != '('
+	if next == "" || next[0] == '(' {
+		return false
+	}
+	lead := strings.ToLower(strings.TrimRight(previous, "*"))
+	return previous == "" || !symbolLeads[lead] && !strings.ContainsRune(":|,", lastRune(lead)) && next != "and" && next != "or" && next != "|"
 }
 
 // symbolIn finds the symbol in a field such as `(+)`, `"*".` or `label:-`.

@@ -40,9 +40,12 @@ func newTable(gold any, read func(cell any) *value) table {
 			if t.rows[r] = append(t.rows[r], v); i == len(t.columns) {
 				t.columns = append(t.columns, column{index: i})
 			}
-			if v != nil && !seen[place{i, v}] {
-				seen[place{i, v}], t.columns[i].values = true, append(t.columns[i].values, v)
-				v.places |= t.columns[i].bit()
+			c := &t.columns[i]
+			if v == nil || i < maxColumns && v.places&c.bit() != 0 || seen[place{i, v}] {
+				continue
+			}
+			if c.values, v.places = append(c.values, v), v.places|c.bit(); i >= maxColumns { // those share a bit
+				seen[place{i, v}] = true
 			}
 		}
 	}

@@ -145,7 +145,7 @@ func separates(gap string) bool {
 func markFillers(tokens []token) {
 	for i := 0; i+1 < len(tokens); i++ {
 		t, next := &tokens[i], tokens[i+1]
-		if !functionWords[strings.ToLower(t.text)] {
+		if !functionWords[t.key] || !functionWords[strings.ToLower(t.text)] {
 			continue
 		}
 		runsOn := strings.HasPrefix(next.gap, " ") && !separates(next.gap) && !strings.Contains(next.gap, "(") &&
@@ -172,7 +172,7 @@ func markNumbering(tokens []token) {
 	next := map[string]bool{"1": true}
 	for i := 0; i+1 < len(tokens); i++ {
 		t, after := &tokens[i], strings.TrimLeft(tokens[i+1].gap, "*")
-		if !next[t.text] || t.number == nil {
+		if t.number == nil || !next[t.text] {
 			continue
 		}
 		lead := margin(t.gap)

@@ -22,6 +22,8 @@ type value struct {
 	text string
 
 	number *reading
+	// length is a phrase's, in tokens. Its key is their keys, each after a space.
+	length int32
 	// fraction marks a number that may be rounded: a float, even a whole one.
 	fraction bool
 	// hasItems marks a phrase with a comma or a line's end of its own.
@@ -43,8 +45,6 @@ type value struct {
 	heading string
 	// means is the stored code that this phrase spells out, or the gold that is this number rounded.
 	means *value
-	// length is a phrase's, in tokens. Its key is their keys, each after a space.
-	length int32
 }
 
 // kind sorts values by what they look like. Only one of gold's kind can be taken for gold.
@@ -103,8 +103,10 @@ func newValue(leaf any) *value {
 		return v
 	}
 	var key strings.Builder
+	key.Grow(1 + len(text))
 	for _, t := range tokens {
-		key.WriteString(" " + t.key)
+		key.WriteByte(' ')
+		key.WriteString(t.key)
 	}
 	v.key, v.length, v.kind = key.String(), int32(len(tokens)), kindOf(tokens)
 	v.hasItems = slices.ContainsFunc(tokens[1:], func(t token) bool { return separates(t.gap) })
