@@ -83,7 +83,7 @@ func (m *Memo[K, V]) settle(e *entry[K, V], value V, size int, err error) {
 	if e.value, e.err = value, err; size == Unshared {
 		e.err = errUnshared
 	}
-	if e.err != nil || size == Unkept {
+	if e.err != nil || size == Unkept || size+entryBytes > m.budget {
 		m.drop(e)
 		return
 	}

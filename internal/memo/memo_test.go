@@ -74,3 +74,12 @@ func TestTheLeastRecentlyUsedGoesFirst(t *testing.T) {
 		t.Errorf("worked on %s; want abcb", worked)
 	}
 }
+
+func TestAValueTooLargeToKeepEvictsNothing(t *testing.T) {
+	m := New[string, int](1000)
+	m.Value("small", func() (int, int) { return 1, 10 })
+	m.Value("large", func() (int, int) { return 2, 1000 })
+	if got := m.Value("small", func() (int, int) { return 3, 10 }); got != 1 {
+		t.Errorf("the small value is %d; want the 1 that was kept", got)
+	}
+}
