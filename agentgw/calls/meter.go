@@ -8,13 +8,16 @@ import (
 	"time"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
+	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
 // staleLeave is the age at which the leader's answer is asked for again. A suspension or
-// a partition can hold it up until the episode has been played elsewhere.
+// a partition can hold it up until the episode has been played elsewhere. A leader that is
+// merely slow must still allow calls, so the age doubles with each answer that was late
+// though this process was awake.
 const staleLeave = 2 * time.Second
 
 // meter charges a model's calls to a run, at the coordinator.
@@ -23,6 +26,7 @@ type meter struct {
 	model   string
 	account *vakrav1.Account
 	episode *vakrav1.EpisodeKey // may be nil
+	watch   func() (suspended func() bool)
 }
 
 // Meter returns who pays for calls to the named model, or nil if there is no account.
@@ -30,7 +34,7 @@ func (r *Router) Meter(name string, account *vakrav1.Account, episode *vakrav1.E
 	if account == nil {
 		return nil
 	}
-	return meter{r, name, account, episode}
+	return meter{r, name, account, episode, awake.Watch}
 }
 
 func (m meter) Limited() bool { return m.account.GetBudgeted() }
@@ -50,9 +54,8 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 	} else if m.episode == nil {
 		return "", nil
 	}
-	renewed := false
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		asked := time.Now()
+	for pause, stale := 10*time.Millisecond, staleLeave; ; pause = min(2*pause, time.Second) {
+		asked, suspended := time.Now(), m.watch()
 		leave, err := m.send(ctx, req)
 		switch { // after a refusal too, the ticket may have been taken by an earlier try
 		case err != nil:
@@ -61,13 +64,14 @@ func (m meter) Reserve(ctx context.Context, likely int64) (ticket string, err er
 			return req.GetId(), &model.Error{Kind: model.Passing, Message: "the episode was finished by another attempt, or cancelled"}
 		case leave.GetRefusal() != "":
 			return req.GetId(), &model.Error{Kind: model.Unavailable, Message: leave.GetRefusal()}
-		case !renewed && time.Since(asked) > staleLeave:
-			renewed = true // only once, or a slow leader would allow nothing
-		case !leave.GetWait():
+		case leave.GetWait(), suspended():
+		case time.Since(asked) > stale:
+			stale *= 2
+		default:
 			return req.GetId(), nil
 		}
 		if err := await.Sleep(ctx, pause); err != nil {
-			return "", err
+			return req.GetId(), err
 		}
 	}
 }
