@@ -65,8 +65,6 @@ func (m *Model) Complete(ctx context.Context, req *model.Request, limit time.Dur
 	return reply, response.GetTook().AsDuration(), err
 }
 
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
 // digest identifies a call. Its own part is long and has only to tell apart one
 // episode's calls, so a quick hash does for that.
 func (m *Model) digest(call *vakrav1.CompleteRequest, tools uint64) (string, error) {
@@ -74,10 +72,10 @@ func (m *Model) digest(call *vakrav1.CompleteRequest, tools uint64) (string, err
 	if err != nil {
 		return "", err
 	}
-	encoded := scratch.Get().(*[]byte)
-	defer scratch.Put(encoded)
-	*encoded, err = proto.MarshalOptions{Deterministic: true}.MarshalAppend(binary.BigEndian.AppendUint64((*encoded)[:0], tools), call)
-	return fmt.Sprintf("%s/%x", episode, xxhash.Sum64(*encoded)), err
+	hash := xxhash.New()
+	_, _ = hash.Write(binary.BigEndian.AppendUint64(nil, tools)) // a hash takes all
+	err = rpc.Encoded(call, func(data []byte) { _, _ = hash.Write(data) })
+	return fmt.Sprintf("%s/%x", episode, hash.Sum64()), err
 }
 
 // Unpack turns the outcome of [Router.Complete] into a reply or an error.

@@ -116,19 +116,16 @@ func callDirectly(caller context.Context, method string, req, reply any, conn *g
 	return asStatus(err)
 }
 
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
 // deliver copies a message into an empty one. They share only strings, which cannot change.
 // It refuses what the wire would, since the receiver may have to store it, and encoding
 // is the quickest way to find that out.
-func deliver(into, from any) (err error) {
-	m, buffer := from.(proto.Message), scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	if *buffer, err = (proto.MarshalOptions{}).MarshalAppend((*buffer)[:0], m); err != nil {
+func deliver(into, from any) error {
+	m, size := from.(proto.Message), 0
+	if err := Encoded(m, func(data []byte) { size = len(data) }); err != nil {
 		return status.Errorf(codes.Internal, "encode a %s: %v", proto.MessageName(m), err)
 	}
-	if len(*buffer) > MaxMessageBytes {
-		return status.Errorf(codes.ResourceExhausted, "a message takes %d bytes, and the limit is %d", len(*buffer), MaxMessageBytes)
+	if size > MaxMessageBytes {
+		return status.Errorf(codes.ResourceExhausted, "a message takes %d bytes, and the limit is %d", size, MaxMessageBytes)
 	}
 	proto.Merge(into.(proto.Message), m)
 	return nil
