@@ -1,18 +1,21 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
+	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	"github.com/vakra-cluster/vakra/internal/telemetry/logs"
 )
 
@@ -34,6 +37,7 @@ func dialEtcd(cfg Config, log *slog.Logger, options ...grpc.DialOption) (*client
 	if err != nil {
 		return nil, err
 	}
+	options = append(options, grpc.WithChainUnaryInterceptor(passLeaderless))
 	config := clientv3.Config{Endpoints: cfg.Etcd, Logger: logs.Etcd(log), DialKeepAliveTime: rpc.PingInterval, DialKeepAliveTimeout: rpc.PingTimeout, DialOptions: options}
 	if keys == nil {
 		return clientv3.New(config)
@@ -63,4 +67,17 @@ func dialEtcd(cfg Config, log *slog.Logger, options ...grpc.DialOption) (*client
 		return nil, errors.New("--etcd mixes http:// with TLS; give every member the same scheme")
 	}
 	return clientv3.New(config)
+}
+
+// passLeaderless takes a request on to the next member if one has no leader. Requests go to
+// the members in turn, and one that is cut off from the rest would hold its share until their
+// deadlines. Asked this way it refuses before it proposes anything, so a write may be sent again.
+func passLeaderless(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	ctx = clientv3.WithRequireLeader(ctx)
+	for pause := time.Millisecond; ; pause = min(2*pause, etcdPause/4) {
+		err := send(ctx, method, req, reply, conn, options...)
+		if !errors.Is(err, rpctypes.ErrGRPCNoLeader) || await.Sleep(ctx, pause) != nil {
+			return err
+		}
+	}
 }
