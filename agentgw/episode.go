@@ -37,6 +37,9 @@ func (g *Gateway) attempt(claim *vakrav1.Claim, player agent.Agent) error {
 		// Whoever was waiting for this gateway may have hung up, which says nothing of the episode.
 		loss = vakrav1.Loss_LOSS_BYSTANDER
 	}
+	if errors.Is(failure, agent.ErrUndelivered) {
+		loss, fault.Usage = vakrav1.Loss_LOSS_BYSTANDER, nil // without which it is not stored
+	}
 	fault.Reason, fault.Cause = strings.ToValidUTF8(failure.Error(), "\uFFFD"), agent.Cause(failure)
 	release := &vakrav1.ReleaseClaimRequest{
 		Claim: claim.GetId(), Fault: fault, HaltAgent: broker.Halts(failure), Loss: loss, RunId: claim.GetAccount().GetRunId(),

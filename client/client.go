@@ -44,6 +44,7 @@ type Client struct {
 	service vakrav1.AgentServiceClient
 	keys    *auth.TLS // nil without TLS
 	token   string
+	idle    idleClaims
 }
 
 // Dial returns a client for a gateway's agent port, given as HOST:PORT, or as the
@@ -101,22 +102,20 @@ type Queue struct {
 // Claim waits for an episode, or returns [ErrFinished]. The episode is held until
 // it is over or closed, or until ctx ends.
 func (c *Client) Claim(ctx context.Context, queue Queue) (*Episode, error) {
-	ctx, release := context.WithCancel(ctx)
-	stream, err := c.service.Claim(ctx, &vakrav1.ClaimRequest{Queue: queue.Name, Run: queue.Run, Shortlist: queue.Shortlist, SendsLog: queue.SendsLog})
+	streaming, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	answered := c.idle.add(ctx, hangUp)
+	stream, err := c.service.Claim(streaming, &vakrav1.ClaimRequest{Queue: queue.Name, Run: queue.Run, Shortlist: queue.Shortlist, SendsLog: queue.SendsLog})
 	var reply *vakrav1.ClaimResponse
 	if err == nil {
 		reply, err = stream.Recv()
 	}
-	if reply.GetEpisode() != nil {
-		ep := &Episode{RemoteEpisode: reply.GetEpisode(), service: c.service, held: ctx, release: release}
-		go func() {
-			_, err := stream.Recv() // it returns when the episode is over, for whatever reason
-			ep.over.Store(errors.Is(err, io.EOF))
-			release()
-		}()
-		return ep, nil
+	if answered(); reply.GetEpisode() != nil {
+		return c.hold(ctx, reply.GetEpisode(), stream, hangUp), nil
 	}
-	release()
+	hangUp()
+	if err != nil && ctx.Err() != nil {
+		err = status.FromContextError(ctx.Err()).Err()
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("claim from %s: %w", c.conn.Target(), err)
@@ -124,6 +123,23 @@ func (c *Client) Claim(ctx context.Context, queue Queue) (*Episode, error) {
 		return nil, ErrStopping
 	}
 	return nil, ErrFinished
+}
+
+func (c *Client) hold(ctx context.Context, offer *vakrav1.RemoteEpisode, stream vakrav1.AgentService_ClaimClient, hangUp func()) *Episode {
+	ep := &Episode{RemoteEpisode: offer, service: c.service}
+	ep.held, ep.release = context.WithCancel(ctx)
+	context.AfterFunc(ep.held, func() {
+		if !ep.Over() {
+			c.idle.awaitWithdrawals()
+		}
+		hangUp()
+	})
+	go func() {
+		_, err := stream.Recv() // it returns when the episode is over, for whatever reason
+		ep.over.Store(errors.Is(err, io.EOF))
+		ep.release()
+	}()
+	return ep
 }
 
 // Agent answers one episode. Its context ends when the episode does, and its
@@ -152,10 +168,13 @@ func (c *Client) Play(ctx context.Context, queue Queue, agent Agent) error {
 func play(ctx context.Context, ep *Episode, agent Agent) error {
 	defer ep.Close()
 	answer, err := agent(ep.held, ep)
-	if err != nil {
-		_, err = ep.Fail(ctx, err)
-	} else {
+	switch {
+	case err == nil:
 		_, err = ep.Answer(ctx, answer)
+	case ep.held.Err() != nil && !ep.Over():
+		return nil // the loss may have caused the error, and the gateway may not know of it yet
+	default:
+		_, err = ep.Fail(ctx, err)
 	}
 	return err
 }

@@ -120,7 +120,7 @@ func (l *leader) countLost(reason string) (done func()) {
 
 func releaseReason(req *vakrav1.ReleaseClaimRequest) string {
 	switch {
-	case req.GetLoss() != vakrav1.Loss_LOSS_UNSPECIFIED:
+	case req.GetLoss() != vakrav1.Loss_LOSS_UNSPECIFIED && !leftByChance(req):
 		return "unreachable"
 	case req.GetHaltAgent():
 		return "model_halted"

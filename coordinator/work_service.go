@@ -136,11 +136,19 @@ func (w workService) ReleaseClaim(ctx context.Context, req *vakrav1.ReleaseClaim
 	}
 	l.update(func(s *schedule.Scheduler) {
 		defer l.countLost(releaseReason(req))()
-		if loss := req.GetLoss(); loss != vakrav1.Loss_LOSS_UNSPECIFIED {
+		switch loss := req.GetLoss(); {
+		case loss == vakrav1.Loss_LOSS_UNSPECIFIED:
+			s.Release(req.GetClaim(), fault.GetReason(), fault.GetCause(), req.GetHaltAgent(), schedulerTime())
+		case leftByChance(req):
+			s.TakeBack(req.GetClaim(), fault.GetReason())
+		default:
 			s.Lose(req.GetClaim(), fault.GetReason(), loss == vakrav1.Loss_LOSS_SUSPECT, schedulerTime())
-			return
 		}
-		s.Release(req.GetClaim(), fault.GetReason(), fault.GetCause(), req.GetHaltAgent(), schedulerTime())
 	})
 	return &vakrav1.ReleaseClaimResponse{}, nil
+}
+
+// leftByChance reports whether a remote agent left, and the episode cannot have caused that.
+func leftByChance(req *vakrav1.ReleaseClaimRequest) bool {
+	return req.GetLoss() == vakrav1.Loss_LOSS_BYSTANDER && req.GetFault().GetCause() == vakrav1.HoleCause_HOLE_CAUSE_AGENT_LEFT
 }

@@ -80,6 +80,21 @@ func TestSubmittingAgainPlaysOnlyTheHolesAndKeepsTheirFaults(t *testing.T) {
 	n.wantEnd("1 answer=right rules=true", "2 answer=right rules=true fault=504 fault=504 fault=504")
 }
 
+func TestAnEpisodeThatNoAgentSawCostsNoAttempt(t *testing.T) {
+	n := newSite(t).lead()
+	check(t, n.submit(newSpec(1)))
+	for range schedule.MaxAttempts {
+		c := n.claim("1")[0]
+		check(t, n.begin(c))
+		fault := &vakrav1.Fault{Key: c.GetKey(), Reason: "gone", Cause: vakrav1.HoleCause_HOLE_CAUSE_AGENT_LEFT}
+		_, err := n.ReleaseClaim(t.Context(), &vakrav1.ReleaseClaimRequest{Claim: c.GetId(), Fault: fault, Loss: vakrav1.Loss_LOSS_BYSTANDER})
+		check(t, err)
+	}
+	n.claim("1")
+	check(t, n.commit("1", "right"))
+	n.wantEnd("1 answer=right rules=true")
+}
+
 func TestACallerThatHasLeftIsGrantedNothing(t *testing.T) {
 	n := newSite(t).lead()
 	check(t, n.submit(newSpec(1)))

@@ -5,6 +5,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -21,6 +22,8 @@ type Agent interface {
 var (
 	// ErrLeft is wrapped by the error of an agent whose process vanished.
 	ErrLeft = errors.New("the remote agent vanished")
+	// ErrUndelivered is an [ErrLeft] that costs the episode no attempt.
+	ErrUndelivered = fmt.Errorf("%w before it was given the task", ErrLeft)
 	// ErrReported is wrapped by the error of an agent that says it could not play.
 	ErrReported = errors.New("the agent reported a hole")
 )

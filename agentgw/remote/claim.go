@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/internal/machine/awake"
 	"github.com/vakra-cluster/vakra/internal/rpc"
 	"github.com/vakra-cluster/vakra/internal/rpc/auth"
@@ -53,20 +54,28 @@ func (s *Server) claim(ctx context.Context, req *vakrav1.ClaimRequest, lease tim
 
 // deliver waits for an episode to open. The reply is empty if it could not be.
 func (s *Server) deliver(ctx context.Context, e *episode) (*vakrav1.ClaimResponse, *episode, error) {
+	var offer *vakrav1.RemoteEpisode
 	select {
-	case offer := <-e.offer:
-		base, _ := ctx.Value(baseURLKey{}).(string)
-		offer.Url = base + episodesPath + e.token
-		if offer.McpUrl = offer.GetUrl() + mcpPath; s.env == nil {
-			offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+openAIPath, offer.GetUrl()+anthropicPath
-		}
-		return &vakrav1.ClaimResponse{Episode: offer}, e, nil
+	case offer = <-e.offer:
 	case <-e.settled:
-		return &vakrav1.ClaimResponse{}, nil, nil
+		if len(e.offer) > 0 { // it opened, and a short limit has ended it since
+			offer = <-e.offer
+		}
 	case <-ctx.Done():
-		e.end(nil, errUndelivered)
+	}
+	if ctx.Err() != nil {
+		e.giveBack(agent.ErrUndelivered)
 		return nil, nil, ctx.Err()
 	}
+	if offer == nil {
+		return &vakrav1.ClaimResponse{}, nil, nil
+	}
+	base, _ := ctx.Value(baseURLKey{}).(string)
+	offer.Url = base + episodesPath + e.token
+	if offer.McpUrl = offer.GetUrl() + mcpPath; s.env == nil {
+		offer.OpenaiUrl, offer.AnthropicUrl = offer.GetUrl()+openAIPath, offer.GetUrl()+anthropicPath
+	}
+	return &vakrav1.ClaimResponse{Episode: offer}, e, nil
 }
 
 // begin has play settle an episode. It returns nil if the server is stopping:

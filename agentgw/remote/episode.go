@@ -23,10 +23,7 @@ import (
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
-var (
-	errStopping    = errors.New("the gateway is stopping")
-	errUndelivered = errors.New("the remote agent left before it was given the task")
-)
+var errStopping = errors.New("the gateway is stopping")
 
 // episode is one attempt, played by an outside process. It is open, then over,
 // then settled. The first ending stands, except that a fault in a call that was
@@ -173,8 +170,11 @@ func (e *episode) outOfTime() {
 
 // vanish gives the episode back, however often it happens: nothing says whether the
 // task killed the agent, or its machine did.
-func (e *episode) vanish(why string) {
-	if e.end(nil, fmt.Errorf("%w: %s", agent.ErrLeft, why)) {
+func (e *episode) vanish(why string) { e.giveBack(fmt.Errorf("%w: %s", agent.ErrLeft, why)) }
+
+// giveBack ends an open episode without a result, and waits for nothing more from its agent.
+func (e *episode) giveBack(why error) {
+	if e.end(nil, why) {
 		e.hangUp()
 	}
 }
@@ -291,9 +291,7 @@ func (e *episode) answer(ctx context.Context, req *vakrav1.AnswerRequest) (*vakr
 	answer, concluded := e.readAnswer(req.GetAnswer())
 	switch why, refused := given.InError(req.GetError()), e.refused.Load(); {
 	case req.GetHole() != "":
-		if e.end(nil, fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole()))) {
-			e.hangUp()
-		}
+		e.giveBack(fmt.Errorf("%w: %.*s", agent.ErrReported, maxReason, given.InError(req.GetHole())))
 	case why == "" && (refused == nil || concluded): // many a program prints a refusal, and exits with 0
 		e.end(&vakrav1.Ending{Status: vakrav1.Status_STATUS_ANSWERED, Answer: given.InReply(answer)}, nil)
 	case why != "" && e.suspended():

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 
+	"github.com/vakra-cluster/vakra/agentgw/agent"
 	"github.com/vakra-cluster/vakra/agentgw/model"
 	"github.com/vakra-cluster/vakra/internal/rpc/await"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
@@ -33,7 +34,7 @@ func (s service) Claim(req *vakrav1.ClaimRequest, stream vakrav1.AgentService_Cl
 // hold hands an episode over, and keeps it for as long as the stream lasts.
 func hold(e *episode, reply *vakrav1.ClaimResponse, stream vakrav1.AgentService_ClaimServer) error {
 	if err := stream.Send(reply); err != nil {
-		e.end(nil, errUndelivered)
+		e.giveBack(agent.ErrUndelivered)
 		return err
 	}
 	until := e.settled

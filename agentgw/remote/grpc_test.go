@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"google.golang.org/grpc"
@@ -95,6 +97,96 @@ func TestAVanishedAgentGivesItsEpisodeBack(t *testing.T) {
 	ep.Close()
 	if got := <-g.outcomes; !errors.Is(got.err, agent.ErrLeft) || got.ending.GetUsage().GetInputTokens() != 10 {
 		t.Errorf("outcome = %v; want an error, and what was spent", got)
+	}
+}
+
+func TestAnEpisodeGoesBackAtOnceIfItsClaimerHasLeft(t *testing.T) {
+	left, leave := context.WithCancel(t.Context())
+	leave()
+	for name, opensFirst := range map[string]bool{"while it opens": false, "as it is offered": true} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g := &gateway{outcomes: make(chan outcome, 1)}
+				e, start := newEpisode(g, g, &vakrav1.Claim{}, 0, &vakrav1.ClaimRequest{SendsLog: true}), time.Now()
+				go func() { _ = g.Play(e.claim, e) }()
+				if opensFirst {
+					synctest.Wait()
+				}
+				if reply, _, err := NewServer(g, nil).deliver(left, e); err == nil {
+					t.Errorf("deliver = %v; want an error", reply)
+					e.abort(errStopping)
+				}
+				if got := <-g.outcomes; !errors.Is(got.err, agent.ErrUndelivered) || time.Since(start) > 0 {
+					t.Errorf("outcome = %v after %s; want it undelivered, with no wait for a log", got, time.Since(start))
+				}
+			})
+		})
+	}
+}
+
+func TestAClientThatStopsWithdrawsItsIdleClaimsFirst(t *testing.T) {
+	g := start(t)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	g.add()
+	if _, err := g.client.Claim(ctx, queue); err != nil {
+		t.Fatal(err)
+	}
+	<-g.asked
+	var claimers sync.WaitGroup
+	defer claimers.Wait()
+	var idle []context.Context
+	for range 60 {
+		claimers.Go(func() {
+			if _, err := g.client.Claim(ctx, queue); status.Code(err) != codes.Canceled {
+				t.Errorf("Claim: %v; want it cancelled", err)
+			}
+		})
+		idle = append(idle, <-g.asked)
+	}
+	stop()
+	<-g.outcomes
+	if slices.ContainsFunc(idle, func(claim context.Context) bool { return claim.Err() == nil }) {
+		t.Error("the episode came back while a claim could still take it")
+	}
+}
+
+// brokenAfterOne is a stream whose connection is lost after its first message.
+type brokenAfterOne struct {
+	grpc.ClientStream
+	read bool
+}
+
+func (s *brokenAfterOne) RecvMsg(m any) error {
+	if s.read {
+		return status.Error(codes.Unavailable, "connection reset")
+	}
+	s.read = true
+	return s.ClientStream.RecvMsg(m)
+}
+
+func TestPlayScoresNoErrorThatALostConnectionCaused(t *testing.T) {
+	g := start(t)
+	g.add()
+	close(g.claims)
+	// The gateway's end of the stream stays open, as it does until its pings go unanswered.
+	unnoticed, notice := context.WithCancel(t.Context())
+	c, err := client.Dial(g.address, grpc.WithStreamInterceptor(
+		func(_ context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+			stream, err := open(unnoticed, desc, conn, method, options...)
+			return &brokenAfterOne{ClientStream: stream}, err
+		}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	err = c.Play(t.Context(), queue, func(ctx context.Context, _ *client.Episode) (string, error) {
+		<-ctx.Done()
+		return "", ctx.Err()
+	})
+	notice()
+	if got := <-g.outcomes; err != nil || !errors.Is(got.err, agent.ErrLeft) {
+		t.Errorf("Play = %v, and the outcome is %v; want the episode given back", err, got)
 	}
 }
 

@@ -48,7 +48,7 @@ type gateway struct {
 	client   *client.Client
 	stop     func()
 	claims   chan *vakrav1.Claim // closed when the queue is finished
-	asked    chan struct{}
+	asked    chan context.Context
 	outcomes chan outcome
 	// These are set before the first claim.
 	complete func(context.Context, *model.Request, time.Duration) (*model.Reply, time.Duration, error)
@@ -64,7 +64,7 @@ func start(t *testing.T, changes ...func(*Server)) *gateway {
 	}
 	g := &gateway{
 		t: t, address: listener.Addr().String(), commit: func() error { return nil },
-		claims: make(chan *vakrav1.Claim, 16), asked: make(chan struct{}, 64), outcomes: make(chan outcome, 16),
+		claims: make(chan *vakrav1.Claim, 16), asked: make(chan context.Context, 64), outcomes: make(chan outcome, 16),
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
@@ -91,7 +91,7 @@ func start(t *testing.T, changes ...func(*Server)) *gateway {
 }
 
 func (g *gateway) Claim(ctx context.Context, _, _ string) (*vakrav1.Claim, bool, error) {
-	g.asked <- struct{}{}
+	g.asked <- ctx
 	select {
 	case claim, open := <-g.claims:
 		return claim, !open, nil

@@ -51,6 +51,14 @@ func (s *Scheduler) Lose(id, reason string, suspect bool, now time.Time) {
 	s.lose(c, how, cmp.Or(reason, noReason))
 }
 
+// TakeBack is [Scheduler.Lose] for a claim whose agent was gone before it had the task.
+// Its executor is sound, and goes on taking work.
+func (s *Scheduler) TakeBack(id, reason string) {
+	if c := s.claims[id]; c != nil {
+		s.lose(c, bystander, cmp.Or(reason, noReason))
+	}
+}
+
 func (s *Scheduler) lose(c *Claim, how loss, reason string) {
 	if !c.begun {
 		s.free(c, reason)

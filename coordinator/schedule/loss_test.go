@@ -25,6 +25,11 @@ func TestLosses(t *testing.T) {
 		"but losses do not go on for ever": `
 			load` + strings.Repeat(loseOnce, MaxLosses) + `
 			records -> a/x1=lost 20 times with a part of the cluster (reset)`,
+		"an episode that never reached its agent is offered again at once, though not for ever": `
+			load` + strings.Repeat(`
+			claim 1 -> a/x1@e1
+			take-back a/x1 gone`, MaxLosses) + `
+			records -> a/x1=lost 20 times with a part of the cluster (gone)`,
 		"a draining gateway keeps its episodes, and gets no more nor any to judge": `
 			load tasks=x:3
 			claim 2 -> a/x1@e1 a/x2@e1

@@ -179,6 +179,10 @@ func (w *world) do(command string, args []string) string {
 		refused := w.do("begin", args)
 		w.Lose(w.claimID(args[0]), strings.Join(args[1:], " "), command == "crash", w.now)
 		return refused
+	case "take-back": // EPISODE [REASON], after it began
+		refused := w.do("begin", args)
+		w.TakeBack(w.claimID(args[0]), strings.Join(args[1:], " "))
+		return refused
 	case "cancel":
 		w.Cancel("run")
 	case "remove":
