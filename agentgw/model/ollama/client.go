@@ -83,8 +83,8 @@ func (c *Client) isNative(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if response.Status > http.StatusNotImplemented {
-		return false, c.server.Refused(response, nil) // a proxy whose server is not up yet
+	if response.Status > http.StatusNotImplemented || response.Status == http.StatusTooManyRequests {
+		return false, c.server.Refused(response, nil) // from a proxy, which says nothing of its server
 	}
 	var about struct{ Version string }
 	_ = json.Unmarshal(response.Body, &about) // anything else is not Ollama's

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -80,6 +81,25 @@ func TestAnAddressWithOnlyTheImitationIsSpokenToSo(t *testing.T) {
 	server := fakemodel.Start(t, func(*fakemodel.Request) fakemodel.Response { return fakemodel.Say("Bob") })
 	if reply, err := clientAt(t, server.Root).Complete(t.Context(), saying("Who?")); err != nil || reply.Message.GetContent() != "Bob" {
 		t.Errorf("Complete = %v, %v", reply, err)
+	}
+}
+
+func TestAProxysPassingRefusalDoesNotDecideTheFormat(t *testing.T) {
+	for _, code := range []int{http.StatusTooManyRequests, http.StatusBadGateway} {
+		var refused atomic.Bool
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if !refused.Swap(true) {
+				w.WriteHeader(code)
+				return
+			}
+			fmt.Fprint(w, `{"version": "1"}`)
+		}))
+		t.Cleanup(server.Close)
+		c := clientAt(t, server.URL)
+		_, first := c.isNative(t.Context())
+		if native, err := c.isNative(t.Context()); first == nil || !native {
+			t.Errorf("HTTP %d gave %v, and then native = %t, %v; want an error, and then true", code, first, native, err)
+		}
 	}
 }
 
