@@ -69,7 +69,7 @@ func TestWatchersSeeAMemberJoinAnnounceAndLeave(t *testing.T) {
 func TestAMemberThatLosesItsLeaseJoinsUnderANewID(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, startEtcd(t))
-	p.lease = 3 * time.Second // the loss is noticed after a third of it
+	p.lease = 30 * time.Second // the loss is noticed at the next renewal
 	members, _ := join(t, p, Executor)
 	first := <-members
 	revoke(t, first)
