@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -125,7 +124,7 @@ func releaseReason(req *vakrav1.ReleaseClaimRequest) string {
 	case req.GetHaltAgent():
 		return "model_halted"
 	case req.GetFault().GetCause() != vakrav1.HoleCause_HOLE_CAUSE_UNSPECIFIED:
-		return strings.ToLower(strings.TrimPrefix(req.GetFault().GetCause().String(), "HOLE_CAUSE_"))
+		return telemetry.Word(req.GetFault().GetCause(), "HOLE_CAUSE_")
 	}
 	return "fault"
 }

@@ -152,3 +152,41 @@ func (w workService) ReleaseClaim(ctx context.Context, req *vakrav1.ReleaseClaim
 func leftByChance(req *vakrav1.ReleaseClaimRequest) bool {
 	return req.GetLoss() == vakrav1.Loss_LOSS_BYSTANDER && req.GetFault().GetCause() == vakrav1.HoleCause_HOLE_CAUSE_AGENT_LEFT
 }
+
+func (w workService) ChargeRun(ctx context.Context, req *vakrav1.ChargeRunRequest) (*vakrav1.ChargeRunResponse, error) {
+	l, err := w.leading()
+	if err != nil {
+		return nil, err
+	}
+	run := req.GetAccount().GetRun()
+	j, err := l.journalOfRun(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	var budget int64
+	var held, needless bool
+	l.view(func(s *schedule.Scheduler) {
+		held, budget = j.holds(req.GetAccount().GetRunId()), s.Spec(run).GetBudgetNanos()
+		needless = s.Needless(req.GetEpisode(), req.GetAccount().GetJudge())
+	})
+	if !held {
+		return nil, errNoRun(run)
+	}
+	if req.ReserveNanos != nil && budget > 0 && !needless {
+		if j.ledger.reserve(req.GetId(), req.GetReserveNanos(), budget, time.Now()) {
+			return &vakrav1.ChargeRunResponse{}, nil
+		}
+		return &vakrav1.ChargeRunResponse{Refusal: j.ledger.refusal(budget), Wait: true}, nil
+	}
+	defer j.ledger.settle(req.GetId()) // once the charge counts in its place
+	if cost := req.GetCostNanos(); cost > 0 {
+		spend := &vakrav1.Spend{Agent: req.GetAccount().GetAgent(), AgentNanos: cost, Id: req.GetId()}
+		if req.GetAccount().GetJudge() {
+			spend.AgentNanos, spend.JudgeNanos = 0, cost
+		}
+		if err := j.commit(ctx, spend); err != nil {
+			return nil, err
+		}
+	}
+	return &vakrav1.ChargeRunResponse{Refusal: j.ledger.refusal(budget), Needless: needless}, nil
+}

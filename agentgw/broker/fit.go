@@ -21,7 +21,6 @@ const temperatureWarning = "the model refuses the default temperature of 0, so n
 
 var (
 	temperatureWords = regexp.MustCompile(`(?i)temperature|greedy`)
-	roomWords        = regexp.MustCompile(`(?i)max(imum)?[_ ]?(completion_?|output_?|new_?)?tokens`)
 	descriptionLimit = regexp.MustCompile(`(?i)description\b.{0,80}?(?:maximum length(?: of| is)?|at most|exceeds?|longer than) (\d{2,6})\b`)
 )
 
@@ -103,7 +102,7 @@ func (f *fitting) mend(sent, asked *model.Request, refusal *model.Error) bool {
 		f.description = limit
 		return slices.ContainsFunc(sent.Tools, func(t *vakrav1.Tool) bool { return len(t.GetDescription()) > limit })
 	}
-	if limitsReply(asked.Sampling) || asked.Sampling.GetReasoningBudget() > 0 || !roomWords.MatchString(refusal.Message) || f.room == leastRoom {
+	if limitsReply(asked.Sampling) || asked.Sampling.GetReasoningBudget() > 0 || !model.NamesReplyLimit(refusal.Message) || f.room == leastRoom {
 		return false
 	}
 	if f.room /= 2; f.room == 0 {
@@ -142,7 +141,7 @@ func (f fitting) apply(req *model.Request) (_ *model.Request, warning string) {
 
 // limitsReply reports whether the settings give a reply's length, under any name.
 func limitsReply(s *vakrav1.Sampling) bool {
-	return s.GetMaxTokens() != 0 || roomWords.MatchString(s.GetExtraBody()) || strings.Contains(s.GetExtraBody(), "_predict")
+	return s.GetMaxTokens() != 0 || model.NamesReplyLimit(s.GetExtraBody()) || strings.Contains(s.GetExtraBody(), "_predict")
 }
 
 func withSampling(req *model.Request, change func(*vakrav1.Sampling)) *model.Request {

@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -53,6 +54,11 @@ type Request struct {
 // ReplyRoom is the tokens that a reply gets before it counts as too long, unless the
 // user or the model allows fewer.
 const ReplyRoom = 8192
+
+var replyLimitWords = regexp.MustCompile(`(?i)max(imum)?[_ ]?(completion_?|output_?|new_?)?tokens`)
+
+// NamesReplyLimit reports whether a text has any provider's name for the limit on a reply.
+func NamesReplyLimit(text string) bool { return replyLimitWords.MatchString(text) }
 
 // Repetition is a message's Cut if the server ended it because the model looped.
 const Repetition = "repetition"

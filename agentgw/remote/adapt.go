@@ -26,7 +26,6 @@ const (
 )
 
 var (
-	replyLimitWords = regexp.MustCompile(`(?i)max(imum)?[_ ]?(completion_?|output_?|new_?)?tokens`)
 	reasoningWords  = regexp.MustCompile(`(?i)reasoning|think|effort|output_config`)
 	reasoningFields = []string{"reasoning", "thinking", "output_config"}
 )
@@ -78,7 +77,7 @@ func refusedSetting(err error, sent *model.Request, replaced bool) string {
 	s, own := sent.Sampling, asObject(sent.Options.GetOwnFields())
 	reasons := s.GetReasoningEffort() != "" || slices.ContainsFunc(reasoningFields, func(name string) bool { return own[name] != nil })
 	switch {
-	case s.GetMaxTokens() > model.ReplyRoom && (fault.Kind == model.ContextOverflow || replyLimitWords.MatchString(words)):
+	case s.GetMaxTokens() > model.ReplyRoom && (fault.Kind == model.ContextOverflow || model.NamesReplyLimit(words)):
 		return replyLimit
 	case fault.Kind != model.Rejected:
 		return ""
