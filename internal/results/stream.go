@@ -2,9 +2,8 @@ package results
 
 import (
 	"context"
-	"errors"
-	"io"
 
+	"github.com/vakra-cluster/vakra/internal/rpc"
 	vakrav1 "github.com/vakra-cluster/vakra/proto/vakra/v1"
 )
 
@@ -33,16 +32,5 @@ func Receive(ctx context.Context, runs vakrav1.RunServiceClient, run string, use
 // Each gives add every episode, played or not, in the order of the outputs. A tool list
 // comes with the first episode that names it, and is nil after that.
 func (s Stream) Each(add func(*vakrav1.EpisodeRecord, *vakrav1.ToolList) error) error {
-	for {
-		reply, err := s.replies.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = add(reply.GetEpisode(), reply.GetToolList())
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return rpc.Each(s.replies, func(reply *vakrav1.ExportRunResponse) error { return add(reply.GetEpisode(), reply.GetToolList()) })
 }

@@ -1,12 +1,11 @@
 package rpc
 
 import (
-	"math/bits"
-	"sync"
-
 	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/vakra-cluster/vakra/internal/machine/scratch"
 )
 
 // gRPC's own pool has no size between 32 KiB and 1 MiB, so each tool list or long response
@@ -19,20 +18,18 @@ func init() {
 	experimental.SetDefaultBufferPool(pool)
 }
 
-// scratch has buffers of each power of two up to 4 MiB. In one pool, every buffer would grow
-// to the longest message, and short ones would keep it in use. gRPC's pool clears what it lends.
-var scratch [23]sync.Pool
+// encodings keeps no buffer over maxKeptEncoding. gRPC's pool would clear what it lends.
+var encodings scratch.Pool
+
+const maxKeptEncoding = 4 << 20
 
 // Encoded lends use a message's deterministic encoding, which it must not keep.
 func Encoded(m proto.Message, use func([]byte)) error {
 	options := proto.MarshalOptions{Deterministic: true}
 	var room []byte
-	if power := bits.Len(uint(options.Size(m))); power < len(scratch) {
-		buffer, _ := scratch[power].Get().(*[]byte)
-		if buffer == nil {
-			buffer = new(make([]byte, 0, 1<<power))
-		}
-		defer scratch[power].Put(buffer)
+	if size := options.Size(m); size < maxKeptEncoding {
+		buffer := encodings.Get(size)
+		defer encodings.Put(buffer)
 		room = *buffer
 	}
 	options.UseCachedSize = true

@@ -181,19 +181,10 @@ func (c *Client) list(ctx context.Context) ([]*vakrav1.RunListing, error) {
 	return reply.GetRuns(), err
 }
 
-// receive hands each message of a stream to use, until the stream ends.
+// receive is [rpc.Each], and notes that the coordinator was heard from.
 func receive[T any](c *Client, stream grpc.ServerStreamingClient[T], use func(*T) error) error {
-	for {
-		message, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
+	return rpc.Each(stream, func(message *T) error {
 		c.lastHeard = time.Now()
-		if err := use(message); err != nil {
-			return err
-		}
-	}
+		return use(message)
+	})
 }

@@ -34,7 +34,7 @@ func (w *Writer) startDraft(record *vakrav1.EpisodeRecord) *draft {
 			return
 		}
 		// A line repeats each response in its messages, and escapes its quotes.
-		d.line, d.shown = lineBuffer(2*d.size+4096), viewer.Show(d.episode, w.run.Paused(d.episode.Agent))
+		d.line, d.shown = lineBuffers.Get(2*d.size+4096), viewer.Show(d.episode, w.run.Paused(d.episode.Agent))
 		if *d.line, d.err = d.episode.AppendLine(*d.line); d.err == nil && w.sample != nil {
 			d.excerpt, d.err = d.shown.Excerpt()
 		}

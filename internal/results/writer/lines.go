@@ -4,29 +4,20 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"math/bits"
 	"os"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vakra-cluster/vakra/internal/machine/owned"
+	"github.com/vakra-cluster/vakra/internal/machine/scratch"
 )
 
 // syncBytes is how much is written between two syncs.
 const syncBytes = 16 << 20
 
 // lineBuffers are kept by size, since one line can be a thousand times as long as the next.
-var lineBuffers [bits.UintSize]sync.Pool
-
-// lineBuffer returns an empty buffer with room for size bytes.
-func lineBuffer(size int) *[]byte {
-	class := bits.Len(uint(size))
-	if buffer, ok := lineBuffers[class].Get().(*[]byte); ok {
-		return buffer
-	}
-	return new(make([]byte, 0, 1<<class))
-}
+var lineBuffers scratch.Pool
 
 // lineFile writes episodes.jsonl in the background. That file is nearly all of a folder's
 // bytes, so its digest is taken on the way.
@@ -67,13 +58,12 @@ func (l *lineFile) drain(hash io.Writer) error {
 	out := bufio.NewWriterSize(io.MultiWriter(l.file, hash), 256<<10) // which keeps any error for Flush
 	for line := range l.lines {
 		_, _ = out.Write(*line)
-		*line = (*line)[:0]
-		lineBuffers[bits.Len(uint(cap(*line)))-1].Put(line)
+		lineBuffers.Put(line)
 	}
 	return out.Flush()
 }
 
-// add takes a [lineBuffer] over, and returns the offset after its line.
+// add takes one of [lineBuffers] over, and returns the offset after its line.
 func (l *lineFile) add(line *[]byte) int64 {
 	before := l.size
 	if l.size += int64(len(*line)); l.durable && l.size/syncBytes > before/syncBytes {
